@@ -1,0 +1,1 @@
+"""Quatrain: one language for secure computation."""
