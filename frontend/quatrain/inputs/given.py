@@ -1,0 +1,96 @@
+"""Gathers the inputs of one run from files, the command line and Python."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+from quatrain.errors import InputError
+from quatrain.inputs.json_text import RepeatedKey, decode, parse_json
+from quatrain.inputs.reader import Reader, quoted, rounding_warning, suggestion
+from quatrain.inputs.scalars import kind_of
+from quatrain.limits import Limits
+from quatrain.types import Signature, Slot, Value
+
+
+@dataclass(frozen=True, slots=True)
+class Given:
+    """A value not yet read as its type."""
+
+    raw: object = field(repr=False)
+    origin: str = ""
+    """The file or option that it came from, for messages."""
+    folder: Path | None = None
+    """What a `{"file": …}` in it is relative to, if not the working directory."""
+
+
+def given_in(raw: object, origin: str, folder: Path | None = None) -> dict[str, Given]:
+    """The values in one JSON object or Python mapping."""
+    prefix = f"{origin}: " if origin else ""
+    if isinstance(raw, RepeatedKey):
+        raise InputError(f"{prefix}{quoted(raw.key)} is given twice")
+    if not isinstance(raw, Mapping):
+        raise InputError(f"{prefix}expected an object keyed by parameter name, found {kind_of(raw)}")
+    return {name: value if isinstance(value, Given) else Given(value, origin, folder) for name, value in raw.items()}
+
+
+def joined(first: Mapping[str, Given], second: Mapping[str, Given]) -> dict[str, Given]:
+    for name, given in second.items():
+        if name in first:
+            raise InputError(f"{quoted(name)} is given twice, in {first[name].origin} and in {given.origin}")
+    return {**first, **second}
+
+
+def batch_lines(stream: BinaryIO, origin: str, folder: Path | None, limits: Limits) -> Iterator[dict[str, Given]]:
+    """The objects of a JSON Lines file, each read only when it is wanted. Empty lines are skipped."""
+    for number, line in enumerate(iter(lambda: stream.readline(limits.input_bytes + 1), b""), 1):
+        place = f"{origin}, line {number}"
+        if len(line) > limits.input_bytes:
+            raise InputError(f"{place}: the line is too long: {limits.advice('input_bytes')}")
+        if (text := decode(line, place)).strip():
+            yield given_in(parse_json(text, place, limits), place, folder)
+
+
+def parameters_of(signature: Signature, party: str | None) -> list[Slot]:
+    """The inputs that `party` supplies: its own and the public ones. None stands for every party."""
+    return [slot for slot in signature.parameters if party is None or slot.party in (party, None)]
+
+
+def read_inputs(
+    inputs: Mapping[str, object],
+    signature: Signature,
+    party: str | None,
+    limits: Limits,
+    warn: Callable[[str], None],
+    partial: bool = False,
+) -> dict[str, Value]:
+    """Exactly the inputs that `party` supplies, in order, or with `partial` any of them. Values may be `Given`."""
+    given = given_in(inputs, "")
+    wanted = {slot.name: slot for slot in parameters_of(signature, party)}
+    owners = {slot.name: slot.party for slot in signature.parameters}
+    for name, value in given.items():
+        if name in owners and name not in wanted:
+            raise _refusal(value, f"`{name}` is an input of `{owners[name]}`, not of `{party}`")
+        if name not in wanted:
+            raise _refusal(value, f"`{signature.entry}` has no parameter {quoted(name)}; {suggestion(name, wanted)}")
+    if not partial and (missing := [slot for slot in wanted.values() if slot.name not in given]):
+        listed = ", ".join(f"`{slot.name}: {slot.type}`" for slot in missing)
+        raise InputError(f"missing input{'s' * (len(missing) > 1)}: {listed}")
+    values = {}
+    rounded: list[str] = []
+    for name in filter(given.__contains__, wanted):
+        reader = Reader(given[name].folder, limits)
+        try:
+            values[name] = reader.read(given[name].raw, wanted[name].type, name)
+        except InputError as error:
+            raise _refusal(given[name], str(error)) from None
+        rounded += reader.rounded
+    if rounded:
+        warn(rounding_warning(rounded))
+    return values
+
+
+def _refusal(given: Given, message: str) -> InputError:
+    return InputError(f"{given.origin}: {message}" if given.origin else message)

@@ -1,0 +1,178 @@
+"""Reads a JSON or Python value as a value of a declared type. No message contains a value."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import os
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from quatrain.errors import InputError
+from quatrain.inputs.json_text import RepeatedKey
+from quatrain.inputs.scalars import Misfit, kind_of, read_number
+from quatrain.inputs.tables import Cell, read_csv, read_npy
+from quatrain.limits import DEFAULT_LIMITS, Limits
+from quatrain.types import Array, Bool, Field, Number, Struct, Tuple, Type, Unbounded, Value
+
+BYTE = Number.unsigned(8)
+
+
+def read_value(
+    raw: object,
+    type_: Type,
+    path: str,
+    *,
+    folder: Path | None = None,
+    confine: bool = False,
+    limits: Limits = DEFAULT_LIMITS,
+    warn: Callable[[str], None] | None = None,
+) -> Value:
+    """`path` names the value in messages. A `{"file": …}` is relative to `folder`, and with `confine` lies under it."""
+    reader = Reader(folder, limits, confine)
+    value = reader.read(raw, type_, path)
+    if reader.rounded and warn:
+        warn(rounding_warning(reader.rounded))
+    return value
+
+
+def rounding_warning(paths: list[str]) -> str:
+    others = f" and {len(paths) - 1} more were" if len(paths) > 1 else " was"
+    return f"`{paths[0]}`{others} rounded to the nearest step of the type"
+
+
+def quoted(name: object) -> str:
+    """A key from the user's data, safe to print."""
+    text = json.dumps(str(name), ensure_ascii=not str(name).isprintable())[1:-1]
+    return f"`{text if len(text) <= 60 else text[:60] + '…'}`"
+
+
+def suggestion(name: object, known: Iterable[str]) -> str:
+    names = list(known)
+    if close := difflib.get_close_matches(str(name)[:100], names, n=1):
+        return f"did you mean `{close[0]}`?"
+    return f"expected {', '.join(f'`{each}`' for each in names)}" if names else "there are none"
+
+
+def _plain(raw: object) -> object:
+    """A NumPy array or scalar as Python lists, dicts and numbers."""
+    numpy = sys.modules.get("numpy")
+    if numpy is None or not isinstance(raw, numpy.ndarray | numpy.generic):
+        return raw
+    if raw.dtype.names:
+        return list(raw) if raw.ndim else {name: raw[name] for name in raw.dtype.names}
+    return raw.tolist()
+
+
+class Reader:
+    def __init__(self, folder: Path | None, limits: Limits, confine: bool = False) -> None:
+        self.folder = folder or Path()
+        self.limits = limits
+        self.confine = confine
+        self.rounded: list[str] = []
+        """The paths of the values that rounding moved."""
+
+    def read(self, raw: object, type_: Type, path: str) -> Value:
+        try:
+            return self._read(_plain(raw), type_, path)
+        except Misfit as misfit:
+            place = f" ({raw.place})" if isinstance(raw, Cell) else ""
+            raise InputError(f"`{path}`{place}: {misfit}") from None
+
+    def _read(self, raw: object, type_: Type, path: str) -> Value:
+        if isinstance(raw, RepeatedKey):
+            raise Misfit(f"the key {quoted(raw.key)} is repeated")
+        match type_:
+            case Bool():
+                raw = raw.as_bool() if isinstance(raw, Cell) else raw
+                if not isinstance(raw, bool):
+                    raise Misfit(f"expected `true` or `false`, found {kind_of(raw)}")
+                return raw
+            case Number() | Field() | Unbounded():
+                value, moved = read_number(raw.as_number() if isinstance(raw, Cell) else raw, type_, self.limits.bits)
+                if moved:
+                    self.rounded.append(path)
+                return value
+            case Array():
+                return self._array(raw, type_, path)
+            case Tuple(parts):
+                items = _sequence(raw, len(parts), type_)
+                return tuple(self.read(items[index], part, f"{path}.{index}") for index, part in enumerate(parts))
+            case Struct():
+                return self._struct(raw, type_, path)
+
+    def _array(self, raw: object, type_: Array, path: str) -> Value:
+        if isinstance(raw, Mapping):
+            raw = self._array_from_object(raw, type_)
+        if isinstance(raw, bytes | bytearray):
+            raw = list(raw)
+        items, element = _sequence(raw, type_.length, type_), type_.element
+        is_integer = isinstance(element, Number) and not element.fraction_bits
+        if is_integer and set(map(type, items)) == {int}:
+            integers: list[int] = list(items)  # type: ignore[arg-type]
+            assert isinstance(element, Number)
+            if element.lo <= min(integers) and max(integers) <= element.hi:
+                return list(integers)
+        return [self.read(item, element, f"{path}[{index}]") for index, item in enumerate(items)]
+
+    def _array_from_object(self, raw: Mapping[object, object], type_: Array) -> object:
+        keys = set(raw)
+        if keys in ({"hex"}, {"text"}) and type_.element == BYTE:
+            data = _bytes_of(raw)
+            if len(data) != type_.length:
+                raise Misfit(f"expected {type_.length} bytes for `{type_}`, found {len(data)}")
+            return data
+        if keys in ({"file"}, {"file", "column"}):
+            return self._array_from_file(raw["file"], raw.get("column"), type_)
+        forms = '{"hex": …}, {"text": …} or ' if type_.element == BYTE else ""
+        raise Misfit(f'expected a list for `{type_}`, or {forms}{{"file": …}}, found another object')
+
+    def _array_from_file(self, name: object, column: object, type_: Array) -> object:
+        if not isinstance(name, str | os.PathLike) or not str(name).isprintable():
+            raise Misfit('"file" must be a path')
+        file = self.folder / name
+        if self.confine and not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(self.folder)):
+            raise Misfit(f"{file} is outside the source's folder")
+        match file.suffix.lower():
+            case ".csv" | ".tsv":
+                return read_csv(file, type_, column, self.limits)
+            case ".npy" if column is None:
+                return _plain(read_npy(file, type_, self.limits))
+            case ".npy":
+                raise Misfit('"column" applies only to a `.csv` file')
+        raise Misfit(f"{file} is neither a `.npy` nor a `.csv` file")
+
+    def _struct(self, raw: object, type_: Struct, path: str) -> Value:
+        if not isinstance(raw, Mapping):
+            raise Misfit(f"expected an object for `{type_}`, found {kind_of(raw)}")
+        fields = dict(type_.fields)
+        for name in raw:
+            if name not in fields:
+                raise Misfit(f"`{type_}` has no field {quoted(name)}; {suggestion(name, fields)}")
+        for name in fields:
+            if name not in raw:
+                raise Misfit(f"the field `{name}` is missing")
+        return {name: self.read(raw[name], field, f"{path}.{name}") for name, field in fields.items()}
+
+
+def _sequence(raw: object, length: int, type_: Type) -> list[object] | tuple[object, ...]:
+    if not isinstance(raw, list | tuple):
+        takes_text = isinstance(raw, str) and isinstance(type_, Array) and type_.element == BYTE
+        advice = '; write {"text": "…"} or {"hex": "…"}' if takes_text else ""
+        raise Misfit(f"expected a list for `{type_}`, found {kind_of(raw)}{advice}")
+    if len(raw) != length:
+        raise Misfit(f"expected {length} element{'s' * (length != 1)} for `{type_}`, found {len(raw)}")
+    return raw
+
+
+def _bytes_of(raw: Mapping[object, object]) -> bytes:
+    ((form, text),) = raw.items()
+    if not isinstance(text, str):
+        raise Misfit(f'"{form}" must be a string, not {kind_of(text)}')
+    try:
+        return text.encode() if form == "text" else bytes.fromhex(re.sub(r"^0[xX]", "", text))
+    except ValueError:
+        expected = "valid Unicode" if form == "text" else "pairs of hexadecimal digits"
+        raise Misfit(f'"{form}" must be {expected}') from None
