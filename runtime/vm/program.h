@@ -21,7 +21,8 @@ constexpr uint32_t maxBits = 1U << 24;
 
 using Words = std::vector<uint64_t>;
 
-/// Clear values are computed by the VM. Wired ones are `bits` cells of the protocol's domain, lowest bit first.
+/// Clear values are computed by the VM. Wired ones are `bits` cells of the protocol's domain, lowest bit first. Both
+/// start every run as 0, unless they are constants or have contents, and keep their values from one call to the next.
 enum class Storage : uint8_t { Clear, Wired };
 
 struct Register {
@@ -38,8 +39,15 @@ struct Buffer {
   std::vector<uint64_t> dims;
   /// A parameter has no storage of its own: each call binds it to a buffer of the same type, storage and dimensions.
   bool isParameter = false;
-  /// If not empty, a clear buffer's elements at the start of a run. Any other buffer is written before it is used.
+  /// If not empty, a clear buffer's elements at the start of a run.
   Words contents;
+
+  uint64_t elementCount() const {
+    uint64_t count = 1;
+    for (uint64_t dim : dims)
+      count *= dim;
+    return count;
+  }
 };
 
 /// Every operation is total. An arithmetic one reads clear registers of any types, takes the mathematical result, and
@@ -78,7 +86,8 @@ enum class Opcode : uint8_t {
   /// `buffers[0][operands[1...]] = operands[0]`, which has the buffer's type and storage. Indices are as for `Load`.
   Store,
   /// Runs `body` `operands[0]` times (read once, as a signed 64-bit count), setting `results[0]` to 0, 1, ... first.
-  /// Both registers are clear and have at most 64 bits.
+  /// An optional `operands[1]` is read before each trip, and ends the loop if it is 0. All of these registers are
+  /// clear and have at most 64 bits.
   Loop,
   /// Runs `body` if the clear `operands[0]`, of at most 64 bits, is not 0, and else `otherwise`.
   If,
@@ -103,6 +112,8 @@ enum class Opcode : uint8_t {
   /// Reveals the wired one-bit `operands[0]` to every party: the run has failed if it is 0.
   Verdict,
 };
+
+constexpr bool isArithmetic(Opcode opcode) { return opcode <= Opcode::Move; }
 
 /// The AND gates that one `Apply` spends on behalf of one source line.
 struct SiteCost {

@@ -1,0 +1,30 @@
+// The envelope of each of our binary files. docs/formats.md gives its layout.
+#pragma once
+
+#include "runtime/core/digest.h"
+
+#include <string>
+#include <string_view>
+
+namespace quatrain {
+
+struct FileKind {
+  /// Up to 12 lower-case letters, digits and spaces. Messages call the file by it.
+  std::string_view name;
+  /// The version that this build writes, and the latest that it reads. The first is 1.
+  uint32_t version;
+};
+
+struct Contents {
+  uint32_t version;
+  /// The hash of the compiled program that the file belongs to.
+  Digest program;
+  std::string_view payload;
+};
+
+std::string seal(FileKind kind, const Digest &program, std::string_view payload);
+
+/// Throws `Refused` for a file of another kind or a later version, or one that is damaged or cut short.
+Contents unseal(FileKind kind, std::string_view file);
+
+} // namespace quatrain

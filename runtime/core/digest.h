@@ -1,0 +1,15 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+
+namespace quatrain {
+
+using Digest = std::array<uint8_t, 32>;
+
+/// SHA-256 of the parts, joined with nothing between them.
+Digest sha256(std::initializer_list<std::string_view> parts);
+
+} // namespace quatrain

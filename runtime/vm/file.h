@@ -1,0 +1,21 @@
+// The `.qc` file. docs/formats.md gives its layout.
+#pragma once
+
+#include "runtime/core/digest.h"
+#include "runtime/vm/program.h"
+
+#include <string>
+#include <string_view>
+
+namespace quatrain::vm {
+
+/// Equal programs give equal bytes. It does not verify.
+std::string serialize(const Program &program);
+
+/// A program that has passed `verify`. Throws `Refused`.
+Program load(std::string_view bytes);
+
+/// SHA-256 of all but the sites and what refers to them.
+Digest programHash(const Program &program);
+
+} // namespace quatrain::vm
