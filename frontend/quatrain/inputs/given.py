@@ -43,14 +43,16 @@ def joined(first: Mapping[str, Given], second: Mapping[str, Given]) -> dict[str,
     return {**first, **second}
 
 
-def batch_lines(stream: BinaryIO, origin: str, folder: Path | None, limits: Limits) -> Iterator[dict[str, Given]]:
-    """The objects of a JSON Lines file, each read only when it is wanted. Empty lines are skipped."""
+def batch_lines(
+    stream: BinaryIO, origin: str, folder: Path | None, limits: Limits
+) -> Iterator[tuple[str, dict[str, Given]]]:
+    """The place and object of each line of a JSON Lines file, read only when it is wanted. Empty lines are skipped."""
     for number, line in enumerate(iter(lambda: stream.readline(limits.input_bytes + 1), b""), 1):
         place = f"{origin}, line {number}"
         if len(line) > limits.input_bytes:
             raise InputError(f"{place}: the line is too long: {limits.advice('input_bytes')}")
         if (text := decode(line, place)).strip():
-            yield given_in(parse_json(text, place, limits), place, folder)
+            yield place, given_in(parse_json(text, place, limits), place, folder)
 
 
 def parameters_of(signature: Signature, party: str | None) -> list[Slot]:

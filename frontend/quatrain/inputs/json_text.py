@@ -14,12 +14,13 @@ from typing import BinaryIO
 from quatrain.errors import InputError
 from quatrain.files import file_error, read_up_to
 from quatrain.limits import DEFAULT_LIMITS, Limits
+from quatrain.recursion import deep
 from quatrain.types import decimal_text
 
 _STRING_OR_NON_BRACKET = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?|[^"\[\]{}]+', re.DOTALL)
 
 # Python's parser recurses on the C stack, which holds this many levels whatever `--limit nesting` says.
-_MOST_NESTING = 4096
+MOST_NESTING = 4096
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,14 +54,15 @@ def _make_object(pairs: list[tuple[str, object]]) -> dict[str, object] | Repeate
     return result
 
 
+@deep()
 def parse_json(text: str, origin: str, limits: Limits = DEFAULT_LIMITS) -> object:
     """Numbers become `int` or `Decimal`. `origin` names the text in messages."""
     brackets = _STRING_OR_NON_BRACKET.sub("", text)
     depth = max(itertools.accumulate(1 if bracket in "[{" else -1 for bracket in brackets), default=0)
     if depth > limits.nesting:
         raise InputError(f"{origin}: the JSON is nested too deeply: {limits.advice('nesting')}")
-    if depth > _MOST_NESTING:
-        raise InputError(f"{origin}: JSON can be nested at most {_MOST_NESTING} deep")
+    if depth > MOST_NESTING:
+        raise InputError(f"{origin}: JSON can be nested at most {MOST_NESTING} deep")
     if not text.strip():
         raise InputError(f"{origin}: expected JSON, found nothing")
     try:

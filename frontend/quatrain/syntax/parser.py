@@ -6,6 +6,7 @@ import functools
 import io
 import re
 from pathlib import Path
+from typing import Any
 
 from lark import Lark, Token, Tree
 from lark.exceptions import UnexpectedInput, UnexpectedToken
@@ -83,7 +84,7 @@ class _Parser:
         self.limits = limits
         self.errors: list[Diagnostic] = []
         self.comments: list[Span] = []
-        self.lalr = _lark().parse_interactive(source.text)
+        self.lalr: Any = _lark().parse_interactive(source.text)
         self.values = self.lalr.parser_state.value_stack
         self.end = 0
         """Where the last token that the parser took ends."""

@@ -1,0 +1,67 @@
+"""What the API and the commands need to know of a back end."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, ClassVar, TypeAlias
+
+from quatrain.api.stats import Stats
+from quatrain.diagnostics import Diagnostic
+from quatrain.types import Value
+
+if TYPE_CHECKING:
+    from quatrain.api.checked import EntrySyntax
+    from quatrain.api.program import Program
+
+Progress: TypeAlias = Callable[[float], object]
+"""Takes the share of a run that is done, from 0 to 1."""
+
+
+class Runner(ABC):
+    """Plays every role of one program, for any number of runs."""
+
+    @abstractmethod
+    def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]: ...
+
+    @abstractmethod
+    def stats(self) -> Stats: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Guarantee:
+    """What a back end promises, in sentences for `quatrain explain`."""
+
+    privacy: str
+    failure: str
+    """Who learns that a run failed, and what else."""
+    roles: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    security_bits: int | None = None
+    """None if nothing is hidden."""
+
+
+class Backend(ABC):
+    name: ClassVar[str]
+    is_compiled: ClassVar[bool] = True
+    """Whether `quatrain._compiler` has a back end of this name, which writes a `.qc`."""
+    is_protocol: ClassVar[bool] = False
+    """Whether two processes can each play a role."""
+
+    def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
+        """What the signature alone rules out. The native compiler refuses the rest."""
+        return iter(())
+
+    def predicted_seconds(self, counts: Mapping[str, int]) -> float | None:
+        """For one run over a link of `LINK_BYTES_PER_SECOND`, or None where there is no model."""
+        return None
+
+    @abstractmethod
+    def runner(self, program: Program) -> Runner: ...
+
+    @abstractmethod
+    def guarantee(self, program: Program) -> Guarantee: ...
+
+
+LINK_BYTES_PER_SECOND = 125_000_000

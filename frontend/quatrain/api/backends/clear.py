@@ -1,0 +1,94 @@
+"""The back ends that hide nothing: the reference interpreter, and native code."""
+
+from __future__ import annotations
+
+import os
+import weakref
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from quatrain.api.backends.base import Backend, Guarantee, Progress, Runner
+from quatrain.api.built import Built
+from quatrain.api.stats import Stats
+from quatrain.errors import SurroundingsError
+from quatrain.native import compiler, interruptibly
+from quatrain.types import Value
+
+if TYPE_CHECKING:
+    from quatrain.api.program import Program
+
+_NO_PRIVACY = Guarantee(
+    privacy="None: one process sees every input, every value and every output.",
+    failure="Whoever runs the program learns which check failed.",
+)
+
+
+class Interp(Backend):
+    name = "interp"
+    is_compiled = False
+
+    def runner(self, program: Program) -> Runner:
+        return _Interpreter(program)
+
+    def guarantee(self, program: Program) -> Guarantee:
+        return _NO_PRIVACY
+
+
+class _Interpreter(Runner):
+    def __init__(self, program: Program) -> None:
+        assert program.checked
+        self._checked = program.checked
+        self._entry = program.signature.entry
+        self._stats = Stats()
+
+    def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
+        from quatrain.interpret import run_entry
+
+        with self._stats.timing("online"):
+            return run_entry(self._checked, self._entry, inputs)
+
+    def stats(self) -> Stats:
+        return self._stats
+
+
+class Plain(Backend):
+    name = "plain"
+
+    def __init__(self) -> None:
+        self._machine_code: weakref.WeakKeyDictionary[Built, compiler.NativeProgram] = weakref.WeakKeyDictionary()
+
+    def runner(self, program: Program) -> Runner:
+        built, stats = program.built, Stats()
+        available = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+        if built.native.memory > available:
+            needed = built.native.memory >> 20
+            raise SurroundingsError(f"a run needs {needed} MiB of memory, and this machine has {available >> 20}")
+        if built not in self._machine_code:
+            with stats.timing("load"):
+                self._machine_code[built] = interruptibly(lambda: compiler.NativeProgram(built.data))
+        return _MachineCode(built, self._machine_code[built], stats)
+
+    def guarantee(self, program: Program) -> Guarantee:
+        return _NO_PRIVACY
+
+
+class _MachineCode(Runner):
+    def __init__(self, built: Built, code: compiler.NativeProgram, stats: Stats) -> None:
+        self._built = built
+        self._code = code
+        self._stats = stats
+
+    def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
+        words = self._built.pack(inputs)
+
+        def timed_run() -> list[bytes] | int:
+            with self._stats.timing("online"):
+                return self._code.run(words)
+
+        outcome = interruptibly(timed_run)
+        if isinstance(outcome, int):
+            raise self._built.failure_at(outcome)
+        return self._built.unpack(outcome)
+
+    def stats(self) -> Stats:
+        return self._stats

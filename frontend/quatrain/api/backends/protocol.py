@@ -1,0 +1,60 @@
+"""What the two-party back ends share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from quatrain.api.backends.base import Backend, Progress, Runner
+from quatrain.api.built import Built
+from quatrain.api.stats import Stats
+from quatrain.diagnostics import Diagnostic, Fix
+from quatrain.native import public_errors, runtime
+from quatrain.types import Field, Value, leaves
+
+if TYPE_CHECKING:
+    from quatrain.api.checked import EntrySyntax
+    from quatrain.api.program import Program
+
+
+class TwoPartyProtocol(Backend):
+    is_protocol = True
+
+    def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
+        signature = entry.signature
+        if len(signature.parties) > 2:
+            message = f"`{self.name}` runs between two parties, and this program names {len(signature.parties)}"
+            yield Diagnostic("E0901", message, entry.party_span(2))
+        for index, slot in enumerate((*signature.parameters, *signature.results)):
+            if any(isinstance(leaf.scalar, Field) for leaf in leaves(slot.type)):
+                message = f"`{self.name}` has no `field`, and `{slot.name}` holds one"
+                yield Diagnostic(
+                    "E0901", message, entry.type_span(index), fix=Fix("use an integer type, such as `u254`")
+                )
+
+    def runner(self, program: Program) -> Runner:
+        return _BothRoles(program.built)
+
+
+def by_gates(progress: Progress | None, built: Built) -> Callable[[int], object] | None:
+    """The runtime reports AND gates, and the API a share of the run."""
+    if progress is None:
+        return None
+    total = max(1, built.native.estimated_gates)
+    return lambda gates: progress(min(1.0, gates / total))
+
+
+class _BothRoles(Runner):
+    def __init__(self, built: Built) -> None:
+        self._built = built
+        with public_errors():
+            self._rehearsal = runtime.Rehearsal(built.native)
+
+    def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
+        with public_errors():
+            outputs = self._rehearsal.run(self._built.pack(inputs), by_gates(progress, self._built))
+        return self._built.unpack(outputs)
+
+    def stats(self) -> Stats:
+        measured = self._rehearsal.stats
+        return Stats(measured.seconds, measured.bytes)

@@ -1,0 +1,41 @@
+"""Garbled circuits against a curious peer."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from quatrain.api.backends.base import LINK_BYTES_PER_SECOND, Guarantee
+from quatrain.api.backends.protocol import TwoPartyProtocol
+
+if TYPE_CHECKING:
+    from quatrain.api.program import Program
+
+# Round figures for one core a party, with AES-NI.
+_SETUP_SECONDS = 0.05
+_AND_GATES_PER_SECOND = 12e6
+_XOR_GATES_PER_SECOND = 300e6
+
+
+class Yao(TwoPartyProtocol):
+    name = "yao"
+
+    def predicted_seconds(self, counts: Mapping[str, int]) -> float:
+        garbling = counts["and_gates"] / _AND_GATES_PER_SECOND + counts["xor_gates"] / _XOR_GATES_PER_SECOND
+        # Garbling and sending overlap.
+        return _SETUP_SECONDS + max(garbling, counts["bytes"] / LINK_BYTES_PER_SECOND)
+
+    def guarantee(self, program: Program) -> Guarantee:
+        garbler, evaluator = program.parties
+        return Guarantee(
+            privacy="Of the other's inputs, each party learns only what follows from its own outputs.",
+            failure="Both parties learn whether a run failed. One that did gives no output, and hides the cause.",
+            roles=(f"{garbler} garbles.", f"{evaluator} evaluates."),
+            assumptions=(
+                "Both parties follow the protocol. A cheat can change the outputs and learn the other's inputs.",
+                "AES-128 acts as an ideal cipher, in the hash that garbles each gate.",
+                "For oblivious transfer, elliptic-curve Diffie-Hellman is hard and SHA-256 is a random oracle.",
+                "Timing is not hidden: a party's local work may take a time that depends on its inputs.",
+            ),
+            security_bits=120,
+        )

@@ -1,0 +1,60 @@
+"""A loaded `.qc`: its ports, and the places in the source that it names."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from quatrain.api.interface import Interface
+from quatrain.diagnostics import Diagnostic
+from quatrain.errors import InputError, RunFailed
+from quatrain.inputs.ports import assemble, flatten, pack, unpack
+from quatrain.native import public_errors, runtime
+from quatrain.syntax.source import Source
+from quatrain.types import Slot, Value, leaves
+
+
+class Built:
+    def __init__(self, data: bytes, sources: Mapping[str, Source]) -> None:
+        """`sources` holds the files that the program's sites name, where they are at hand."""
+        self.data = data
+        self.sources = sources
+        with public_errors():
+            self.native = runtime.Program(data)
+        self.interface = Interface.from_json(self.native.interface)
+        self._inputs, self._outputs = self.native.inputs, self.native.outputs
+        signature = self.interface.signature
+        self.input_names = self._names_of(self._inputs, signature.parameters)
+        """The parameter that each input port belongs to."""
+        self._output_names = self._names_of(self._outputs, signature.results)
+        if len(self.interface.result_fraction_bits) != len(self._outputs):
+            raise InputError("its description of the outputs does not match its code")
+
+    def _names_of(self, ports: Sequence[runtime.Port], slots: Sequence[Slot]) -> list[str]:
+        described = [(slot, leaf.count) for slot in slots for leaf in leaves(slot.type)]
+        parties = self.native.parties
+        actual = [(parties[port.party] if port.party >= 0 else None, port.count) for port in ports]
+        if actual != [(slot.party, count) for slot, count in described]:
+            raise InputError("its description of the inputs and outputs does not match its code")
+        return [slot.name for slot, _ in described]
+
+    def pack(self, inputs: Mapping[str, Value]) -> list[bytes]:
+        """The words of the ports of `inputs`, in the parameters' order."""
+        slots = (slot for slot in self.interface.signature.parameters if slot.name in inputs)
+        numerators = (leaf for slot in slots for leaf in flatten([inputs[slot.name]], slot.type))
+        ports = (port for port, name in zip(self._inputs, self.input_names, strict=True) if name in inputs)
+        return [pack(leaf, port) for leaf, port in zip(numerators, ports, strict=True)]
+
+    def unpack(self, outputs: Sequence[bytes | None], party: str | None = None) -> dict[str, Value]:
+        """The results that `party` learns, or all of them, from an entry for each output port."""
+        ports = zip(outputs, self._outputs, self.interface.result_fraction_bits, strict=True)
+        numerators = ((unpack(words, port), scale) for words, port, scale in ports if words is not None)
+        slots = (slot for slot in self.interface.signature.results if party is None or slot.party in (party, None))
+        return {slot.name: assemble(numerators, slot.type)[0] for slot in slots}
+
+    def failure_at(self, site_index: int) -> RunFailed:
+        site = self.native.sites[site_index]
+        message = site.message or "a check failed"
+        if site.file not in self.sources:
+            return RunFailed(f"the run failed at {site.file}:{site.line}:{site.column}: {message}")
+        span = self.sources[site.file].span_at(site.line, site.column)
+        return RunFailed(f"the run failed at {span}: {message}", Diagnostic("E0910", message, span))

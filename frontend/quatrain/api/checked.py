@@ -1,0 +1,242 @@
+"""A source file that has been checked, from which any entry can be compiled for any back end."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from quatrain.api.backends import DEFAULT_BACKEND, backend_named
+from quatrain.api.backends.base import Backend
+from quatrain.api.built import Built
+from quatrain.api.interface import Interface
+from quatrain.api.program import Program
+from quatrain.api.stats import Stats
+from quatrain.api.version import VERSION
+from quatrain.diagnostics import Diagnostic, Fix, has_errors, in_order
+from quatrain.errors import CompileError, InputError, UsageError
+from quatrain.files import file_error
+from quatrain.inputs import dump_json, json_form, template
+from quatrain.inputs.given import parameters_of
+from quatrain.inputs.reader import quoted, suggestion
+from quatrain.limits import Limits
+from quatrain.native import compiler, interruptibly
+from quatrain.recursion import deep
+from quatrain.syntax.source import Source, Span
+from quatrain.types import Signature
+
+if TYPE_CHECKING:
+    from quatrain import check as front_end
+    from quatrain.syntax import tree
+
+PathLike: TypeAlias = str | os.PathLike[str]
+Defines: TypeAlias = Mapping[str, object] | None
+LimitChanges: TypeAlias = Mapping[str, int] | Limits | None
+EMIT_KINDS = ("mlir", "lowered-mlir")
+
+
+@dataclass(frozen=True, slots=True)
+class EntrySyntax:
+    """An entry's signature, and where its parts are written, for a back end's refusals."""
+
+    signature: Signature
+    source: Source
+    limits: Limits
+
+    def _items(self) -> tuple[tree.Item, ...]:
+        from quatrain.syntax.parser import parse
+
+        return parse(self.source, self.limits).items
+
+    def party_span(self, index: int) -> Span:
+        from quatrain.syntax.tree import Parties
+
+        return [name for item in self._items() if isinstance(item, Parties) for name in item.names][index].span
+
+    def type_span(self, index: int) -> Span:
+        """Parameters count first, and then results."""
+        from quatrain.syntax.tree import Function
+
+        entry = next(i for i in self._items() if isinstance(i, Function) and i.name.text == self.signature.entry)
+        types = [parameter.type or parameter for parameter in entry.parameters] + [each.type for each in entry.results]
+        return types[index].span
+
+
+class Checked:
+    """What `check_source` and `check_file` give. All but `diagnostics` raise `CompileError` if there are errors."""
+
+    def __init__(self, source: Source, folder: Path | None, defines: Defines, limits: Limits) -> None:
+        self.source = source
+        self.limits = limits
+        self._stats = Stats()
+        with self._stats.timing("compile"):
+            from quatrain.check import check
+
+            self._front_end = check(source, folder=folder, defines=defines, limits=limits)
+
+    @property
+    def diagnostics(self) -> list[Diagnostic]:
+        """Errors and warnings that hold for every back end, sorted by line."""
+        return self._front_end.diagnostics
+
+    @property
+    def front_end(self) -> front_end.Program:
+        if has_errors(self.diagnostics):
+            raise CompileError(self.diagnostics)
+        return self._front_end
+
+    @property
+    def entries(self) -> list[str]:
+        return list(self.front_end.entries)
+
+    def signature(self, entry: str = "main") -> Signature:
+        program = self.front_end
+        if entry in program.entries:
+            return program.entries[entry].signature
+        if entry in program.functions:
+            fix = Fix("give every parameter `from PARTY` or `from all`, and every result `to PARTY` or `to all`")
+            raise CompileError([Diagnostic("E0900", f"`{entry}` is not an entry", program.functions[entry], fix=fix)])
+        advice = f"`--entry` picks one of {', '.join(program.entries)}" if program.entries else "write `fn main(…)`"
+        message = f"there is no entry named {quoted(entry)}"
+        raise CompileError([Diagnostic("E0900", message, Span(self.source, 0, 0), fix=Fix(advice))])
+
+    def template(self, entry: str = "main", party: str | None = None) -> str:
+        """An input file to fill in: every input, or those that `party` supplies."""
+        signature = self.signature(entry)
+        if party is not None and party not in signature.parties:
+            raise InputError(f"the program has no party {quoted(party)}; {suggestion(party, signature.parties)}")
+        with deep():
+            return template(parameters_of(signature, party))
+
+    def diagnostics_for(self, backend: str, entry: str | None = None) -> list[Diagnostic]:
+        """`diagnostics`, with the back end's reasons to refuse `entry`, or any entry."""
+        backend_named(backend)
+        found = list(self.diagnostics)
+        for name in [] if has_errors(found) else [entry] if entry else self.entries:
+            try:
+                self.compile(backend, name)
+            except CompileError as error:
+                found += error.diagnostics
+        return in_order(found)
+
+    def compile(self, backend: str = DEFAULT_BACKEND, entry: str = "main", optimize: bool = True) -> Program:
+        chosen = backend_named(backend)
+        stats = self._stats + Stats()
+        if not chosen.is_compiled:
+            interface = Interface(self._accepted(chosen, entry), self._defines())
+            return Program(chosen, interface, self.limits, stats, checked=self.front_end)
+        with stats.timing("compile"):
+            mlir, interface = self._emit(chosen, entry, optimize)
+            description, limits = interface.to_json(), {"gates": self.limits.gates}
+            data = interruptibly(lambda: compiler.compile(mlir, backend, description, VERSION, optimize, limits))
+        if isinstance(data, list):
+            raise self._refused(data, entry)
+        with stats.timing("load"), deep():
+            built = Built(data, self.front_end.sources)
+        return Program(chosen, interface, self.limits, stats, built=built, checked=self.front_end)
+
+    def emit(
+        self,
+        kind: Literal["mlir", "lowered-mlir"],
+        backend: str = DEFAULT_BACKEND,
+        entry: str = "main",
+        optimize: bool = True,
+    ) -> str:
+        """The `quat` dialect that the front end writes, or the MLIR from which the back end writes its code."""
+        chosen = backend_named(backend)
+        if kind not in EMIT_KINDS:
+            raise UsageError(f"this version cannot emit `{kind}`; it emits {', '.join(EMIT_KINDS)}")
+        if not chosen.is_compiled:
+            raise UsageError(f"`{backend}` runs the source itself, so there is nothing to emit")
+        mlir, _ = self._emit(chosen, entry, optimize)
+        if kind == "mlir":
+            return mlir
+        lowered = interruptibly(lambda: compiler.lower(mlir, backend, optimize, {"gates": self.limits.gates}))
+        if isinstance(lowered, list):
+            raise self._refused(lowered, entry)
+        return lowered
+
+    def _accepted(self, backend: Backend, entry: str) -> Signature:
+        signature = self.signature(entry)
+        with deep():
+            refusals = list(backend.refusals(EntrySyntax(signature, self.source, self.limits)))
+        if refusals:
+            raise CompileError(refusals)
+        return signature
+
+    def _defines(self) -> dict[str, str]:
+        with deep():
+            return {name: dump_json(json_form(value, type_)) for name, (type_, value) in self.front_end.defines.items()}
+
+    def _emit(self, backend: Backend, entry: str, optimize: bool) -> tuple[str, Interface]:
+        from quatrain.emit import emit
+
+        signature = self._accepted(backend, entry)
+        emitted = emit(self.front_end, entry)
+        interface = Interface(signature, self._defines(), emitted.result_fraction_bits, emitted.can_fail, optimize)
+        return emitted.mlir, interface
+
+    def _refused(self, refusals: list[compiler.Refusal], entry: str) -> CompileError:
+        diagnostics = []
+        for refusal in refusals:
+            source = self.front_end.sources.get(refusal.file) if refusal.line else None
+            span = source.span_at(refusal.line, refusal.column) if source else self.front_end.entries[entry].span
+            if refusal.kind == "limit":
+                diagnostics.append(Diagnostic("E0800", refusal.message, span))
+            elif refusal.kind == "unsupported":
+                diagnostics.append(Diagnostic("E0901", refusal.message, span))
+            else:
+                note = "this is a fault in Quatrain, not in the program"
+                diagnostics.append(Diagnostic("E0902", refusal.message, span, notes=(note,)))
+        return CompileError(diagnostics)
+
+
+def source_file(path: PathLike, limits: Limits) -> Source:
+    from quatrain.syntax.parser import read_source
+
+    try:
+        return read_source(Path(path), limits)
+    except OSError as error:
+        raise file_error("read", os.fspath(path), error) from None
+
+
+def check_source(
+    source: str, *, folder: PathLike | None = None, defines: Defines = None, limits: LimitChanges = None
+) -> Checked:
+    """Checks a program's text. `use` and `include` look in `folder`; without one, only `std` can be used."""
+    return Checked(Source("<source>", source), None if folder is None else Path(folder), defines, Limits.of(limits))
+
+
+def check_file(path: PathLike, *, defines: Defines = None, limits: LimitChanges = None) -> Checked:
+    """Checks a `.quat` file. Raises `InputError` if it cannot be read, and `CompileError` if it is not text."""
+    limits = Limits.of(limits)
+    return Checked(source_file(path, limits), Path(path).parent, defines, limits)
+
+
+def compile(
+    source: str,
+    backend: str = DEFAULT_BACKEND,
+    entry: str = "main",
+    defines: Defines = None,
+    *,
+    folder: PathLike | None = None,
+    optimize: bool = True,
+    limits: LimitChanges = None,
+) -> Program:
+    """Compiles a program's text. `defines` replaces constants, as `-D` does. Raises `CompileError`."""
+    return check_source(source, folder=folder, defines=defines, limits=limits).compile(backend, entry, optimize)
+
+
+def compile_file(
+    path: PathLike,
+    backend: str = DEFAULT_BACKEND,
+    entry: str = "main",
+    defines: Defines = None,
+    *,
+    optimize: bool = True,
+    limits: LimitChanges = None,
+) -> Program:
+    """Compiles a `.quat` file, whose folder holds what it names in `use` and `include`."""
+    return check_file(path, defines=defines, limits=limits).compile(backend, entry, optimize)

@@ -1,0 +1,98 @@
+"""Who learns what from a program, and the pages of the diagnostics."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from quatrain.api.backends.base import Guarantee
+from quatrain.api.program import Program
+from quatrain.errors import InputError
+from quatrain.recursion import deep
+from quatrain.types import Slot
+
+CODE = re.compile(r"[EW][0-9]{4}", re.IGNORECASE)
+PAGES = Path(__file__).parent.parent / "codes"
+
+
+def explain_code(code: str) -> str:
+    """The page of a diagnostic's code, such as `E0002`, in Markdown."""
+    page = PAGES / f"{code.upper()}.md"
+    if not CODE.fullmatch(code) or not page.is_file():
+        raise InputError(f"there is no diagnostic with the code `{code}`")
+    return page.read_text(encoding="utf-8")
+
+
+@dataclass(frozen=True, slots=True)
+class PartyView:
+    name: str
+    gives: tuple[str, ...]
+    learns: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Explanation:
+    """`str` gives it as text. Inputs and outputs are written `name: type`."""
+
+    entry: str
+    backend: str
+    parties: tuple[PartyView, ...]
+    public_inputs: tuple[str, ...]
+    public_outputs: tuple[str, ...]
+    defines: dict[str, str]
+    can_fail: bool
+    guarantee: Guarantee
+
+    def to_json(self) -> dict[str, object]:
+        fields = asdict(self)
+        guarantee = fields.pop("guarantee")
+        return {**fields, **guarantee}
+
+    def __str__(self) -> str:
+        guarantee = self.guarantee
+        views = [
+            line
+            for party in self.parties
+            for line in (
+                f"{party.name} gives {', '.join(party.gives) or 'nothing'}",
+                f"{party.name} learns {', '.join(party.learns) or 'no output'}",
+            )
+        ]
+        public = [
+            "the program and all its constants, included files too",
+            *(f"-D {name}={text if len(text) <= 60 else text[:60] + '…'}" for name, text in self.defines.items()),
+            *(f"the input {slot}" for slot in self.public_inputs),
+            *(f"the output {slot}" for slot in self.public_outputs),
+        ]
+        sections = {
+            "Privacy": [guarantee.privacy],
+            "Parties": [*views, *guarantee.roles],
+            "Known to all": public,
+            "Failure": [guarantee.failure if self.can_fail else "No run fails, so there is no failure bit to learn."],
+            "Assumptions": list(guarantee.assumptions),
+            "Security": [f"{guarantee.security_bits} bits"] if guarantee.security_bits else [],
+        }
+        paragraphs = ("\n  ".join([title, *lines]) for title, lines in sections.items() if lines)
+        return "\n\n".join([f"`{self.entry}` on {self.backend}", *paragraphs])
+
+
+def explain(program: Program) -> Explanation:
+    """Who learns what, under which assumptions, and at how many bits of security."""
+    signature = program.signature
+
+    def of(slots: Iterable[Slot], *parties: str | None) -> tuple[str, ...]:
+        with deep():
+            return tuple(f"{slot.name}: {slot.type}" for slot in slots if slot.party in parties)
+
+    return Explanation(
+        signature.entry,
+        program.backend,
+        tuple(PartyView(p, of(signature.parameters, p), of(signature.results, p, None)) for p in program.parties),
+        of(signature.parameters, None),
+        of(signature.results, None),
+        dict(program.interface.defines),
+        program.interface.can_fail,
+        program.target.guarantee(program),
+    )

@@ -1,0 +1,134 @@
+"""The JSON in a `.qc` that says how to call it. It is part of the program's hash, so it has no path and no comment.
+
+A reader ignores keys that it does not know. A change that an older reader would misread raises `FORMAT`.
+"""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from operator import index
+from typing import Any
+
+from quatrain.errors import InputError
+from quatrain.inputs.json_text import MOST_NESTING, parse_json
+from quatrain.limits import Limits
+from quatrain.recursion import deep
+from quatrain.types import Array, Bool, Field, Number, Signature, Slot, Struct, Tuple, Type, Unbounded
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Interface:
+    signature: Signature
+    defines: Mapping[str, str]
+    """The JSON text of each constant that was replaced."""
+    result_fraction_bits: tuple[int, ...] = ()
+    """The scale of each output port."""
+    can_fail: bool = True
+    optimized: bool = True
+
+    def to_json(self) -> str:
+        signature = self.signature
+        with deep():
+            fields = {
+                "format": FORMAT,
+                "entry": signature.entry,
+                "parties": signature.parties,
+                "parameters": [_slot_to_json(slot) for slot in signature.parameters],
+                "results": [_slot_to_json(slot) for slot in signature.results],
+                "result_fraction_bits": self.result_fraction_bits,
+                "can_fail": self.can_fail,
+                "optimized": self.optimized,
+                "defines": dict(self.defines),
+            }
+            return json.dumps(fields, sort_keys=True, separators=(",", ":"))
+
+    @staticmethod
+    @deep()
+    def from_json(text: str) -> Interface:
+        """The text may be a peer's, and anything at all."""
+        fields: Any = parse_json(text, "its description", Limits(nesting=MOST_NESTING))
+        try:
+            if fields["format"] > FORMAT:
+                raise InputError("it was built by a later version of Quatrain")
+            parameters, results = (tuple(map(_slot_from_json, fields[key])) for key in ("parameters", "results"))
+            return Interface(
+                Signature(str(fields["entry"]), tuple(map(str, fields["parties"])), parameters, results),
+                {name: str(value) for name, value in fields["defines"].items()},
+                tuple(map(index, fields["result_fraction_bits"])),
+                bool(fields["can_fail"]),
+                bool(fields["optimized"]),
+            )
+        except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
+            raise InputError("its description of the inputs and outputs is damaged") from None
+
+    def differences(self, peer: Interface) -> list[str]:
+        """How the peer's options differ from these, for a message."""
+
+        def shown(value: str | None) -> str:
+            return "not set" if value is None else value if len(value) <= 40 else value[:40] + "…"
+
+        found = [
+            f"`-D {name}` is {shown(self.defines.get(name))} here and {shown(peer.defines.get(name))} there"
+            for name in sorted({*self.defines, *peer.defines})
+            if self.defines.get(name) != peer.defines.get(name)
+        ]
+        if self.signature.entry != peer.signature.entry:
+            found.append(f"the entry is `{self.signature.entry}` here and `{peer.signature.entry}` there")
+        if self.optimized != peer.optimized:
+            found.append(f"`-O0` is given only {'there' if self.optimized else 'here'}")
+        if not found and self.signature != peer.signature:
+            found.append("the entries have other parties, parameters or results")
+        return found
+
+
+def _slot_to_json(slot: Slot) -> dict[str, object]:
+    return {"name": slot.name, "type": _type_to_json(slot.type), "party": slot.party}
+
+
+def _slot_from_json(fields: Any) -> Slot:
+    party = fields["party"]
+    return Slot(str(fields["name"]), _type_from_json(fields["type"]), None if party is None else str(party))
+
+
+def _type_to_json(type_: Type) -> dict[str, object]:
+    """Big numbers are hexadecimal strings, which any JSON library reads exactly."""
+    match type_:
+        case Bool():
+            return {"kind": "bool"}
+        case Number(lo, hi, fraction_bits, is_fixed):
+            kind = "fixed" if is_fixed else "integer"
+            return {"kind": kind, "least": hex(lo), "greatest": hex(hi), "fraction_bits": fraction_bits}
+        case Unbounded(is_fixed):
+            return {"kind": "any_fixed" if is_fixed else "any_integer"}
+        case Field(prime):
+            return {"kind": "field", "prime": hex(prime)}
+        case Array(element, length):
+            return {"kind": "array", "element": _type_to_json(element), "length": length}
+        case Tuple(parts):
+            return {"kind": "tuple", "parts": [_type_to_json(part) for part in parts]}
+        case Struct(name, fields):
+            return {"kind": "struct", "name": name, "fields": [[key, _type_to_json(field)] for key, field in fields]}
+
+
+def _type_from_json(fields: Any) -> Type:
+    match kind := fields["kind"]:
+        case "bool":
+            return Bool()
+        case "integer" | "fixed":
+            lo, hi = int(fields["least"], 16), int(fields["greatest"], 16)
+            return Number(lo, hi, index(fields["fraction_bits"]), is_fixed=kind == "fixed")
+        case "any_integer" | "any_fixed":
+            return Unbounded(is_fixed=kind == "any_fixed")
+        case "field":
+            return Field(int(fields["prime"], 16))
+        case "array":
+            return Array(_type_from_json(fields["element"]), index(fields["length"]))
+        case "tuple":
+            return Tuple(tuple(map(_type_from_json, fields["parts"])))
+        case "struct":
+            return Struct(str(fields["name"]), tuple((str(k), _type_from_json(t)) for k, t in fields["fields"]))
+    raise ValueError(kind)

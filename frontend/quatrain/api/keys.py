@@ -1,0 +1,80 @@
+"""What protects a link: a shared key, or certificates."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeAlias
+
+from quatrain.errors import InputError, UsageError
+from quatrain.files import file_error, write_file
+from quatrain.native import public_errors, runtime
+
+SharedKey: TypeAlias = bytes | str | os.PathLike[str]
+"""What `psk` returned, at least 16 other random bytes, or the path of a key file."""
+
+# A key file is one line of text, so that it can be pasted: the magic, the format's version, the key and a checksum.
+_MAGIC = b"quatrain-psk"
+_FORMAT = b"1"
+_KEY_BYTES = 32
+_LONGEST_FILE = 1024
+
+
+@dataclass(frozen=True, slots=True)
+class Certificates:
+    """PEM files for TLS with certificates both ways. The peer's must chain to `ca`, and be for `peer_name`."""
+
+    cert: str | os.PathLike[str]
+    key: str | os.PathLike[str]
+    ca: str | os.PathLike[str]
+    peer_name: str
+
+
+def psk(path: str | os.PathLike[str] | None = None, *, force: bool = False) -> bytes:
+    """A new shared key, as the content of a key file. With `path` it is saved there, for its owner's eyes only."""
+    digits = runtime.random_bytes(_KEY_BYTES).hex().encode()
+    content = b":".join((_MAGIC, _FORMAT, digits, _checksum(digits))) + b"\n"
+    if path is not None:
+        write_file(Path(path), content, mode=0o600, overwrite=force)
+    return content
+
+
+def _checksum(digits: bytes) -> bytes:
+    return hashlib.sha256(_MAGIC + digits).hexdigest()[:8].encode()
+
+
+def _key_in(content: bytes, name: str) -> bytes:
+    fields = content.strip().split(b":")
+    if fields[0] != _MAGIC:
+        raise InputError(f"{name} is not a shared key; `quatrain psk` makes one")
+    if len(fields) > 2 and fields[1].isdigit() and fields[1] != _FORMAT:
+        raise InputError(f"{name} was made by a later version of Quatrain")
+    if len(fields) != 4 or fields[1] != _FORMAT or fields[3] != _checksum(fields[2]):
+        raise InputError(f"{name} is damaged or cut short")
+    return bytes.fromhex(fields[2].decode())
+
+
+def _raw_key(key: SharedKey) -> bytes:
+    if isinstance(key, bytes):
+        return _key_in(key, "the shared key") if key.startswith(_MAGIC) else key
+    if isinstance(key, str) and key.startswith(_MAGIC.decode() + ":"):
+        return _key_in(key.encode(), "the shared key")
+    try:
+        with open(key, "rb") as file:
+            return _key_in(file.read(_LONGEST_FILE), os.fspath(key))
+    except OSError as error:
+        raise file_error("read", os.fspath(key), error) from None
+
+
+def link_security(key: SharedKey | None, certificates: Certificates | None, insecure: bool) -> runtime.Security:
+    if key is not None and certificates is not None:
+        raise UsageError("a link is protected by a shared key or by certificates, not by both")
+    with public_errors():
+        if key is not None:
+            return runtime.Security.psk(_raw_key(key))
+        if certificates is not None:
+            cert, private_key, ca = (os.fspath(path) for path in (certificates.cert, certificates.key, certificates.ca))
+            return runtime.Security.certificates(cert, private_key, ca, certificates.peer_name)
+        return runtime.Security.none(insecure)

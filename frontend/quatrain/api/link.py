@@ -1,0 +1,192 @@
+"""One role of a program, played with a peer in another process."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING, Self
+
+from quatrain.api.backends import BACKENDS
+from quatrain.api.backends.base import Backend, Progress
+from quatrain.api.backends.protocol import by_gates
+from quatrain.api.interface import Interface
+from quatrain.api.stats import Stats
+from quatrain.errors import InputError, SurroundingsError, UsageError
+from quatrain.inputs.reader import quoted, suggestion
+from quatrain.native import public_errors, runtime
+from quatrain.recursion import deep
+from quatrain.types import Value
+
+if TYPE_CHECKING:
+    from quatrain.api.program import Program
+
+DEFAULT_TIMEOUT = 60.0
+DEFAULT_MOST_PEERS = 64
+_LONGEST_TIMEOUT = 10**7
+
+
+def require_protocol(backend: Backend) -> None:
+    if not backend.is_protocol:
+        choices = " or ".join(f"`--backend {name}`" for name, other in BACKENDS.items() if other.is_protocol)
+        raise InputError(f"`{backend.name}` hides nothing, so it is not played between parties; use {choices}")
+
+
+def require_party(program: Program, name: str) -> None:
+    require_protocol(program.target)
+    if name not in program.parties:
+        raise InputError(f"the program has no party {quoted(name)}; {suggestion(name, program.parties)}")
+
+
+class Role:
+    """A party of a program, and how it talks. Everything is checked here, before any socket is opened."""
+
+    def __init__(self, program: Program, name: str, security: runtime.Security, timeout: float) -> None:
+        require_party(program, name)
+        if not 0 < timeout <= _LONGEST_TIMEOUT:
+            raise UsageError(f"the timeout must be more than 0 seconds, and at most {_LONGEST_TIMEOUT}")
+        self.program = program
+        self.name = name
+        self.security = security
+        self.timeout = timeout
+
+    def connect(self, address: str) -> Link:
+        with public_errors():
+            connection = runtime.connect(address, self.security, self.timeout)
+        return Link(self, connection)
+
+
+class Link:
+    """A session with one peer that has the same program, for any number of runs. One thread at a time may use it."""
+
+    def __init__(self, role: Role, connection: runtime.Connection) -> None:
+        self._program = role.program
+        self._role = role.name
+        self.peer = connection.peer
+        """The peer's `host:port`."""
+        party = self._program.parties.index(role.name)
+        with self._errors():
+            self._session = runtime.Session(self._program.built.native, party, connection, role.timeout)
+
+    def run(self, inputs: Mapping[str, object] | None = None, progress: Progress | None = None) -> dict[str, Value]:
+        """Takes this party's and the public inputs, and gives this party's outputs and those to all.
+
+        The link stays usable after a refused input, and after a run that a check of the program has failed.
+        """
+        built = self._program.built
+        values = self._program.read_inputs({} if inputs is None else inputs, self._role)
+        with deep(), self._errors():
+            own = iter(built.pack(values))
+            words = [next(own) if name in values else None for name in built.input_names]
+            return built.unpack(self._session.run(words, by_gates(progress, built)), self._role)
+
+    def peer_continues(self) -> bool:
+        """Waits until the peer starts another run, which `run` then joins, or closes the link."""
+        with self._errors():
+            return self._session.peer_continues()
+
+    @property
+    def stats(self) -> Stats:
+        """Summed over the runs so far."""
+        measured = self._session.stats
+        return Stats(measured.seconds, measured.bytes)
+
+    def close(self) -> None:
+        self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        with public_errors():
+            try:
+                yield
+            except runtime.Mismatch as mismatch:
+                raise InputError(self._describe(mismatch)) from None
+
+    def _describe(self, mismatch: runtime.Mismatch) -> str:
+        built = self._program.built
+        if mismatch.what == "public inputs":
+            names = dict.fromkeys(f"`{built.input_names[port]}`" for port in mismatch.ports)
+            return f"the peer has other public inputs: it differs in {', '.join(names)}"
+        if mismatch.what != "program":
+            return str(mismatch)
+        differences = [
+            f"the {what} is {ours} here and {theirs[:40]} there"
+            for what, ours, theirs in (
+                ("back end", built.native.backend, mismatch.peer_backend),
+                ("compiler's version", built.native.compiler_version, mismatch.peer_version),
+            )
+            if ours != theirs
+        ]
+        with suppress(InputError):
+            differences += built.interface.differences(Interface.from_json(mismatch.peer_interface))
+        return f"the peer has another program: {'; '.join(differences[:5]) or 'the source differs'}"
+
+
+class Server:
+    """A bound address, at which one role is played with any number of peers."""
+
+    def __init__(self, role: Role, address: str) -> None:
+        self._role = role
+        self._closed = False
+        with public_errors():
+            self._listener = runtime.Listener(address, role.security)
+        self.address = self._listener.address
+        """As bound, with the real port."""
+
+    def accept(self) -> Link:
+        """The link to the next peer. Raises `SurroundingsError` if none comes within the timeout."""
+        with public_errors():
+            connection = self._listener.accept(self._role.timeout)
+        return Link(self._role, connection)
+
+    def serve(
+        self,
+        handle: Callable[[Link], object],
+        on_error: Callable[[str, Exception], object],
+        most_peers: int = DEFAULT_MOST_PEERS,
+    ) -> None:
+        """Calls `handle` with each peer's link, on a thread of its own, until `close` or Ctrl-C.
+
+        What goes wrong with one peer goes to `on_error`, with the peer's address, and disturbs no other.
+        Peers beyond `most_peers` wait their turn.
+        """
+        places = threading.Semaphore(most_peers)
+
+        def attend(connection: runtime.Connection) -> None:
+            peer = connection.peer
+            try:
+                with Link(self._role, connection) as link:
+                    handle(link)
+            except Exception as error:
+                on_error(peer, error)
+            finally:
+                places.release()
+
+        while not self._closed:
+            if not places.acquire(timeout=0.1):
+                continue
+            try:
+                with public_errors():
+                    connection = self._listener.accept()
+            except SurroundingsError:
+                if self._closed:
+                    return
+                raise
+            threading.Thread(target=attend, args=(connection,), daemon=True).start()
+
+    def close(self) -> None:
+        """Stops listening. Links already made stay open. Another thread may be in `serve` or `accept`."""
+        self._closed = True
+        self._listener.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,219 @@
+"""A compiled program."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from quatrain.api.backends import BACKENDS
+from quatrain.api.backends.base import Backend, Progress
+from quatrain.api.built import Built
+from quatrain.api.interface import Interface
+from quatrain.api.keys import Certificates, SharedKey, link_security
+from quatrain.api.link import DEFAULT_TIMEOUT, Link, Role, Server
+from quatrain.api.stats import Stats
+from quatrain.errors import InputError, UsageError
+from quatrain.files import read_file, write_file
+from quatrain.inputs import format_outputs, read_inputs
+from quatrain.limits import Limits
+from quatrain.native import public_errors
+from quatrain.recursion import deep
+from quatrain.types import Signature, Value
+
+if TYPE_CHECKING:
+    from quatrain import check as front_end
+
+Inputs: TypeAlias = Mapping[str, object]
+"""By parameter name: ints, `Fraction`s, floats, bools, bytes, lists, dicts, NumPy arrays, or any form of the JSON."""
+
+
+@dataclass(frozen=True, slots=True)
+class LineCost:
+    file: str
+    line: int
+    and_gates: int
+    text: str | None
+    """The line itself, unless the program was loaded from a `.qc`."""
+
+
+class Program:
+    """One entry, ready to run on one back end. It never changes, and threads may share it.
+
+    `compile`, `compile_file` and `load` make one.
+    """
+
+    def __init__(
+        self,
+        backend: Backend,
+        interface: Interface,
+        limits: Limits,
+        stats: Stats,
+        built: Built | None = None,
+        checked: front_end.Program | None = None,
+    ) -> None:
+        self.target = backend
+        self.interface = interface
+        self.limits = limits
+        self.stats = stats
+        """The time spent on the stages `compile` and `load`."""
+        self.checked = checked
+        self._built = built
+
+    def __repr__(self) -> str:
+        return f"<quatrain.Program `{self.signature.entry}` for {self.backend}>"
+
+    @property
+    def backend(self) -> str:
+        return self.target.name
+
+    @property
+    def signature(self) -> Signature:
+        return self.interface.signature
+
+    @property
+    def parties(self) -> list[str]:
+        """The roles. Under a protocol, a second party that the source does not name is `peer`."""
+        return self._built.native.parties if self._built else list(self.signature.parties)
+
+    @property
+    def built(self) -> Built:
+        if self._built is None:
+            raise UsageError(f"`{self.backend}` runs the source itself, so it has no `.qc`; choose another back end")
+        return self._built
+
+    def to_bytes(self) -> bytes:
+        """The `.qc` file. The same source and options always give the same bytes."""
+        return self.built.data
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        write_file(Path(path), self.to_bytes())
+
+    def cost(self) -> dict[str, int]:
+        """The counts of one run: for `yao`, `and_gates`, `xor_gates` and `bytes`. Empty for a run in the clear."""
+        if self._built is None:
+            return {}
+        with public_errors():
+            return self._built.native.cost().counts
+
+    def cost_by_line(self) -> list[LineCost]:
+        """The lines that cost AND gates, in the order of the source."""
+        if self._built is None:
+            return []
+        with public_errors():
+            by_site = self._built.native.cost().by_site
+        sites, sources = self._built.native.sites, self._built.sources
+        gates: Counter[tuple[str, int]] = Counter()
+        for index, count in by_site.items():
+            gates[sites[index].file, sites[index].line] += count
+        return [
+            LineCost(file, line, count, sources[file].line_text(line) if file in sources else None)
+            for (file, line), count in sorted(gates.items())
+        ]
+
+    def read_inputs(
+        self,
+        inputs: Inputs,
+        party: str | None = None,
+        *,
+        partial: bool = False,
+        warn: Callable[[str], None] = warnings.warn,
+    ) -> dict[str, Value]:
+        """Checks every input, or those that `party` supplies, against its type. With `partial`, some may be missing.
+
+        `run` does this itself. `warn` is called once if a value is rounded. Raises `InputError`.
+        """
+        with deep():
+            return read_inputs(inputs, self.signature, party, self.limits, warn, partial)
+
+    def format_outputs(self, outputs: Mapping[str, Value], hex_bytes: bool = False) -> str:
+        """The line of JSON that the commands print."""
+        with deep():
+            return format_outputs(outputs, self.signature.results, hex_bytes)
+
+    def run(self, inputs: Inputs | None = None, progress: Progress | None = None) -> dict[str, Value]:
+        """Plays every role here, with the real cryptography, and gives all outputs by name.
+
+        Raises `InputError` for a refused input, and `RunFailed` if the run fails.
+        """
+        return self.rehearse().run(inputs, progress)
+
+    def rehearse(self) -> Rehearsal:
+        """For many runs that share one set-up, and for their `stats`."""
+        return Rehearsal(self)
+
+    def connect(
+        self,
+        role: str,
+        *,
+        listen: str | None = None,
+        connect: str | None = None,
+        psk: SharedKey | None = None,
+        certificates: Certificates | None = None,
+        insecure: bool = False,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> Link:
+        """Plays `role` with the one peer that reaches `listen`, or that listens at `connect` (both `host:port`).
+
+        Without `psk` or `certificates` the link is clear, and only loopback is allowed, unless `insecure`.
+        `timeout`, in seconds, bounds the wait for the peer and any silence after that.
+        """
+        if (listen is None) == (connect is None):
+            raise UsageError("give either an address to listen at or one to connect to")
+        player = Role(self, role, link_security(psk, certificates, insecure), timeout)
+        if connect is not None:
+            return player.connect(connect)
+        assert listen is not None
+        with Server(player, listen) as server:
+            return server.accept()
+
+    def listen(
+        self,
+        role: str,
+        address: str,
+        *,
+        psk: SharedKey | None = None,
+        certificates: Certificates | None = None,
+        insecure: bool = False,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> Server:
+        """Binds `address` and returns at once, to play `role` with any number of peers. Port 0 picks a free one."""
+        return Server(Role(self, role, link_security(psk, certificates, insecure), timeout), address)
+
+
+class Rehearsal:
+    """Every role of a program, in this process. One thread at a time may use it."""
+
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._runner = program.target.runner(program)
+
+    def run(self, inputs: Inputs | None = None, progress: Progress | None = None) -> dict[str, Value]:
+        """As `Program.run`. `progress` takes the share of the run that is done, where the back end knows it."""
+        values = self._program.read_inputs({} if inputs is None else inputs)
+        with deep():
+            return self._runner.run(values, progress)
+
+    @property
+    def stats(self) -> Stats:
+        """Summed over the runs so far."""
+        return self._runner.stats()
+
+
+def load(file: str | os.PathLike[str] | bytes, *, limits: Mapping[str, int] | Limits | None = None) -> Program:
+    """Verifies and loads a `.qc`, from a path or from its bytes. Raises `InputError` if it is refused."""
+    stats = Stats()
+    with stats.timing("load"):
+        data = file if isinstance(file, bytes) else read_file(Path(file))
+        try:
+            built = Built(data, {})
+            if built.native.backend not in BACKENDS or not BACKENDS[built.native.backend].is_compiled:
+                raise InputError(f"it is built for `{built.native.backend}`, which this version cannot run")
+        except InputError as error:
+            name = "the program" if isinstance(file, bytes) else os.fspath(file)
+            raise InputError(f"cannot load {name}: {error}") from None
+    return Program(BACKENDS[built.native.backend], built.interface, Limits.of(limits), stats, built=built)

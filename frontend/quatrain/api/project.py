@@ -1,0 +1,72 @@
+"""A project's folder: its `quatrain.toml`, and a first program."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from quatrain.api.backends import backend_named
+from quatrain.errors import InputError, UsageError
+from quatrain.files import file_error, read_file, write_file
+from quatrain.inputs.json_text import decode, parse_decimal
+from quatrain.inputs.reader import quoted, suggestion
+from quatrain.limits import Limits
+
+_STARTER = Path(__file__).with_name("starter")
+_KEYS = {"backend": str, "entry": str, "defines": dict, "limits": dict}
+
+
+@dataclass(frozen=True, slots=True)
+class Settings:
+    """The defaults that a `quatrain.toml` gives. `path` is None where there is no such file."""
+
+    path: Path | None = None
+    backend: str | None = None
+    entry: str | None = None
+    defines: Mapping[str, object] = field(default_factory=dict)
+    limits: Mapping[str, int] = field(default_factory=dict)
+
+
+def settings_for(source: str | os.PathLike[str]) -> Settings:
+    """From the nearest `quatrain.toml` beside or above a source file."""
+    for folder in Path(os.path.abspath(source)).parents:
+        if os.path.isfile(folder / "quatrain.toml"):
+            return _read_settings(folder / "quatrain.toml")
+    return Settings()
+
+
+def _read_settings(path: Path) -> Settings:
+    import tomllib
+
+    text = decode(read_file(path), str(path))
+    try:
+        table = tomllib.loads(text, parse_float=parse_decimal)
+        for key, value in table.items():
+            if key not in _KEYS:
+                raise UsageError(f"there is no setting {quoted(key)}; {suggestion(key, _KEYS)}")
+            if not isinstance(value, _KEYS[key]):
+                raise UsageError(f"`{key}` must be a {'string' if _KEYS[key] is str else 'table'}")
+        settings = Settings(path, **table)
+        Limits.of(settings.limits)
+        if settings.backend is not None:
+            backend_named(settings.backend)
+    except (ValueError, RecursionError, UsageError) as error:
+        raise InputError(f"{path}: {error}") from None
+    return settings
+
+
+def new_project(folder: str | os.PathLike[str]) -> list[Path]:
+    """Makes a folder with a program, its inputs and a test, and gives the files. It may exist if it is empty."""
+    folder = Path(folder)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        if any(folder.iterdir()):
+            raise InputError(f"{folder} exists and is not empty")
+    except OSError as error:
+        raise file_error("create", folder, error) from None
+    originals = sorted(_STARTER.iterdir())
+    for original in originals:
+        write_file(folder / original.name, original.read_bytes())
+    return [folder / original.name for original in originals]

@@ -1,0 +1,44 @@
+"""Time and traffic by stage."""
+
+from __future__ import annotations
+
+import resource
+import sys
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+
+@dataclass(slots=True)
+class Stats:
+    """Seconds are wall time, and bytes count both directions."""
+
+    seconds: dict[str, float] = field(default_factory=dict)
+    bytes: dict[str, int] = field(default_factory=dict)
+
+    @contextmanager
+    def timing(self, stage: str) -> Iterator[None]:
+        start = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.seconds[stage] = self.seconds.get(stage, 0.0) + time.perf_counter() - start
+
+    def __add__(self, other: Stats) -> Stats:
+        stages = self.seconds | other.seconds
+        seconds = {stage: self.seconds.get(stage, 0.0) + other.seconds.get(stage, 0.0) for stage in stages}
+        traffic = Counter(self.bytes)
+        traffic.update(other.bytes)
+        return Stats(seconds, dict(traffic))
+
+    def __sub__(self, other: Stats) -> Stats:
+        return self + Stats(
+            {stage: -s for stage, s in other.seconds.items()}, {stage: -b for stage, b in other.bytes.items()}
+        )
+
+    def to_json(self) -> dict[str, object]:
+        """What `--stats` writes. The peak memory is that of the whole process."""
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        return {"seconds": self.seconds, "bytes": self.bytes, "peak_memory": peak, "device": "cpu"}

@@ -1,0 +1,124 @@
+"""Runs a file's `test` blocks."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from quatrain.api.backends import BACKENDS, backend_named
+from quatrain.api.checked import Checked
+from quatrain.api.program import Program, Rehearsal
+from quatrain.api.stats import Stats
+from quatrain.diagnostics import Diagnostic
+from quatrain.errors import CompileError, RunFailed
+from quatrain.files import read_file
+from quatrain.syntax.source import Span
+from quatrain.types import Signature, Value
+
+if TYPE_CHECKING:
+    from quatrain.check import Test
+
+_MAY_HOLD_A_TEST = re.compile(rb'\btest\s*["/]')
+
+
+@dataclass(frozen=True, slots=True)
+class TestResult:
+    name: str
+    span: Span
+    failure: Diagnostic | None
+    """None if the test passed."""
+    backends: tuple[str, ...]
+    """Those that ran it: the interpreter, and any that ran one of its calls of an entry."""
+
+
+def files_with_tests(folder: str | os.PathLike[str]) -> list[Path]:
+    """The `.quat` files under a folder that may hold a `test` block. Hidden folders are skipped."""
+    found = []
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        found += [Path(parent, name) for name in names if name.endswith(".quat") and not name.startswith(".")]
+    return sorted(path for path in found if _MAY_HOLD_A_TEST.search(read_file(path)))
+
+
+class _Disagreement(Exception):
+    pass
+
+
+class _Comparer:
+    """Repeats the interpreter's calls of entries on other back ends."""
+
+    def __init__(self, checked: Checked, backends: Sequence[str], optimize: bool) -> None:
+        self._checked = checked
+        self._optimize = optimize
+        self._required = [backend_named(name).name for name in backends if name != "all"]
+        chosen = BACKENDS if "all" in backends else dict.fromkeys(self._required)
+        self._backends = [name for name in chosen if BACKENDS[name].is_compiled]
+        self._prepared: dict[str, list[tuple[Program, Rehearsal]]] = {}
+        self.used: dict[str, None] = {}
+
+    def _prepare(self, entry: str) -> Iterator[tuple[Program, Rehearsal]]:
+        for backend in self._backends:
+            try:
+                program = self._checked.compile(backend, entry, self._optimize)
+            except CompileError as error:
+                if backend in self._required or any(each.code == "E0902" for each in error.diagnostics):
+                    raise
+            else:
+                yield program, program.rehearse()
+
+    def compare(self, signature: Signature, inputs: dict[str, Value], expected: dict[str, Value] | None) -> None:
+        if signature.entry not in self._prepared:
+            self._prepared[signature.entry] = list(self._prepare(signature.entry))
+        for program, rehearsal in self._prepared[signature.entry]:
+            self.used[program.backend] = None
+            try:
+                outputs = rehearsal.run(inputs)
+            except RunFailed:
+                outputs = None
+            if outputs != expected:
+                ours, theirs = (
+                    "fails" if o is None else f"gives {program.format_outputs(o)}" for o in (expected, outputs)
+                )
+                raise _Disagreement(f"`{signature.entry}` {ours} on `interp`, and {theirs} on `{program.backend}`")
+
+    def stats(self) -> Stats:
+        pairs = (pair for prepared in self._prepared.values() for pair in prepared)
+        return sum((program.stats + rehearsal.stats for program, rehearsal in pairs), Stats())
+
+
+class TestRun:
+    """Iterating runs each `test` block on the interpreter, and each call of an entry in it on `backends` too.
+
+    `all` stands for every back end that accepts the entry. One that is named and refuses it raises `CompileError`.
+    """
+
+    def __init__(self, checked: Checked, backends: Sequence[str] = (), optimize: bool = True) -> None:
+        self._program = checked.front_end
+        self._comparer = _Comparer(checked, backends, optimize)
+
+    def __iter__(self) -> Iterator[TestResult]:
+        for test in self._program.tests:
+            self._comparer.used = {"interp": None}
+            failure = self._failure_of(test)
+            yield TestResult(test.name, test.span, failure, tuple(self._comparer.used))
+
+    @property
+    def stats(self) -> Stats:
+        """Of the compiled back ends, so far."""
+        return self._comparer.stats()
+
+    def _failure_of(self, test: Test) -> Diagnostic | None:
+        from quatrain.interpret import run_test
+
+        try:
+            run_test(self._program, test, self._comparer.compare)
+        except RunFailed as failure:
+            return None if test.fails else failure.diagnostic or Diagnostic("E0910", str(failure), test.span)
+        except _Disagreement as disagreement:
+            note = "this is a fault in Quatrain, not in the program"
+            return Diagnostic("E0912", str(disagreement), test.span, notes=(note,))
+        return Diagnostic("E0911", "this test must fail, and it ran to its end", test.span) if test.fails else None

@@ -1,0 +1,85 @@
+"""The `quatrain` command: a thin shell over the public API."""
+
+from __future__ import annotations
+
+import io
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NoReturn
+
+import click
+
+from quatrain.cli import cost, everyday, party
+from quatrain.cli.console import Console
+from quatrain.cli.failures import report
+from quatrain.cli.options import global_options
+
+INTERRUPTED = 130
+
+_COMMANDS = (
+    *(everyday.new, everyday.check, everyday.run, everyday.test, cost.cost, everyday.explain, everyday.build),
+    *(party.psk, party.party, everyday.doctor),
+)
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+    def invoke(self, ctx: click.Context) -> int:
+        """Gives the exit status. Errors are handled here, before click can give one a status of its own."""
+        try:
+            return super().invoke(ctx) or 0
+        except (click.ClickException, click.exceptions.Exit):
+            raise
+        except Exception as error:
+            return report(ctx.obj, error)
+
+
+@click.group(cls=_Commands, commands=_COMMANDS, context_settings={"help_option_names": ["-h", "--help"]})
+@global_options
+def commands() -> None:
+    """One language for secure computation.
+
+    Results go to standard output, and everything else to standard error. The exit status is 0 when done, 1 if the
+    program, an input or a file is refused, 2 for wrong usage, 3 if the run failed, and 4 if the surroundings did.
+    """
+
+
+def execute(arguments: Sequence[str]) -> int:
+    """Runs one command line in this process, and gives its exit status."""
+    console = Console()
+    try:
+        status: int = commands.main(arguments, prog_name="quatrain", standalone_mode=False, obj=console)
+    except click.ClickException as error:
+        error.show()
+        return error.exit_code
+    except (click.Abort, KeyboardInterrupt):
+        console.error("interrupted")
+        return INTERRUPTED
+    except Exception as error:
+        return report(console, error)
+    return status
+
+
+def _interrupt(*_: object) -> NoReturn:
+    # A second signal must not break into the cleaning up after the first.
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.SIG_IGN)
+    raise KeyboardInterrupt
+
+
+def main() -> NoReturn:
+    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) != signal.SIG_IGN:
+            signal.signal(number, _interrupt)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    status = execute(sys.argv[1:])
+    with suppress(OSError, AttributeError):
+        sys.stdout.flush()
+    # Threads may still be inside native code, which must not see the interpreter torn down.
+    os._exit(status)

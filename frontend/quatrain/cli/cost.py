@@ -1,0 +1,103 @@
+"""`cost`."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+from collections.abc import Mapping
+
+import click
+
+from quatrain.api.backends import BACKENDS
+from quatrain.api.backends.base import LINK_BYTES_PER_SECOND
+from quatrain.api.program import LineCost, Program
+from quatrain.cli.console import Console
+from quatrain.cli.options import command, json_option
+from quatrain.cli.target import Target, target_options
+from quatrain.errors import CompileError
+from quatrain.render import printable
+
+
+@command()
+@target_options("PROGRAM")
+@json_option
+@click.option("--by-line", is_flag=True, help="Also give each source line's AND gates.")
+def cost(console: Console, target: Target, as_json: bool, by_line: bool) -> int:
+    """Count gates and traffic, on one back end or on all."""
+    programs = _programs(console, target)
+    report: dict[str, object] = {}
+    rows = [("back end", "time", "traffic", "size")]
+    listings = []
+    for name, program in programs.items():
+        if isinstance(program, CompileError):
+            reason = "; ".join(f"{each.span}: {each.message}" for each in program.diagnostics[:3])
+            report[name] = {"refused": reason}
+            rows.append((name, "-", "-", f"refused: {reason}"))
+            continue
+        with console.working(f"counting for {name}"):
+            counts = program.cost()
+            lines = program.cost_by_line() if by_line else []
+        report[name] = {**counts, "lines": list(map(dataclasses.asdict, lines))} if by_line else counts
+        rows.append(_row(program, counts))
+        if lines:
+            listings.append(_listing(name, lines))
+    if as_json:
+        console.result(json.dumps(report))
+    else:
+        console.result(printable("\n\n".join([_table(rows), *listings])))
+        if any(row[1] != "-" for row in rows[1:]):
+            console.status(f"Times are predictions for one run over a {8 * LINK_BYTES_PER_SECOND / 1e9:g} Gbit/s link.")
+    return int(all(isinstance(program, CompileError) for program in programs.values()))
+
+
+def _programs(console: Console, target: Target) -> dict[str, Program | CompileError]:
+    if not target.is_source:
+        program = target.program(console)
+        return {program.backend: program}
+    checked = target.valid(console)
+    checked.signature(target.entry)
+    programs: dict[str, Program | CompileError] = {}
+    for name in [target.backend] if target.backend else [name for name, each in BACKENDS.items() if each.is_compiled]:
+        try:
+            programs[name] = target.compile(console, checked, name)
+        except CompileError as error:
+            programs[name] = error
+    return programs
+
+
+def _row(program: Program, counts: Mapping[str, int]) -> tuple[str, str, str, str]:
+    seconds = program.target.predicted_seconds(counts)
+    sizes = [f"{count:,} {_spoken(key)}" for key, count in counts.items() if key != "bytes"]
+    return (
+        program.backend,
+        "-" if seconds is None else _scaled(seconds * 1000, ("ms", 1000), ("s", 60), ("min", 60), ("h", 0)),
+        _scaled(counts["bytes"], ("B", 1000), ("kB", 1000), ("MB", 1000), ("GB", 0)) if "bytes" in counts else "-",
+        ", ".join(sizes) or "runs in the clear",
+    )
+
+
+def _spoken(key: str) -> str:
+    return " ".join(word.upper() if word in ("and", "xor") else word for word in key.split("_"))
+
+
+def _scaled(amount: float, *units: tuple[str, int]) -> str:
+    """Each unit comes with how many of it make the next."""
+    for unit, step in units[:-1]:
+        if amount < step:
+            return f"{amount:,.{int(amount < 10)}f} {unit}"
+        amount /= step
+    return f"{amount:,.1f} {units[-1][0]}"
+
+
+def _table(rows: list[tuple[str, str, str, str]]) -> str:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def _listing(backend: str, lines: list[LineCost]) -> str:
+    total = sum(line.and_gates for line in lines)
+    rows = [(f"AND gates on {backend}", "share", "line", "")]
+    for line in lines:
+        count, share = f"{line.and_gates:,}".rjust(len(rows[0][0])), f"{line.and_gates / total:5.0%}"
+        rows.append((count, share, f"{line.file}:{line.line}", (line.text or "").strip()[:100]))
+    return _table(rows)

@@ -1,0 +1,112 @@
+"""The inputs of `run` and `party`, and how their outputs are printed."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO, TypeAlias
+
+import click
+
+from quatrain.api.backends.base import Progress
+from quatrain.api.program import Program
+from quatrain.cli.console import Console
+from quatrain.cli.options import PATH, assignments, gathered
+from quatrain.errors import InputError, UsageError
+from quatrain.files import file_error
+from quatrain.inputs import Given, parse_json
+from quatrain.inputs.given import batch_lines, given_in, joined
+from quatrain.inputs.json_text import read_text
+from quatrain.limits import Limits
+from quatrain.types import Value
+
+Values: TypeAlias = dict[str, Value]
+
+
+@dataclass(frozen=True, slots=True)
+class _File:
+    stream: BinaryIO
+    name: str
+    folder: Path | None
+
+    @staticmethod
+    def open(path: Path) -> _File:
+        if str(path) == "-":
+            if sys.stdin is None:
+                raise InputError("standard input is closed")
+            return _File(sys.stdin.buffer, "standard input", None)
+        try:
+            return _File(path.open("rb"), str(path), path.parent)
+        except OSError as error:
+            raise file_error("read", path, error) from None
+
+
+@dataclass(frozen=True, slots=True)
+class Feed:
+    input_files: tuple[Path, ...]
+    set_options: tuple[str, ...]
+    batch_file: Path | None
+    hex_bytes: bool
+
+    def runs(self, console: Console, program: Program, party: str | None = None) -> Iterable[Values]:
+        """The inputs of each run. All but the lines of a batch are read and checked before this returns."""
+        if [str(path) for path in (*self.input_files, self.batch_file)].count("-") > 1:
+            raise UsageError("standard input can be read only once")
+        from_files = self._from_files(program.limits)
+        overrides = {
+            name: Given(parse_json(text, f"--set {name}", program.limits), f"--set {name}")
+            for name, text in assignments(self.set_options, "--set").items()
+        }
+        shared = program.read_inputs(from_files | overrides, party, partial=bool(self.batch_file), warn=console.warn)
+        if self.batch_file is None:
+            return [shared]
+        batch = _File.open(self.batch_file)
+
+        def lines() -> Iterator[Values]:
+            warnings: list[str] = []
+
+            def warn_once(warning: str) -> None:
+                if not warnings:
+                    console.warn(warning)
+                    warnings.append(warning)
+
+            with batch.stream:
+                for place, line in batch_lines(batch.stream, batch.name, batch.folder, program.limits):
+                    inputs: dict[str, object] = {**joined(from_files, line), **shared}
+                    try:
+                        yield program.read_inputs(inputs, party, warn=warn_once)
+                    except InputError as error:
+                        raise InputError(f"{place}: {str(error).removeprefix(f'{place}: ')}") from None
+
+        return lines()
+
+    def _from_files(self, limits: Limits) -> dict[str, Given]:
+        given: dict[str, Given] = {}
+        for file in map(_File.open, self.input_files):
+            with file.stream:
+                raw = parse_json(read_text(file.stream, file.name, limits), file.name, limits)
+            given = joined(given, given_in(raw, file.name, file.folder))
+        return given
+
+    def play(
+        self,
+        console: Console,
+        program: Program,
+        run: Callable[[Mapping[str, object], Progress], Values],
+        runs: Iterable[Values],
+    ) -> None:
+        """Prints each run's outputs as soon as it ends."""
+        for inputs in runs:
+            console.result(program.format_outputs(run(inputs, console.progress), self.hex_bytes))
+
+
+feed_options = gathered(
+    "feed",
+    Feed,
+    click.option("--input", "-i", "input_files", type=PATH, multiple=True, help="A JSON object of inputs; - is stdin."),
+    click.option("--set", "set_options", multiple=True, metavar="NAME=JSON", help="One input. It wins over files."),
+    click.option("--batch", "batch_file", type=PATH, help="A JSON Lines file: one run for each line."),
+    click.option("--hex", "hex_bytes", is_flag=True, help='Print arrays of bytes as {"hex": …}.'),
+)

@@ -1,0 +1,116 @@
+"""Options that several commands share."""
+
+from __future__ import annotations
+
+import dataclasses
+import functools
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import click
+
+from quatrain.api.backends import BACKENDS, backend_named
+from quatrain.api.stats import Stats
+from quatrain.api.version import VERSION
+from quatrain.cli.console import Console
+from quatrain.errors import SurroundingsError, UsageError
+from quatrain.files import write_file
+from quatrain.inputs import dump_json
+
+Decorator: TypeAlias = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+# Whether a file can be read is found out by reading it: that is a refusal, and click would call it wrong usage.
+PATH = click.Path(path_type=Path, readable=False, allow_dash=True)
+
+
+def together(*decorators: Decorator) -> Decorator:
+    return lambda function: functools.reduce(lambda inner, outer: outer(inner), reversed(decorators), function)
+
+
+def gathered(name: str, into: Any, *options: Decorator) -> Decorator:
+    """Adds `options`, and passes their values as one argument, `name`: a dataclass with a field for each."""
+
+    def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
+        @functools.wraps(command)
+        def call(*arguments: Any, **values: Any) -> Any:
+            fields = {field.name: values.pop(field.name) for field in dataclasses.fields(into) if field.name in values}
+            return command(*arguments, **values, **{name: into(**fields)})
+
+        return together(*options)(call)
+
+    return decorate
+
+
+def _remember(context: click.Context, option: click.Parameter, value: object) -> None:
+    if value and option.name:
+        setattr(context.ensure_object(Console), option.name, value)
+
+
+def _global(*names: str, **settings: Any) -> Decorator:
+    return click.option(*names, expose_value=False, callback=_remember, **settings)
+
+
+global_options = together(
+    _global("--quiet", "-q", is_flag=True, help="Print only results and errors."),
+    _global("--verbose", "-v", is_flag=True, help="Also print each step and its time."),
+    _global("--threads", type=click.IntRange(min=1), metavar="N", help="The most threads for work that can be split."),
+    _global("--device", type=click.Choice(["auto", "cpu", "cuda"]), help="Where the heavy work runs."),
+    click.version_option(VERSION, prog_name="quatrain", message="%(prog)s %(version)s"),
+)
+
+
+def command(name: str | None = None) -> Callable[[Callable[..., int | None]], click.Command]:
+    """A command that takes the global options, gets the `Console` first, and may return an exit status."""
+    return lambda function: global_options(click.command(name)(click.pass_obj(function)))  # type: ignore[return-value]
+
+
+class BackendName(click.ParamType[str]):
+    name = "backend"
+
+    def __init__(self, *others: str) -> None:
+        self.others = others
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> str:
+        return value if value in self.others else backend_named(value).name
+
+    def shell_complete(self, ctx: click.Context, param: click.Parameter, incomplete: str) -> list[Any]:
+        return click.Choice([*BACKENDS, *self.others]).shell_complete(ctx, param, incomplete)
+
+
+def assignments(texts: tuple[str, ...], option: str) -> dict[str, str]:
+    """`NAME=VALUE` options by name. No message repeats a value, which may be a secret."""
+    found: dict[str, str] = {}
+    for text in texts:
+        name, equals, value = text.partition("=")
+        if not equals or not name.strip().isidentifier():
+            raise UsageError(f"`{option}` takes NAME=VALUE")
+        if name.strip() in found:
+            raise UsageError(f"`{option}` gives `{name.strip()}` twice")
+        found[name.strip()] = value
+    return found
+
+
+stats_option = click.option("--stats", "stats_file", type=PATH, help="Write each stage's time and traffic here.")
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+
+def report_stats(console: Console, stats: Stats, path: Path | None) -> None:
+    for stage, seconds in stats.seconds.items():
+        traffic = f", {stats.bytes[stage]:,} bytes" if stats.bytes.get(stage) else ""
+        console.detail(f"{stage}: {seconds:.3f} s{traffic}")
+    if path:
+        write_output(console, path, dump_json(stats.to_json()))
+
+
+def write_output(console: Console, path: Path | None, text: str) -> None:
+    """To a file, or to standard output if there is none or it is `-`."""
+    if path is None or str(path) == "-":
+        console.result(text.removesuffix("\n"))
+    else:
+        write_file(path, (text.removesuffix("\n") + "\n").encode())
+
+
+def require_device(console: Console) -> None:
+    if console.device == "cuda":
+        raise SurroundingsError("this version has no CUDA support; use `--device cpu`")

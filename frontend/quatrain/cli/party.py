@@ -1,0 +1,175 @@
+"""`psk` and `party`."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+import quatrain
+from quatrain.api.backends import DEFAULT_BACKEND, backend_named
+from quatrain.api.link import DEFAULT_MOST_PEERS, DEFAULT_TIMEOUT, require_party, require_protocol
+from quatrain.cli.console import Console
+from quatrain.cli.failures import describe
+from quatrain.cli.feed import Feed, Values, feed_options
+from quatrain.cli.options import PATH, command, gathered, report_stats, require_device, stats_option
+from quatrain.cli.target import Target, target_options
+from quatrain.errors import UsageError
+
+
+@command()
+@click.option("--output", "-o", type=PATH, required=True, help="The key file, which only its owner may read.")
+@click.option("--force", is_flag=True, help="Overwrite an existing key.")
+def psk(console: Console, output: Path, force: bool) -> None:
+    """Make a key for two parties to share."""
+    if str(output) == "-":
+        raise UsageError("a key is never printed; give `-o` the name of a file")
+    quatrain.psk(output, force=force)
+    console.status(f"wrote {output}; pass it to the other party over a channel that you trust")
+
+
+@dataclass(frozen=True, slots=True)
+class Network:
+    listen: str | None
+    connect: str | None
+    serve: bool
+    max_peers: int
+    psk_file: Path | None
+    cert: Path | None
+    key: Path | None
+    ca: Path | None
+    peer_name: str | None
+    insecure: bool
+    timeout: float
+
+    def __post_init__(self) -> None:
+        if (self.listen is None) == (self.connect is None):
+            raise UsageError("give one of `--listen` and `--connect`")
+        if self.serve and self.listen is None:
+            raise UsageError("`--serve` goes with `--listen`")
+        given = [option is not None for option in (self.cert, self.key, self.ca, self.peer_name)]
+        if any(given) and not all(given):
+            raise UsageError("`--cert`, `--key`, `--ca` and `--peer-name` go together")
+        if any(given) and self.psk_file:
+            raise UsageError("give `--psk` or `--cert`, not both")
+
+    def protection(self) -> dict[str, Any]:
+        """The arguments that `Program.connect` and `Program.listen` share."""
+        certificates = None
+        if self.cert and self.key and self.ca and self.peer_name is not None:
+            certificates = quatrain.Certificates(self.cert, self.key, self.ca, self.peer_name)
+        return {"psk": self.psk_file, "certificates": certificates, "insecure": self.insecure, "timeout": self.timeout}
+
+
+network_options = gathered(
+    "network",
+    Network,
+    click.option("--listen", metavar="HOST:PORT", help="Wait here for the peer."),
+    click.option("--connect", metavar="HOST:PORT", help="Reach the peer there, retrying until the timeout."),
+    click.option("--serve", is_flag=True, help="Keep listening, and play with every peer that comes."),
+    click.option(
+        "--max-peers",
+        type=click.IntRange(min=1),
+        default=DEFAULT_MOST_PEERS,
+        show_default=True,
+        metavar="N",
+        help="With --serve: how many at once.",
+    ),
+    click.option("--psk", "psk_file", type=PATH, help="TLS by this shared key, from `quatrain psk`."),
+    click.option("--cert", type=PATH, help="TLS by certificates: this party's, as PEM."),
+    click.option("--key", type=PATH, help="The private key of --cert."),
+    click.option("--ca", type=PATH, help="The authority that signed the peer's certificate."),
+    click.option("--peer-name", metavar="NAME", help="The name that the peer's certificate must have."),
+    click.option("--insecure", is_flag=True, help="Allow a clear link beyond loopback."),
+    click.option(
+        "--timeout",
+        type=click.FloatRange(min=0, min_open=True),
+        default=DEFAULT_TIMEOUT,
+        show_default=True,
+        metavar="SECONDS",
+        help="The longest wait for the peer, and the longest silence.",
+    ),
+)
+
+
+@command()
+@target_options("PROGRAM")
+@click.option("--as", "role", required=True, metavar="PARTY", help="The party to play.")
+@network_options
+@feed_options
+@stats_option
+def party(console: Console, target: Target, role: str, network: Network, feed: Feed, stats_file: Path | None) -> None:
+    """Play one role with a peer, and print its outputs."""
+    require_device(console)
+    if target.is_source:
+        require_protocol(backend_named(target.backend or DEFAULT_BACKEND))
+    if feed.set_options:
+        console.warn("other users of this machine can see a command line; give secrets by `--input`")
+    program = target.program(console)
+    require_party(program, role)
+    runs = feed.runs(console, program, role)
+    if network.serve:
+        report_stats(console, program.stats + _serve(console, program, role, network, feed, runs), stats_file)
+        return
+    with _link(console, program, role, network) as link, console.working(f"running with {link.peer}"):
+        try:
+            feed.play(console, program, link.run, runs)
+        finally:
+            report_stats(console, program.stats + link.stats, stats_file)
+
+
+def _listen(console: Console, program: quatrain.Program, role: str, network: Network) -> quatrain.Server:
+    assert network.listen is not None
+    server = program.listen(role, network.listen, **network.protection())
+    console.status(f"listening on {server.address}")
+    return server
+
+
+def _link(console: Console, program: quatrain.Program, role: str, network: Network) -> quatrain.Link:
+    if network.connect is not None:
+        with console.working(f"connecting to {network.connect}"):
+            return program.connect(role, connect=network.connect, **network.protection())
+    with _listen(console, program, role, network) as server, console.working("waiting for the peer"):
+        return server.accept()
+
+
+def _serve(
+    console: Console, program: quatrain.Program, role: str, network: Network, feed: Feed, runs: Iterable[Values]
+) -> quatrain.Stats:
+    """Each peer gets the whole batch, or without one as many runs as it asks for. Ctrl-C is the way to stop."""
+    all_runs = list(runs)
+    total, lock = quatrain.Stats(), threading.Lock()
+    lost_output: list[OSError] = []
+
+    def attend(link: quatrain.Link) -> None:
+        nonlocal total
+        console.detail(f"{link.peer}: connected")
+        counted = quatrain.Stats()
+        asked_for = all_runs if feed.batch_file else (all_runs[0] for _ in iter(link.peer_continues, False))
+        for inputs in asked_for:
+            try:
+                outputs = link.run(inputs)
+            finally:
+                # Counted run by run, since the server may be stopped while this peer is still there.
+                with lock:
+                    now = link.stats
+                    total, counted = total + now - counted, now
+            console.result(program.format_outputs(outputs, feed.hex_bytes))
+
+    def on_error(peer: str, error: Exception) -> None:
+        if isinstance(error, OSError):
+            lost_output.append(error)
+            server.close()
+        else:
+            console.error(f"{peer}: {describe(error)}")
+
+    with _listen(console, program, role, network) as server, suppress(KeyboardInterrupt):
+        server.serve(attend, on_error, network.max_peers)
+    if lost_output:
+        raise lost_output[0]
+    return total

@@ -1,0 +1,134 @@
+"""The `PROGRAM` argument: a source with its options and `quatrain.toml`, or a built `.qc`."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import click
+
+from quatrain.api.backends import BACKENDS, DEFAULT_BACKEND
+from quatrain.api.checked import Checked, source_file
+from quatrain.api.program import Program, load
+from quatrain.api.project import Settings, settings_for
+from quatrain.cli.console import Console
+from quatrain.cli.options import PATH, BackendName, Decorator, assignments, gathered, together
+from quatrain.errors import InputError, UsageError
+from quatrain.inputs import parse_json
+from quatrain.limits import Limits
+from quatrain.syntax.source import Source
+
+
+@dataclass
+class Target:
+    """The fields are what the command line gives. The properties add the defaults."""
+
+    path: Path
+    backend_option: str | None = None
+    entry_option: str | None = None
+    define_options: tuple[str, ...] = ()
+    limit_options: tuple[str, ...] = ()
+    level: str | None = None
+
+    @property
+    def is_source(self) -> bool:
+        return self.path.suffix == ".quat"
+
+    @cached_property
+    def settings(self) -> Settings:
+        return settings_for(self.path) if self.is_source else Settings()
+
+    @property
+    def backend(self) -> str | None:
+        return self.backend_option or self.settings.backend
+
+    @property
+    def named_entry(self) -> str | None:
+        return self.entry_option or self.settings.entry
+
+    @property
+    def entry(self) -> str:
+        return self.named_entry or "main"
+
+    @property
+    def optimize(self) -> bool:
+        return self.level != "0"
+
+    @cached_property
+    def limits(self) -> Limits:
+        changes = dict(self.settings.limits)
+        for name, text in assignments(self.limit_options, "--limit").items():
+            try:
+                changes[name] = int(text, 0)
+            except ValueError:
+                raise UsageError(f"`--limit {name}` takes an integer") from None
+        return Limits.of(changes)
+
+    def check(self, console: Console) -> Checked:
+        """Checks the source, and prints nothing."""
+        if self.path.suffix == ".qc":
+            raise InputError(f"{self.path} is a built program, and this command takes its source")
+        console.most_diagnostics = self.limits.diagnostics
+        texts = assignments(self.define_options, "-D")
+        defines = {name: parse_json(text, f"-D {name}", self.limits) for name, text in texts.items()}
+        with console.working(f"checking {self.path}"):
+            source = source_file(self.path, self.limits)
+            return Checked(source, self.path.parent, self._default_defines(console, source) | defines, self.limits)
+
+    def _default_defines(self, console: Console, source: Source) -> dict[str, object]:
+        """One `quatrain.toml` serves many programs, so a constant that this one lacks is no error."""
+        if not self.settings.defines:
+            return {}
+        from quatrain.syntax import parser, tree
+
+        items = parser.parse(source, self.limits).items
+        constants = {item.name.text for item in items if isinstance(item, tree.Const)}
+        for name in sorted(self.settings.defines.keys() - constants):
+            console.warn(f"{self.settings.path} sets `{name}`, which is no constant of {self.path}")
+        return {name: value for name, value in self.settings.defines.items() if name in constants}
+
+    def valid(self, console: Console) -> Checked:
+        """Checks the source, prints its warnings, and raises its errors."""
+        checked = self.check(console)
+        console.diagnostics(checked.front_end.diagnostics)
+        return checked
+
+    def program(self, console: Console) -> Program:
+        if not self.is_source:
+            return self._load()
+        return self.compile(console, self.valid(console), self.backend or DEFAULT_BACKEND)
+
+    def compile(self, console: Console, checked: Checked, backend: str) -> Program:
+        with console.working(f"compiling for {backend}"):
+            return checked.compile(backend, self.entry, self.optimize)
+
+    def _load(self) -> Program:
+        if self.path.is_dir():
+            raise InputError(f"{self.path} is a folder; name a `.quat` or `.qc` file")
+        program = load(self.path, limits=self.limits)
+        if self.define_options or self.level:
+            raise UsageError(f"`-D` and `-O` apply to a source, and {self.path} is already built")
+        if self.backend_option not in (None, program.backend):
+            raise InputError(f"{self.path} is built for `{program.backend}`, not for `{self.backend_option}`")
+        if self.entry_option not in (None, program.signature.entry):
+            raise InputError(f"{self.path} holds the entry `{program.signature.entry}`, not `{self.entry_option}`")
+        return program
+
+
+source_options = together(
+    click.option("-D", "--define", "define_options", multiple=True, metavar="NAME=JSON", help="Replace a constant."),
+    click.option("-O", "level", type=click.Choice(["0", "1"]), help="-O0 turns the optimisations off."),
+    click.option("--limit", "limit_options", multiple=True, metavar="NAME=VALUE", help="Change one of the limits."),
+)
+
+
+def target_options(metavar: str) -> Decorator:
+    return gathered(
+        "target",
+        Target,
+        click.argument("path", type=PATH, metavar=metavar),
+        click.option("--backend", "-b", "backend_option", type=BackendName(), help=f"One of {', '.join(BACKENDS)}."),
+        click.option("--entry", "entry_option", metavar="NAME", help="The entry, if not `main`."),
+        source_options,
+    )
