@@ -1,0 +1,34 @@
+quatrain_mlir_library(
+  quatrain_passes
+  analysis/call_graph.cpp
+  analysis/data_flow.cpp
+  analysis/intervals.cpp
+  analysis/range_analysis.cpp
+  analysis/stage_analysis.cpp
+  analysis/work.cpp
+  boolean/column_sum.cpp
+  boolean/form_kernels.cpp
+  boolean/gadgets.cpp
+  boolean/hoist_local.cpp
+  boolean/kernel_table.cpp
+  boolean/netlist.cpp
+  boolean/place_shares.cpp
+  boolean/schedule.cpp
+  quat/annotate.cpp
+  quat/builder.cpp
+  quat/expand_accesses.cpp
+  quat/expand_arithmetic.cpp
+  quat/expand_field.cpp
+  quat/flatten_conditions.cpp
+  quat/forward_stores.cpp
+  quat/gather_failure.cpp
+  quat/hoist_invariants.cpp
+  quat/inline_calls.cpp
+  quat/narrow_widths.cpp
+  quat/remove_dead.cpp
+  quat/simplify.cpp
+  quat/unroll_loops.cpp
+  quat/validate.cpp)
+target_link_libraries(quatrain_passes PUBLIC quatrain_dialects)
+quatrain_tablegen(quatrain_passes quat/Passes.td FLAGS -name=Quat ACTIONS gen-pass-decls=.h)
+quatrain_tablegen(quatrain_passes boolean/Passes.td FLAGS -name=Boolean ACTIONS gen-pass-decls=.h)

@@ -1,0 +1,36 @@
+#include "passes/analysis/work.h"
+
+using namespace mlir;
+
+namespace quatrain {
+using namespace quat;
+
+double estimateGates(Operation *op, function_ref<unsigned(Value)> width) {
+  if (isa<NarrowOp, WrapOp, CastOp, ShareOp>(op))
+    return 0;
+  double widest = width(op->getResult(0));
+  for (Value operand : op->getOperands())
+    widest = std::max<double>(widest, width(operand));
+  if (isa<MulOp, DivOp, ModOp>(op))
+    return 2.0 * width(op->getOperand(0)) * width(op->getOperand(1));
+  if (isa<ShlOp, ShrOp>(op))
+    return constantOf(op->getOperand(1)) ? 0 : widest * width(op->getOperand(1));
+  return widest;
+}
+
+Frequencies::Frequencies(ModuleOp module, const RangeAnalysis &ranges) {
+  CallGraph calls(module);
+  for (func::FuncOp function : llvm::reverse(calls.calleesFirst())) {
+    double entries = function.isPublic();
+    for (func::CallOp call : calls.callsOf(function))
+      entries += of(call);
+    function.walk<WalkOrder::PreOrder>([&](Block *block) {
+      Operation *parent = block->getParentOp();
+      auto loop = dyn_cast<scf::ForOp>(parent);
+      double runs = parent == function ? entries : of(parent) * (loop ? ranges.mostTrips(loop).get_d() : 1);
+      blocks[block] = runs;
+    });
+  }
+}
+
+} // namespace quatrain

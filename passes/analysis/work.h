@@ -1,0 +1,22 @@
+// Estimates of how much work an operation is, and of how often it runs.
+#pragma once
+
+#include "passes/analysis/call_graph.h"
+#include "passes/analysis/range_analysis.h"
+
+namespace quatrain {
+
+/// About how many gates a pure operation on words takes, given the width of each value.
+double estimateGates(mlir::Operation *op, llvm::function_ref<unsigned(mlir::Value)> width);
+
+/// An upper bound on how often each operation runs in one run of an entry.
+class Frequencies {
+public:
+  Frequencies(mlir::ModuleOp module, const RangeAnalysis &ranges);
+  double of(mlir::Operation *op) const { return blocks.lookup(op->getBlock()); }
+
+private:
+  llvm::DenseMap<mlir::Block *, double> blocks;
+};
+
+} // namespace quatrain

@@ -1,0 +1,30 @@
+// Passes from the quat dialect, with widths narrowed, to the boolean dialect. Their tests are in test/passes.
+
+include "mlir/Pass/PassBase.td"
+
+class Boolean_Pass<string name> : Pass<name, "::mlir::ModuleOp"> {
+  let dependentDialects = ["quatrain::boolean::BooleanDialect"];
+}
+
+def PlaceShares : Boolean_Pass<"boolean-place-shares"> {
+  let summary = "Mark each point where a clear value enters the circuit";
+  let description = [{
+    A party's value is shared once, where it is defined, and as late in its work as can be. A buffer whose elements
+    only go into the circuit, and more than once each, is shared whole instead.
+  }];
+}
+
+def HoistLocal : Boolean_Pass<"boolean-hoist-local"> {
+  let summary = "Move each party's own work into a function that it runs alone, ahead of the circuit";
+  let description = [{
+    A share of a party's value becomes a `feed` in that party's copy of the program and a `receive` in the common one.
+    Both follow the same static control flow, so they pair up in order. `quat-remove-dead` then trims every copy.
+  }];
+}
+
+def FormKernels : Boolean_Pass<"boolean-form-kernels"> {
+  let summary = "Lower each stretch of joint operations to a kernel of gates";
+  let options = [
+    Option<"kernelGates", "kernel-gates", "unsigned", "32768", "About how many gates end a kernel">,
+  ];
+}

@@ -1,0 +1,168 @@
+#include "passes/boolean/gadgets.h"
+
+#include "passes/boolean/column_sum.h"
+
+using namespace mlir;
+
+namespace quatrain::boolean {
+using namespace quat;
+namespace {
+
+constexpr Bit zero{0}, one{1};
+
+Word eachBit(unsigned width, function_ref<Bit(unsigned)> bit) {
+  Word word;
+  for (unsigned i = 0; i < width; ++i)
+    word.bits.push_back(bit(i));
+  return word;
+}
+
+/// The width of the narrowest type that holds both words.
+unsigned commonWidth(const Word &a, const Word &b) {
+  bool isSigned = a.isSigned || b.isSigned;
+  return std::max(a.width() + (isSigned && !a.isSigned), b.width() + (isSigned && !b.isSigned));
+}
+
+class Gadgets {
+public:
+  Gadgets(Netlist &netlist, unsigned width) : netlist(netlist), width(width) {}
+
+  Word sum(const Word &a, const Word &b, bool subtract) {
+    ColumnSum total(netlist, width);
+    total.addWord(a);
+    total.addWord(b, subtract);
+    return std::move(total).finish();
+  }
+
+  Word product(const Word &a, const Word &b) {
+    ColumnSum total(netlist, width);
+    total.addProduct(a, b);
+    return std::move(total).finish();
+  }
+
+  Word popcount(const Word &a) {
+    ColumnSum total(netlist, width);
+    for (Bit bit : a.bits)
+      total.addBit(bit, 0);
+    return std::move(total).finish();
+  }
+
+  Word bitwise(const Word &a, const Word &b, Bit (Netlist::*gate)(Bit, Bit)) {
+    return eachBit(width, [&](unsigned i) { return (netlist.*gate)(a[i], b[i]); });
+  }
+
+  Word select(Bit condition, const Word &a, const Word &b) {
+    return eachBit(width, [&](unsigned i) { return netlist.select(condition, a[i], b[i]); });
+  }
+
+  /// From the lowest bit up, the last one that differs decides. This form needs no complements.
+  Bit less(const Word &a, const Word &b) {
+    Bit isLess = zero;
+    for (unsigned i = 0, count = commonWidth(a, b); i < count; ++i) {
+      bool isSign = (a.isSigned || b.isSigned) && i + 1 == count;
+      isLess = netlist.select(netlist.makeXor(a[i], b[i]), isSign ? a[i] : b[i], isLess);
+    }
+    return isLess;
+  }
+
+  Bit equal(const Word &a, const Word &b) {
+    return every(eachBit(commonWidth(a, b), [&](unsigned i) { return ~netlist.makeXor(a[i], b[i]); }).bits);
+  }
+
+  /// One row of selections for each bit of the amount, the longest shifts first so that unread bits cost nothing.
+  Word shiftRight(Word word, const Word &amount) {
+    for (unsigned bit = amount.width(); bit-- > 0;) {
+      Word moved = eachBit(word.width(),
+                           [&](unsigned i) { return netlist.select(amount[bit], word[i + stride(bit)], word[i]); });
+      word.bits = moved.bits;
+    }
+    return word;
+  }
+
+  Word shiftLeft(Word word, const Word &amount) {
+    for (unsigned bit = 0; bit < amount.width(); ++bit)
+      word = eachBit(width, [&](unsigned i) {
+        return netlist.select(amount[bit], i < stride(bit) ? zero : word[i - stride(bit)], word[i]);
+      });
+    return word;
+  }
+
+  /// Restoring division of unsigned words. While the partial remainder is short, it meets only the divisor's low bits.
+  Word divide(const Word &a, const Word &b, bool wantsQuotient) {
+    SmallVector<Bit> isBelow(b.width() + 2, one); // whether b < 2^i
+    for (unsigned i = b.width(); i-- > 0;)
+      isBelow[i] = netlist.makeAnd(isBelow[i + 1], ~b[i]);
+    Word quotient = a, remainder;
+    for (unsigned position = a.width(); position-- > 0;) {
+      remainder.bits.insert(remainder.bits.begin(), a[position]);
+      Bit borrow = zero;
+      Word change = eachBit(remainder.width(), [&](unsigned i) {
+        Bit flip = netlist.makeXor(b[i], borrow);
+        borrow = netlist.select(netlist.makeXor(remainder[i], b[i]), b[i], borrow);
+        return flip;
+      });
+      Bit fits = quotient.bits[position] = netlist.makeAnd(~borrow, isBelow[remainder.width()]);
+      remainder = eachBit(std::min(remainder.width(), b.width()),
+                          [&](unsigned i) { return netlist.makeXor(remainder[i], netlist.makeAnd(fits, change[i])); });
+    }
+    return wantsQuotient ? quotient : remainder;
+  }
+
+private:
+  /// Any shift this long clears a word.
+  static size_t stride(unsigned bit) { return size_t(1) << std::min(bit, 32U); }
+
+  Bit every(ArrayRef<Bit> bits) {
+    if (bits.size() == 1)
+      return bits[0];
+    Bit low = every(bits.take_front(bits.size() / 2)), high = every(bits.drop_front(bits.size() / 2));
+    return netlist.makeAnd(low, high);
+  }
+
+  Netlist &netlist;
+  unsigned width;
+};
+
+} // namespace
+
+Word Word::constant(const Integer &value, IntegerType type) {
+  Word word = eachBit(type.getWidth(), [&](unsigned i) { return Bit::constant(mpz_tstbit(value.get_mpz_t(), i)); });
+  word.isSigned = type.isSigned();
+  return word;
+}
+
+std::optional<Word> lowerOperation(Netlist &netlist, Operation *op, ArrayRef<Word> operands) {
+  IntegerType type = numberType(op->getResult(0).getType());
+  Gadgets build(netlist, type.getWidth());
+  const Word &a = operands.front(), &b = operands.back();
+  auto result = TypeSwitch<Operation *, std::optional<Word>>(op)
+                    .Case<CastOp, ShareOp>([&](auto) { return a; })
+                    .Case<AddOp, SubOp>([&](auto) { return build.sum(a, b, isa<SubOp>(op)); })
+                    .Case([&](MulOp) { return build.product(a, b); })
+                    .Case<DivOp, ModOp>([&](auto) -> std::optional<Word> {
+                      if (a.isSigned || b.isSigned)
+                        return std::nullopt;
+                      return build.divide(a, b, isa<DivOp>(op));
+                    })
+                    .Case([&](ShlOp) { return build.shiftLeft(a, b); })
+                    .Case([&](ShrOp) { return build.shiftRight(a, b); })
+                    .Case([&](AndOp) { return build.bitwise(a, b, &Netlist::makeAnd); })
+                    .Case([&](OrOp) { return build.bitwise(a, b, &Netlist::makeOr); })
+                    .Case([&](XorOp) { return build.bitwise(a, b, &Netlist::makeXor); })
+                    .Case([&](LessOp) { return Word{{build.less(a, b)}}; })
+                    .Case([&](EqualOp) { return Word{{build.equal(a, b)}}; })
+                    .Case([&](MinOp) { return build.select(build.less(a, b), a, b); })
+                    .Case([&](MaxOp) { return build.select(build.less(a, b), b, a); })
+                    .Case([&](SelectOp) { return build.select(a[0], operands[1], operands[2]); })
+                    .Case([&](PopcountOp) { return build.popcount(a); })
+                    .Default(std::nullopt);
+  if (!result) {
+    op->emitOpError("has no circuit for these operands");
+    return std::nullopt;
+  }
+  Word wrapped = eachBit(type.getWidth(), [&](unsigned i) { return (*result)[i]; });
+  wrapped.isSigned = type.isSigned();
+  return wrapped;
+}
+
+} // namespace quatrain::boolean

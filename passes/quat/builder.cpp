@@ -1,0 +1,78 @@
+#include "passes/quat/builder.h"
+
+#include <mlir/IR/IRMapping.h>
+
+using namespace mlir;
+
+namespace quatrain {
+using namespace quat;
+
+Value QuatBuilder::narrow(Value value, const Range &range) {
+  return make<NarrowOp>(value, attribute(range.least), attribute(range.greatest), Value());
+}
+
+Value QuatBuilder::bits(Value value, unsigned first, unsigned count) {
+  Value shifted = make<ShrOp>(value, constant(first));
+  return make<AndOp>(shifted, constant(powerOfTwo(count) - 1));
+}
+
+Value QuatBuilder::load(Value buffer, ValueRange indices) {
+  return createOrFold<LoadOp>(location, bufferType(buffer).getElementType(), buffer, indices);
+}
+
+void QuatBuilder::store(Value value, Value buffer, ValueRange indices) {
+  StoreOp::create(*this, location, value, buffer, indices, Value());
+}
+
+Value QuatBuilder::mapBuffer(Value source, function_ref<Value(Value)> change) {
+  MemRefType type = bufferType(source);
+  Value target = alloc(type);
+  Values indices;
+  std::function<void()> fill = [&] {
+    if (std::ssize(indices) == type.getRank())
+      return store(change(load(source, indices)), target, indices);
+    loop(type.getDimSize(indices.size()), {}, [&](Value counter, ValueRange) {
+      indices.push_back(counter);
+      fill();
+      return Values();
+    });
+  };
+  fill();
+  return target;
+}
+
+QuatBuilder::Values QuatBuilder::loop(int64_t trips, ValueRange initial, function_ref<Values(Value, ValueRange)> body) {
+  auto index = [&](int64_t value) { return arith::ConstantIndexOp::create(*this, location, value).getResult(); };
+  Value zero = index(0), count = index(trips), one = index(1);
+  auto loop = scf::ForOp::create(*this, location, zero, count, one, initial, [](auto &&...) {});
+  InsertionGuard restore(*this);
+  setInsertionPointToStart(loop.getBody());
+  Value counter = CastOp::create(*this, location, counterType, loop.getInductionVar());
+  scf::YieldOp::create(*this, location, body(counter, loop.getRegionIterArgs()));
+  return loop.getResults();
+}
+
+size_t countOps(Operation *op) {
+  size_t count = 0;
+  op->walk([&](Operation *) { ++count; });
+  return count;
+}
+
+SmallVector<Value> cloneBody(OpBuilder &builder, Block &block, ValueRange arguments) {
+  IRMapping copies;
+  copies.map(block.getArguments(), arguments);
+  for (Operation &op : block.without_terminator())
+    builder.clone(op, copies);
+  return llvm::map_to_vector(block.getTerminator()->getOperands(), [&](Value v) { return copies.lookupOrDefault(v); });
+}
+
+DenseSet<Value> buffersWrittenBy(Operation *op) {
+  DenseSet<Value> written;
+  op->walk([&](Operation *nested) {
+    if (isa<StoreOp, func::CallOp>(nested))
+      written.insert_range(llvm::make_filter_range(nested->getOperands(), isBuffer));
+  });
+  return written;
+}
+
+} // namespace quatrain

@@ -1,0 +1,163 @@
+#include "passes/analysis/call_graph.h"
+#include "passes/analysis/stage_analysis.h"
+#include "passes/quat/builder.h"
+#include "passes/quat/passes.h"
+
+using namespace mlir;
+
+namespace quatrain {
+using namespace quat;
+
+#define GEN_PASS_DEF_FLATTENCONDITIONS
+#include <passes/quat/Passes.h.inc>
+
+namespace {
+
+class Flattener {
+public:
+  Flattener(ModuleOp module, bool guardNarrowings)
+      : calls(module), checking(calls.functionsThatCheck()), guardNarrowings(guardNarrowings) {}
+
+  LogicalResult run(ModuleOp module) {
+    if (failed(findDynamicConditionals(module)))
+      return failure();
+    for (func::FuncOp function : llvm::reverse(calls.calleesFirst())) {
+      functionGuard = takeGuard(function);
+      guardBlock(function.front());
+    }
+    for (scf::IfOp conditional : dynamic)
+      splice(conditional);
+    return success();
+  }
+
+private:
+  /// One arm that the walk is inside, outermost first.
+  struct Arm {
+    scf::IfOp conditional;
+    bool isThen;
+    /// For a depth, the condition of the arms from that depth to this one.
+    DenseMap<size_t, Value> paths;
+  };
+
+  LogicalResult findDynamicConditionals(ModuleOp module) {
+    DataFlow flow(module);
+    StageAnalysis stages(flow);
+    auto walked = module.walk([&](Operation *op) -> WalkResult {
+      if (auto loop = dyn_cast<scf::ForOp>(op); loop && !stages.of(loop.getUpperBound()).isStatic())
+        return loop.emitOpError("has a trip count that depends on an input");
+      if (auto conditional = dyn_cast<scf::IfOp>(op); conditional && !stages.of(conditional.getCondition()).isStatic())
+        dynamic.insert(conditional);
+      return WalkResult::advance();
+    });
+    return failure(walked.wasInterrupted());
+  }
+
+  /// Gives the function a parameter for the guard of its checks, if some call has one.
+  Value takeGuard(func::FuncOp function) {
+    ArrayRef<func::CallOp> sites = calls.callsOf(function);
+    if (llvm::none_of(sites, [&](func::CallOp call) { return callGuards.lookup(call); }))
+      return {};
+    for (func::CallOp call : sites) {
+      Value guard = callGuards.lookup(call);
+      call.getOperandsMutable().append(guard ? guard : QuatBuilder(call).constant(1));
+    }
+    return appendParameter(function, IntType::get(function.getContext()));
+  }
+
+  static Value truthOf(scf::IfOp conditional) {
+    auto cast = conditional.getCondition().getDefiningOp<CastOp>();
+    if (cast && isa<IntType>(cast.getValue().getType()))
+      return cast.getValue();
+    return QuatBuilder(conditional).make<CastOp>(conditional.getCondition());
+  }
+
+  /// Whether the run is in all the arms from `first` up to `end`. Null if there are none.
+  Value pathCondition(size_t first, size_t end) {
+    if (first == end)
+      return {};
+    Arm &arm = arms[end - 1];
+    if (!arm.paths.contains(first)) {
+      Value outer = pathCondition(first, end - 1), truth = truthOf(arm.conditional);
+      QuatBuilder builder(arm.conditional);
+      arm.paths[first] = builder.both(outer, arm.isThen ? truth : builder.negate(truth));
+    }
+    return arm.paths[first];
+  }
+
+  /// Whether the run really reaches `op`. Null if it always does.
+  Value wholeGuard(Operation *op) {
+    Value path = pathCondition(0, arms.size());
+    return path ? QuatBuilder(op).both(functionGuard, path) : functionGuard;
+  }
+
+  void guardOp(Operation *op) {
+    if (isa<memref::AllocOp>(op)) {
+      bufferDepths[op->getResult(0)] = arms.size();
+    } else if (auto store = dyn_cast<StoreOp>(op)) {
+      // What an arm writes to its own buffers needs no guard: nothing outside it reads them.
+      if (Value guard = pathCondition(bufferDepths.lookup(store.getBuffer()), arms.size()))
+        store.getGuardMutable().assign(QuatBuilder(op).both(store.getGuard(), guard));
+    } else if (auto check = dyn_cast<CheckOp>(op)) {
+      QuatBuilder builder(op);
+      if (Value guard = wholeGuard(op))
+        check.setOperand(builder.make<OrOp>(builder.negate(guard), check.getCondition()));
+    } else if (auto narrow = dyn_cast<NarrowOp>(op); narrow && guardNarrowings) {
+      if (Value guard = wholeGuard(op))
+        narrow.getGuardMutable().assign(QuatBuilder(op).both(narrow.getGuard(), guard));
+    } else if (auto call = dyn_cast<func::CallOp>(op); call && checking.contains(calls.callee(call))) {
+      callGuards[call] = wholeGuard(op);
+    }
+  }
+
+  void guardBlock(Block &block) {
+    for (Operation &op : block) {
+      guardOp(&op);
+      auto conditional = dyn_cast<scf::IfOp>(op);
+      bool isDynamic = conditional && dynamic.contains(conditional);
+      for (Region &region : op.getRegions()) {
+        if (isDynamic)
+          arms.push_back({conditional, region.getRegionNumber() == 0, DenseMap<size_t, Value>()});
+        for (Block &nested : region)
+          guardBlock(nested);
+        if (isDynamic)
+          arms.pop_back();
+      }
+    }
+  }
+
+  static void splice(scf::IfOp conditional) {
+    Value truth = truthOf(conditional);
+    QuatBuilder builder(conditional);
+    for (Region &region : conditional->getRegions())
+      for (Block &arm : region)
+        conditional->getBlock()->getOperations().splice(conditional->getIterator(), arm.getOperations(), arm.begin(),
+                                                        std::prev(arm.end()));
+    for (OpResult result : conditional.getResults())
+      result.replaceAllUsesWith(builder.make<SelectOp>(truth,
+                                                       conditional.thenYield().getOperand(result.getResultNumber()),
+                                                       conditional.elseYield().getOperand(result.getResultNumber())));
+    conditional.erase();
+  }
+
+  CallGraph calls;
+  DenseSet<Operation *> checking;
+  bool guardNarrowings;
+  /// Inner ones first.
+  llvm::SetVector<scf::IfOp> dynamic;
+  DenseMap<Operation *, Value> callGuards;
+  DenseMap<Value, size_t> bufferDepths;
+  Value functionGuard;
+  std::vector<Arm> arms;
+};
+
+struct FlattenConditions : impl::FlattenConditionsBase<FlattenConditions> {
+  using FlattenConditionsBase::FlattenConditionsBase;
+
+  void runOnOperation() override {
+    if (failed(Flattener(getOperation(), guardNarrowings).run(getOperation())))
+      signalPassFailure();
+  }
+};
+
+} // namespace
+} // namespace quatrain

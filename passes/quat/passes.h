@@ -1,0 +1,14 @@
+// The passes over the quat dialect, described in Passes.td.
+#pragma once
+
+#include "dialects/quat/quat.h"
+
+#include <mlir/Pass/Pass.h>
+
+namespace quatrain {
+
+#define GEN_PASS_DECL
+#define GEN_PASS_REGISTRATION
+#include <passes/quat/Passes.h.inc>
+
+} // namespace quatrain

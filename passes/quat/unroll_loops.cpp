@@ -1,0 +1,96 @@
+#include "passes/analysis/stage_analysis.h"
+#include "passes/analysis/work.h"
+#include "passes/quat/builder.h"
+#include "passes/quat/passes.h"
+
+using namespace mlir;
+
+namespace quatrain {
+using namespace quat;
+
+#define GEN_PASS_DEF_UNROLLLOOPS
+#include <passes/quat/Passes.h.inc>
+
+namespace {
+
+struct Size {
+  double ops = 0, gates = 0;
+  bool isJoint = false;
+
+  void add(const Size &other, double times = 1) {
+    ops += other.ops * times;
+    gates += other.gates * times;
+    isJoint |= other.isJoint;
+  }
+};
+
+/// Chooses the loops to unroll, inner ones first, before anything changes.
+class Planner {
+public:
+  Planner(const RangeAnalysis &ranges, const StageAnalysis &stages, const UnrollLoopsOptions &budget)
+      : ranges(ranges), stages(stages), budget(budget) {}
+
+  /// The size of `op` if all its loops were unrolled.
+  Size measure(Operation *op) {
+    Size size;
+    for (Region &region : op->getRegions())
+      for (Operation &nested : region.getOps())
+        size.add(measure(&nested));
+    if (auto loop = dyn_cast<scf::ForOp>(op))
+      return consider(loop, size);
+    auto isJoint = [&](Value value) { return stages.of(value).isJoint(); };
+    size.ops += 1;
+    size.isJoint |= llvm::any_of(op->getOperands(), isJoint) || llvm::any_of(op->getResults(), isJoint);
+    if (size.isJoint && op->getNumRegions() == 0 && op->getNumResults() == 1 && isPure(op) && !isa<TableOp>(op))
+      size.gates += estimateGates(op, [&](Value value) { return ranges.of(value).width(); });
+    return size;
+  }
+
+  SmallVector<scf::ForOp> chosen;
+
+private:
+  Size consider(scf::ForOp loop, const Size &body) {
+    Size whole;
+    whole.add(body, ranges.mostTrips(loop).get_d());
+    double growth = whole.ops - body.ops;
+    if (constantOf(loop.getUpperBound()) && whole.isJoint && whole.ops <= budget.loopOps &&
+        whole.gates <= budget.loopGates && added + growth <= budget.totalOps) {
+      added += growth;
+      chosen.push_back(loop);
+    }
+    return whole;
+  }
+
+  const RangeAnalysis &ranges;
+  const StageAnalysis &stages;
+  UnrollLoopsOptions budget;
+  double added = 0;
+};
+
+void unroll(scf::ForOp loop) {
+  IRRewriter rewriter(loop);
+  SmallVector<Value> carried = loop.getInitArgs();
+  for (int64_t trip = 0, trips = constantOf(loop.getUpperBound())->get_si(); trip < trips; ++trip) {
+    carried.insert(carried.begin(), arith::ConstantIndexOp::create(rewriter, loop.getLoc(), trip));
+    carried = cloneBody(rewriter, *loop.getBody(), carried);
+  }
+  rewriter.replaceOp(loop, carried);
+}
+
+struct UnrollLoops : impl::UnrollLoopsBase<UnrollLoops> {
+  using UnrollLoopsBase::UnrollLoopsBase;
+
+  void runOnOperation() override {
+    DataFlow flow(getOperation());
+    auto ranges = RangeAnalysis::compute(flow);
+    if (!ranges)
+      return signalPassFailure();
+    StageAnalysis stages(flow);
+    Planner planner(*ranges, stages, {loopOps, loopGates, totalOps});
+    planner.measure(getOperation());
+    llvm::for_each(planner.chosen, unroll);
+  }
+};
+
+} // namespace
+} // namespace quatrain
