@@ -1,0 +1,36 @@
+#include "backends/plain/plain.h"
+
+#include "passes/quat/passes.h"
+
+using namespace mlir;
+
+namespace quatrain {
+namespace {
+
+class Plain : public Backend {
+  StringRef name() const override { return "plain"; }
+
+  Refusals admit(ModuleOp) const override { return {}; }
+
+  /// Inlining and unrolling are left to LLVM.
+  void addPasses(OpPassManager &passes, bool optimize) const override {
+    passes.addPass(createExpandField());
+    if (optimize) {
+      passes.addPass(createSimplify());
+      passes.addPass(createHoistInvariants());
+    }
+    passes.addPass(createRemoveDead());
+    passes.addPass(createNarrowWidths());
+  }
+
+  Refusals measure(ModuleOp, const Limits &, vm::Program &) const override { return {}; }
+};
+
+} // namespace
+
+const Backend &plainBackend() {
+  static const Plain backend;
+  return backend;
+}
+
+} // namespace quatrain

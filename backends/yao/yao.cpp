@@ -1,0 +1,101 @@
+#include "backends/yao/yao.h"
+
+#include "passes/analysis/work.h"
+#include "passes/boolean/passes.h"
+#include "passes/quat/passes.h"
+
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace mlir;
+
+namespace quatrain {
+namespace {
+
+/// Unrolling makes indices and inner trip counts constant, and so opens the way for another round.
+void addUnrolling(OpPassManager &passes, int rounds) {
+  for (int round = 0; round < rounds; ++round) {
+    passes.addPass(createUnrollLoops());
+    passes.addPass(createSimplify());
+    passes.addPass(createForwardStores());
+    passes.addPass(createSimplify());
+    passes.addPass(createRemoveDead());
+  }
+  passes.addPass(createHoistInvariants());
+}
+
+class Yao : public Backend {
+  StringRef name() const override { return "yao"; }
+
+  Refusals admit(ModuleOp module) const override {
+    auto parties = quat::partiesOf(module);
+    if (parties.size() > 2)
+      return {refusalAt(module.getLoc(), Refusal::Kind::Unsupported, "`yao` takes at most two parties")};
+    Refusals refusals;
+    module.walk([&](Operation *op) {
+      if (quat::isFieldOp(op))
+        refusals.push_back(refusalAt(op->getLoc(), Refusal::Kind::Unsupported, "`yao` has no `field` arithmetic"));
+    });
+    for (const char *spare : {"peer", "other_peer"})
+      if (parties.size() < 2 && !llvm::is_contained(parties, spare))
+        parties.push_back(spare);
+    module->setAttr(quat::partiesAttribute, Builder(module).getStrArrayAttr({parties[0], parties[1]}));
+    return refusals;
+  }
+
+  void addPasses(OpPassManager &passes, bool optimize) const override {
+    passes.addPass(createRemoveDead());
+    if (optimize) {
+      passes.addPass(createInlineCalls());
+      passes.addPass(createSimplify());
+      addUnrolling(passes, 2);
+    }
+    // A circuit gives "some value" by dropping high bits, which needs no guard.
+    passes.addPass(createFlattenConditions({.guardNarrowings = false}));
+    passes.addPass(createExpandAccesses());
+    passes.addPass(createSimplify());
+    passes.addPass(createGatherFailure());
+    if (optimize)
+      addUnrolling(passes, 1);
+    passes.addPass(createExpandArithmetic());
+    passes.addPass(createSimplify());
+    passes.addPass(createRemoveDead());
+    passes.addPass(createNarrowWidths());
+    passes.addPass(createPlaceShares());
+    passes.addPass(createHoistLocal());
+    passes.addPass(createRemoveDead());
+    passes.addPass(createFormKernels());
+  }
+
+  Refusals measure(ModuleOp lowered, const Limits &limits, vm::Program &program) const override {
+    DataFlow flow(lowered);
+    auto ranges = RangeAnalysis::compute(flow);
+    if (!ranges)
+      return {};
+    Frequencies runs(lowered, *ranges);
+    double total = 0, most = 0;
+    Location costliest = lowered.getLoc();
+    lowered.walk([&](boolean::ApplyOp apply) {
+      for (auto [location, count] : boolean::costsOf(apply)) {
+        double gates = count * runs.of(apply);
+        total += gates;
+        if (gates > most)
+          std::tie(most, costliest) = std::pair(gates, location);
+      }
+    });
+    if (total > double(limits.gates))
+      return {refusalAt(
+          costliest, Refusal::Kind::Limit,
+          llvm::formatv("the circuit takes up to {0:F0} AND gates, past the limit of {1}", total, limits.gates))};
+    program.estimatedGates = uint64_t(std::min(total, 0x1p63));
+    return {};
+  }
+};
+
+} // namespace
+
+const Backend &yaoBackend() {
+  static const Yao backend;
+  return backend;
+}
+
+} // namespace quatrain

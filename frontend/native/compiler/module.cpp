@@ -1,0 +1,138 @@
+// quatrain._compiler, which _compiler.pyi describes.
+#include "backends/compiler.h"
+#include "backends/plain/jit.h"
+#include "runtime/core/error.h"
+#include "runtime/vm/file.h"
+
+#include <llvm/Support/thread.h>
+#include <nanobind/nanobind.h>
+#include <nanobind/stl/map.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <chrono>
+#include <cstring>
+#include <future>
+
+namespace nb = nanobind;
+using namespace quatrain;
+
+namespace {
+
+using namespace std::chrono_literals;
+using LimitValues = std::map<std::string, nb::int_>;
+
+/// MLIR and LLVM recurse once for each `else if` of a chain. Only the pages that they touch are ever committed.
+constexpr unsigned compilerStackBytes = 1U << 30;
+constexpr auto signalInterval = 50ms;
+
+/// Python runs signal handlers only when asked. If one raises, its exception is left pending.
+bool hasRaised() {
+  nb::gil_scoped_acquire acquire;
+  return PyErr_CheckSignals() != 0;
+}
+
+/// Runs `work(cancelled)` on a deep stack, without the GIL. Ctrl-C sets `cancelled` and waits for the work to notice.
+template <typename Work> auto runDeep(Work work) {
+  std::atomic<bool> cancelled = false;
+  std::packaged_task task([&] { return work(cancelled); });
+  auto result = task.get_future();
+  {
+    nb::gil_scoped_release release;
+    llvm::thread worker(std::optional(compilerStackBytes), std::ref(task));
+    while (!cancelled && result.wait_for(signalInterval) == std::future_status::timeout)
+      cancelled = hasRaised();
+    worker.join();
+  }
+  if (cancelled)
+    throw nb::python_error();
+  return result.get();
+}
+
+nb::object compileTo(CompileRequest request, const LimitValues &limits) {
+  if (auto gates = limits.find("gates"); gates != limits.end() && !nb::try_cast(gates->second, request.limits.gates))
+    request.limits.gates = UINT64_MAX;
+  CompileResult result = runDeep([&](const std::atomic<bool> &cancelled) { return compile(request, cancelled); });
+  if (auto *refusals = std::get_if<Refusals>(&result))
+    return nb::cast(std::move(*refusals));
+  const auto &output = std::get<std::string>(result);
+  return request.stopAfterLowering ? nb::cast(output) : nb::bytes(output.data(), output.size());
+}
+
+vm::Words wordsOf(const nb::bytes &bytes) {
+  if (bytes.size() % sizeof(uint64_t) != 0)
+    throw Refused("an input is not a whole number of words");
+  vm::Words words(bytes.size() / sizeof(uint64_t));
+  std::copy_n(bytes.c_str(), bytes.size(), reinterpret_cast<char *>(words.data()));
+  return words;
+}
+
+nb::object runNative(const NativeProgram &program, const std::vector<nb::bytes> &given) {
+  vm::PortValues inputs;
+  for (const nb::bytes &bytes : given)
+    inputs.emplace_back(wordsOf(bytes));
+  auto nextLook = std::chrono::steady_clock::now() + signalInterval;
+  auto isInterrupted = [&] {
+    auto now = std::chrono::steady_clock::now();
+    return now >= nextLook && (nextLook = now + signalInterval, hasRaised());
+  };
+  std::optional<std::vector<vm::Words>> outputs;
+  try {
+    nb::gil_scoped_release release;
+    outputs = program.run(inputs, isInterrupted);
+  } catch (const RunFailed &failure) {
+    return nb::int_(*failure.site);
+  }
+  if (!outputs)
+    throw nb::python_error();
+  nb::list ports;
+  for (const vm::Words &words : *outputs)
+    ports.append(nb::bytes(words.data(), words.size() * sizeof(uint64_t)));
+  return ports;
+}
+
+const char *kindName(const Refusal &refusal) {
+  switch (refusal.kind) {
+  case Refusal::Kind::Unsupported: return "unsupported";
+  case Refusal::Kind::Limit: return "limit";
+  default: return "malformed";
+  }
+}
+
+} // namespace
+
+NB_MODULE(_compiler, module) {
+  using namespace nb::literals;
+
+  nb::class_<Refusal>(module, "Refusal")
+      .def_prop_ro("kind", kindName)
+      .def_ro("message", &Refusal::message)
+      .def_ro("file", &Refusal::file)
+      .def_ro("line", &Refusal::line)
+      .def_ro("column", &Refusal::column);
+
+  module.def("backends", backendNames);
+  module.def("llvm_version", llvmVersion);
+  module.def(
+      "compile",
+      [](std::string mlir, std::string backend, std::string interface, std::string version, bool optimize,
+         const LimitValues &limits) {
+        return compileTo({std::move(mlir), std::move(backend), std::move(interface), std::move(version), optimize, {}},
+                         limits);
+      },
+      "mlir"_a, "backend"_a, "interface"_a, "version"_a, "optimize"_a, "limits"_a);
+  module.def(
+      "lower",
+      [](std::string mlir, std::string backend, bool optimize, const LimitValues &limits) {
+        return compileTo({std::move(mlir), std::move(backend), "", "", optimize, {}, true}, limits);
+      },
+      "mlir"_a, "backend"_a, "optimize"_a, "limits"_a);
+
+  nb::class_<NativeProgram>(module, "NativeProgram")
+      .def(nb::new_([](const nb::bytes &file) {
+             std::string_view bytes(file.c_str(), file.size());
+             return runDeep([&](const auto &) { return std::make_unique<NativeProgram>(vm::load(bytes)); }).release();
+           }),
+           "file"_a)
+      .def("run", runNative, "inputs"_a);
+}
