@@ -8,10 +8,42 @@ add_library(
   core/container.cpp
   core/digest.cpp
   core/openssl.cpp
+  core/secrets.cpp
+  core/system.cpp
+  core/watch.cpp
+  garbling/circuit.cpp
+  garbling/engine.cpp
+  garbling/portable_engine.cpp
+  link/frames.cpp
+  link/link.cpp
+  link/security.cpp
+  link/socket.cpp
+  link/tls.cpp
+  ot/base.cpp
+  ot/extension.cpp
+  plain/plain.cpp
+  protocol/registry.cpp
+  protocol/rehearsal.cpp
+  protocol/session.cpp
   vm/arithmetic.cpp
   vm/file.cpp
+  vm/flat_code.cpp
   vm/kernel_verifier.cpp
+  vm/machine.cpp
   vm/ports.cpp
-  vm/verifier.cpp)
+  vm/slice.cpp
+  vm/tally.cpp
+  vm/verifier.cpp
+  yao/evaluator.cpp
+  yao/garbler.cpp
+  yao/party.cpp
+  yao/yao.cpp)
 target_link_libraries(quatrain_runtime PUBLIC quatrain_options OpenSSL::SSL OpenSSL::Crypto PkgConfig::GMP
                                               Threads::Threads)
+
+# Only these files use newer instructions, and they run only on a CPU that has them.
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  target_sources(quatrain_runtime PRIVATE garbling/aesni_engine.cpp garbling/vaes_engine.cpp)
+  set_source_files_properties(garbling/aesni_engine.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-maes")
+  set_source_files_properties(garbling/vaes_engine.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-maes;-mvaes")
+endif()

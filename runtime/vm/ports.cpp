@@ -31,4 +31,19 @@ void checkInputs(const Program &program, int32_t party, const PortValues &inputs
   }
 }
 
+PortValues blankOutputs(const Program &program, int32_t party) {
+  PortValues outputs;
+  for (const Port &port : program.outputs)
+    outputs.push_back(isVisible(port, party) ? std::optional(Words(port.count * port.type.words())) : std::nullopt);
+  return outputs;
+}
+
+uint64_t portBytes(const Program &program) {
+  uint64_t words = 0;
+  for (const std::vector<Port> *ports : {&program.inputs, &program.outputs})
+    for (const Port &port : *ports)
+      words += port.count * port.type.words();
+  return words * 8;
+}
+
 } // namespace quatrain::vm

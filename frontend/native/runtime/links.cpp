@@ -1,0 +1,112 @@
+#include "frontend/native/runtime/bindings.h"
+#include "runtime/protocol/session.h"
+
+#include <limits>
+
+namespace quatrain::python {
+namespace {
+
+using namespace nb::literals;
+using link::Security;
+
+constexpr double defaultTimeout = 60;
+
+struct ConnectionHandle {
+  ConnectionHandle(link::Socket socket, const Security &security, link::Side side)
+      : peer(socket.peerAddress()), connection{std::move(socket), security, side} {}
+
+  Connection take() {
+    if (!connection.socket.isOpen())
+      throw Unavailable("the connection is closed, or belongs to a session");
+    return {std::move(connection.socket), connection.security, connection.side};
+  }
+
+  std::string peer;
+  Connection connection;
+};
+
+struct ListenerHandle {
+  ListenerHandle(const std::string &address, const Security &security)
+      : security(security), listener(withoutGil([&] { return link::Listener(address, security.reach()); })) {}
+
+  ConnectionHandle accept(std::optional<double> timeout) {
+    Seconds patience(timeout.value_or(std::numeric_limits<double>::infinity()));
+    return {withoutGil([&] { return listener.accept(patience); }), security, link::Side::Listening};
+  }
+
+  Security security;
+  link::Listener listener;
+};
+
+struct SessionHandle {
+  SessionHandle(const ProgramHandle &program, uint32_t party, ConnectionHandle &handle, double timeout)
+      : session(withoutGil([&, connection = handle.take()]() mutable {
+          return Session(program.executable, party, std::move(connection), Seconds(timeout));
+        })) {}
+
+  template <typename Work> auto use(Work work, nb::handle progress = nb::none()) {
+    Exclusive exclusive(isBusy);
+    return withoutGil(work, progress);
+  }
+  PortBytes run(const PortBytes &inputs, nb::handle progress) {
+    vm::PortValues values = toValues(inputs);
+    return toBytes(use([&] { return session.run(values); }, progress));
+  }
+
+  Session session;
+  bool isBusy = false;
+};
+
+void bindSecurity(nb::module_ &module) {
+  nb::class_<Security>(module, "Security")
+      .def_static(
+          "none",
+          [](bool insecure) { return Security::none(insecure ? link::Reach::Anywhere : link::Reach::Loopback); },
+          "insecure"_a = false)
+      .def_static(
+          "psk",
+          [](const nb::bytes &key) { return Security::sharedKey(std::as_bytes(std::span(key.c_str(), key.size()))); },
+          "key"_a)
+      .def_static("certificates", &Security::certificates, "cert"_a, "key"_a, "ca"_a, "peer_name"_a);
+}
+
+void bindSockets(nb::module_ &module) {
+  nb::class_<ConnectionHandle>(module, "Connection")
+      .def_ro("peer", &ConnectionHandle::peer)
+      .def("close", [](ConnectionHandle &self) { self.connection.socket.close(); });
+  nb::class_<ListenerHandle>(module, "Listener")
+      .def(nb::init<const std::string &, const Security &>(), "address"_a, "security"_a)
+      .def_prop_ro("address", [](const ListenerHandle &self) { return self.listener.address(); })
+      .def_prop_ro("port", [](const ListenerHandle &self) { return self.listener.port(); })
+      .def("accept", &ListenerHandle::accept, "timeout"_a = nb::none())
+      .def("close", [](ListenerHandle &self) { self.listener.close(); });
+  module.def(
+      "connect",
+      [](const std::string &address, const Security &security, double timeout) {
+        link::Socket socket = withoutGil([&] { return link::connect(address, security.reach(), Seconds(timeout)); });
+        return ConnectionHandle(std::move(socket), security, link::Side::Connecting);
+      },
+      "address"_a, "security"_a, "timeout"_a = defaultTimeout);
+  module.def("is_loopback", &link::isLoopback, "address"_a, nb::call_guard<nb::gil_scoped_release>());
+}
+
+} // namespace
+
+void bindLinks(nb::module_ &module) {
+  bindSecurity(module);
+  bindSockets(module);
+  using Self = SessionHandle &;
+  nb::class_<SessionHandle>(module, "Session")
+      .def(nb::init<const ProgramHandle &, uint32_t, ConnectionHandle &, double>(), "program"_a, "party"_a,
+           "connection"_a, "timeout"_a = defaultTimeout)
+      .def("run", &SessionHandle::run, "inputs"_a, "progress"_a = nb::none())
+      .def("peer_continues", [](Self self) { return self.use([&] { return self.session.peerContinues(); }); })
+      .def("finish", [](Self self) { return self.use([&] { return self.session.finish(); }); })
+      .def("close", [](Self self) { self.use([&] { self.session.close(); }); })
+      .def_prop_ro("stats", [](Self self) {
+        Exclusive exclusive(self.isBusy);
+        return self.session.stats();
+      });
+}
+
+} // namespace quatrain::python

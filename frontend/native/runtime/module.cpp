@@ -1,0 +1,61 @@
+#include "frontend/native/runtime/bindings.h"
+#include "runtime/core/secrets.h"
+#include "runtime/core/system.h"
+#include "runtime/garbling/engine.h"
+
+namespace quatrain::python {
+
+vm::PortValues toValues(const PortBytes &ports) {
+  vm::PortValues values(ports.size());
+  for (size_t index = 0; index < ports.size(); ++index) {
+    if (!ports[index])
+      continue;
+    size_t size = ports[index]->size();
+    if (size % 8 != 0)
+      throw Refused("input " + std::to_string(index) + " is not a whole number of words");
+    std::copy_n(ports[index]->c_str(), size, reinterpret_cast<char *>(values[index].emplace(size / 8).data()));
+  }
+  return values;
+}
+
+PortBytes toBytes(const vm::PortValues &values) {
+  PortBytes ports;
+  for (const std::optional<vm::Words> &words : values)
+    ports.push_back(words ? std::optional(nb::bytes(words->data(), words->size() * 8)) : std::nullopt);
+  return ports;
+}
+
+nb::str toText(std::string_view text) {
+  PyObject *decoded = PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace");
+  if (!decoded)
+    throw nb::python_error();
+  return nb::steal<nb::str>(decoded);
+}
+
+bool isMainThread() {
+  nb::object main = nb::module_::import_("threading").attr("main_thread")();
+  return nb::cast<unsigned long>(main.attr("ident")) == PyThread_get_thread_ident();
+}
+
+} // namespace quatrain::python
+
+NB_MODULE(_runtime, module) {
+  using namespace quatrain;
+  namespace nb = nanobind;
+  // A server's daemon threads may still hold sessions when the interpreter exits.
+  nb::set_leak_warnings(false);
+  python::bindErrors(module);
+  python::bindPrograms(module);
+  python::bindLinks(module);
+  module.def(
+      "random_bytes",
+      [](size_t count) {
+        SecretVector<std::byte> bytes(count);
+        fillRandom(bytes);
+        return nb::bytes(bytes.data(), count);
+      },
+      nb::arg("count"));
+  module.def("cpu_features", &cpuFeatures);
+  module.def("garbling_path", [] { return garbling::chosenEngine().name; });
+  module.def("library_versions", &libraryVersions);
+}

@@ -1,0 +1,17 @@
+#include "runtime/core/secrets.h"
+
+#include "runtime/core/openssl.h"
+
+#include <openssl/crypto.h>
+#include <openssl/rand.h>
+
+namespace quatrain {
+
+void fillRandom(std::span<std::byte> bytes) {
+  constexpr unsigned strength = 128;
+  ensure(RAND_priv_bytes_ex(nullptr, reinterpret_cast<unsigned char *>(bytes.data()), bytes.size(), strength) == 1);
+}
+
+void wipe(void *bytes, size_t count) { OPENSSL_cleanse(bytes, count); }
+
+} // namespace quatrain

@@ -1,0 +1,10 @@
+// `plain`: no privacy. The VM runs the program in the clear.
+#pragma once
+
+#include "runtime/protocol/protocol.h"
+
+namespace quatrain::plain {
+
+const Protocol &protocol();
+
+} // namespace quatrain::plain

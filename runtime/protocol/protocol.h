@@ -1,0 +1,82 @@
+// What each back end gives the runtime, and the registry of back ends.
+#pragma once
+
+#include "runtime/core/digest.h"
+#include "runtime/link/link.h"
+#include "runtime/vm/ports.h"
+
+#include <map>
+
+namespace quatrain {
+
+struct Cost {
+  /// By the keys of `cost --json`.
+  std::map<std::string, uint64_t> counts;
+  /// The main count, such as AND gates, by index into the program's sites.
+  std::map<uint32_t, uint64_t> bySite;
+};
+
+/// By stage, and summed over runs. Bytes are those of messages, in both directions.
+struct Stats {
+  std::map<std::string, double> seconds;
+  std::map<std::string, uint64_t> bytes;
+};
+
+/// One party's side of an interactive protocol, on one link.
+class Role {
+public:
+  virtual ~Role() = default;
+  /// The inputs have passed `checkInputs`. After `RunFailed`, but no other exception, another run may follow.
+  virtual vm::PortValues run(const vm::PortValues &inputs) = 0;
+};
+
+/// Every role of a program, played on this machine for any number of runs.
+class Rehearsal {
+public:
+  virtual ~Rehearsal() = default;
+  /// Takes every input, and gives every output.
+  virtual vm::PortValues run(const vm::PortValues &inputs) = 0;
+  virtual const Stats &stats() const = 0;
+};
+
+class Executable;
+
+/// Each program given to these functions has passed the verifier and, but for `check` itself, `check`.
+class Protocol {
+public:
+  virtual ~Protocol() = default;
+  /// Throws `Refused` if the program is not one that this protocol can run.
+  virtual void check(const vm::Program &program) const = 0;
+  virtual Cost cost(const vm::Program &program) const = 0;
+  /// The bytes that the most demanding role needs.
+  virtual uint64_t memory(const vm::Program &program) const = 0;
+  virtual std::unique_ptr<Rehearsal> rehearse(std::shared_ptr<const Executable> executable) const = 0;
+};
+
+/// A protocol that two parties play over a link.
+class InteractiveProtocol : public Protocol {
+public:
+  /// Does the set-up that is needed once for a link. `linkId` is unique to the link, and both sides know it. The
+  /// program and the link outlive the role.
+  virtual std::unique_ptr<Role> join(const vm::Program &program, uint32_t party, link::Link &link,
+                                     const Digest &linkId) const = 0;
+
+  /// Plays each party on a thread of its own.
+  std::unique_ptr<Rehearsal> rehearse(std::shared_ptr<const Executable> executable) const override;
+};
+
+/// A verified `.qc` file with its protocol. Immutable.
+class Executable {
+public:
+  /// Throws `Refused`.
+  explicit Executable(std::string_view file);
+
+  /// Null if the protocol is of another kind.
+  const InteractiveProtocol *interactive() const { return dynamic_cast<const InteractiveProtocol *>(&protocol); }
+
+  const vm::Program program;
+  const Digest hash;
+  const Protocol &protocol;
+};
+
+} // namespace quatrain

@@ -1,0 +1,27 @@
+#include "runtime/plain/plain.h"
+#include "runtime/protocol/protocol.h"
+#include "runtime/vm/file.h"
+#include "runtime/yao/yao.h"
+
+namespace quatrain {
+namespace {
+
+const Protocol &protocolFor(const std::string &backend) {
+  static const std::map<std::string, const Protocol *> registry{
+      {"plain", &plain::protocol()},
+      {"yao", &yao::protocol()},
+  };
+  auto found = registry.find(backend);
+  if (found == registry.end())
+    throw Refused("the file is for a back end that this build does not have");
+  return *found->second;
+}
+
+} // namespace
+
+Executable::Executable(std::string_view file)
+    : program(vm::load(file)), hash(vm::programHash(program)), protocol(protocolFor(program.backend)) {
+  protocol.check(program);
+}
+
+} // namespace quatrain

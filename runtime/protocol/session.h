@@ -1,0 +1,63 @@
+// One role of an interactive protocol on one link: the opening, any number of runs, and the ending.
+#pragma once
+
+#include "runtime/link/security.h"
+#include "runtime/protocol/protocol.h"
+
+namespace quatrain {
+
+/// The peer has another program, the same role, or other public inputs.
+struct Mismatch : Refused {
+  Mismatch(std::string subject, const std::string &message) : Refused(message), subject(std::move(subject)) {}
+
+  /// "program", "role" or "public inputs".
+  std::string subject;
+  /// For another program, how the peer describes it, in printable ASCII.
+  std::string peerBackend, peerVersion, peerInterface;
+  /// The public input ports that differ.
+  std::vector<uint32_t> ports;
+};
+
+/// A socket on which nothing has been said yet.
+struct Connection {
+  link::Socket socket;
+  link::Security security;
+  link::Side side;
+};
+
+/// One thread at a time may use it. Any error but `RunFailed` and a refused input closes the link.
+class Session {
+public:
+  /// Secures the link, compares programs and roles, and sets the protocol up. `timeout` bounds the peer's silence.
+  Session(std::shared_ptr<const Executable> executable, uint32_t party, Connection connection, Seconds timeout);
+  ~Session() { close(); }
+
+  /// Takes the inputs that this party sees, and gives the outputs that it sees.
+  vm::PortValues run(const vm::PortValues &inputs);
+  /// Waits until the peer starts another run (true) or ends its session (false).
+  bool peerContinues();
+  /// Ends the session, and waits to hear whether the peer ends too (true) or wanted another run (false).
+  bool finish();
+  /// Ends the session without waiting for the peer.
+  void close() noexcept;
+
+  const Stats &stats() const { return measured; }
+
+  /// The bytes that a session with one run exchanges, apart from its protocol's.
+  static uint64_t overhead(const vm::Program &program);
+
+private:
+  Digest greet();
+  [[noreturn]] void reportOtherProgram();
+  void comparePublicInputs(const vm::PortValues &inputs);
+  template <typename Work> auto onLink(Work work);
+  void drop();
+
+  std::shared_ptr<const Executable> executable;
+  uint32_t party;
+  Stats measured;
+  std::unique_ptr<link::Link> link;
+  std::unique_ptr<Role> role;
+};
+
+} // namespace quatrain

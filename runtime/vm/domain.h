@@ -1,0 +1,30 @@
+// What the VM hands wired values to.
+#pragma once
+
+#include "runtime/vm/program.h"
+
+#include <span>
+
+namespace quatrain::vm {
+
+/// Where a register lies: `bits` cells if it is wired, and else its words. Aligned to 16 bytes if it is wired.
+struct Value {
+  void *data;
+  uint32_t bits;
+  Storage storage;
+};
+
+/// Gives meaning to the cells of wired values: labels, lanes of labels, or plain bits. The VM copies cells as bytes,
+/// and a cell whose bytes are all zero is the wire 0. Each function does the instruction of its name.
+class Domain {
+public:
+  virtual ~Domain() = default;
+  virtual void receive(uint32_t party, Value result) = 0;
+  /// A result may be one of the operands.
+  virtual void apply(uint32_t kernel, std::span<const Value> operands, std::span<const Value> results) = 0;
+  /// `cells` are the bits of the port's elements in order, and last only until this returns.
+  virtual void output(uint32_t port, const void *cells) = 0;
+  virtual void verdict(const void *cell) = 0;
+};
+
+} // namespace quatrain::vm

@@ -1,0 +1,177 @@
+#include "runtime/vm/machine.h"
+
+#include "runtime/core/error.h"
+#include "runtime/core/system.h"
+#include "runtime/core/watch.h"
+
+#include <cstring>
+
+namespace quatrain::vm {
+namespace {
+
+static_assert(__STDCPP_DEFAULT_NEW_ALIGNMENT__ >= 16, "wired values lie at even words of the arena");
+
+/// How many loop trips, calls and wide operations pass between two checkpoints.
+constexpr unsigned checkpointSpacing = 1024;
+
+uint64_t floorQuotient(int64_t a, int64_t b) {
+  // Dividing the least number by -1 would trap.
+  if (b == 0 || b == -1)
+    return static_cast<uint64_t>(a) * b;
+  return a / b - (a % b != 0 && (a ^ b) < 0);
+}
+
+uint64_t floorRemainder(int64_t a, int64_t b) { return b == 0 ? 0 : a - floorQuotient(a, b) * b; }
+
+uint64_t shiftLeft(uint64_t a, int64_t amount) { return amount > 63 ? 0 : a << std::max<int64_t>(amount, 0); }
+uint64_t shiftRight(uint64_t a, int64_t amount) { return amount > 63 ? 0 : a >> std::max<int64_t>(amount, 0); }
+
+} // namespace
+
+Machine::Machine(const Program &program, uint32_t entry, size_t cellSize)
+    : program(program), code(flatten(program, entry, cellSize)) {
+  requireMemory(code.arenaWords * 8);
+  arena.resize(code.arenaWords);
+  for (uint64_t at : code.buffers)
+    buffers.push_back(arena.data() + at);
+  for (const Place &place : code.values)
+    values.push_back({&arena[place.at], place.type.bits, place.storage});
+}
+
+uint64_t Machine::memory(const Program &program, uint32_t entry, size_t cellSize) {
+  FlatCode code = flatten(program, entry, cellSize);
+  return code.arenaWords * 8 + code.steps.size() * sizeof(Step);
+}
+
+void Machine::run(const Surroundings &surroundings) {
+  struct WipeOnExit {
+    std::vector<uint64_t> &words;
+    ~WipeOnExit() { wipe(words.data(), words.size() * 8); }
+  } guard{arena};
+  for (const Initializer &initializer : code.initializers)
+    std::ranges::copy(*initializer.words, &arena[initializer.at]);
+  execute(surroundings);
+}
+
+void Machine::execute(const Surroundings &surroundings) {
+  uint64_t *const words = arena.data();
+  const Step *const steps = code.steps.data();
+  unsigned ticks = 0;
+  auto tick = [&] {
+    if (++ticks % checkpointSpacing == 0)
+      Watch::checkpoint();
+  };
+  for (const Step *next = steps + code.start;;) {
+    const Step &step = *next++;
+    auto a = [&] { return words[step.a]; };
+    auto b = [&] { return words[step.b]; };
+    auto signedA = [&] { return static_cast<int64_t>(a()); };
+    auto signedB = [&] { return static_cast<int64_t>(b()); };
+    auto give = [&](uint64_t value) { words[step.r] = step.top.wrap(value); };
+    auto index = [&] { return a() < step.limit ? a() : 0; };
+    auto element = [&] { return reinterpret_cast<std::byte *>(buffers[step.index]) + index() * step.size; };
+    switch (step.kind) {
+    case StepKind::Add: give(a() + b()); break;
+    case StepKind::Sub: give(a() - b()); break;
+    case StepKind::Mul: give(a() * b()); break;
+    case StepKind::And: give(a() & b()); break;
+    case StepKind::Or: give(a() | b()); break;
+    case StepKind::Xor: give(a() ^ b()); break;
+    case StepKind::Move: give(a()); break;
+    case StepKind::Select: give(words[step.c] ? a() : b()); break;
+    case StepKind::LessUnsigned: give(a() < b()); break;
+    case StepKind::ShrUnsigned: give(shiftRight(a(), signedB())); break;
+    case StepKind::Shl: give(shiftLeft(a(), signedB())); break;
+    case StepKind::Shr: give(signedA() >> std::clamp<int64_t>(signedB(), 0, 63)); break;
+    case StepKind::Div: give(floorQuotient(signedA(), signedB())); break;
+    case StepKind::Mod: give(floorRemainder(signedA(), signedB())); break;
+    case StepKind::Less: give(signedA() < signedB()); break;
+    case StepKind::Equal: give(a() == b()); break;
+    case StepKind::Min: give(std::min(signedA(), signedB())); break;
+    case StepKind::Max: give(std::max(signedA(), signedB())); break;
+    case StepKind::General:
+      compute(code.general[step.index]);
+      tick();
+      break;
+
+    case StepKind::Copy: std::memcpy(&words[step.r], &words[step.a], step.size); break;
+    case StepKind::Index: words[step.r] = b() * step.limit + index(); break;
+    case StepKind::LoadWord: words[step.r] = buffers[step.index][index()]; break;
+    case StepKind::StoreWord: buffers[step.index][index()] = words[step.r]; break;
+    case StepKind::Load: std::memcpy(&words[step.r], element(), step.size); break;
+    case StepKind::Store: std::memcpy(element(), &words[step.r], step.size); break;
+    case StepKind::Bind: buffers[step.index] = buffers[step.a]; break;
+
+    case StepKind::Jump: next = steps + step.index; break;
+    case StepKind::JumpIfZero:
+      if (a() == 0)
+        next = steps + step.index;
+      break;
+    case StepKind::EnterLoop:
+      words[step.c] = a();
+      words[step.c + 1] = 0;
+      if (signedA() > 0 && b() != 0)
+        give(0);
+      else
+        next = steps + step.index;
+      break;
+    case StepKind::RepeatLoop:
+      if (uint64_t trip = ++words[step.c + 1]; trip < words[step.c] && b() != 0) {
+        give(trip);
+        next = steps + step.index;
+        tick();
+      }
+      break;
+    case StepKind::Call:
+      words[step.r] = next - steps;
+      next = steps + step.index;
+      tick();
+      break;
+    case StepKind::Return: next = steps + a(); break;
+    case StepKind::Halt: return;
+
+    case StepKind::Input: readInput(step, surroundings); break;
+    case StepKind::Output: writeOutput(step, surroundings); break;
+    case StepKind::Check:
+      if (a() == 0)
+        throw RunFailed(step.index);
+      break;
+    case StepKind::Feed: surroundings.fed->append(&words[step.a], step.size); break;
+    case StepKind::Receive: surroundings.domain->receive(step.index, values[step.a]); break;
+    case StepKind::Apply: {
+      const Value *operands = values.data() + step.a;
+      surroundings.domain->apply(step.index, {operands, step.b}, {operands + step.b, step.c});
+      break;
+    }
+    case StepKind::Verdict: surroundings.domain->verdict(&words[step.a]); break;
+    }
+  }
+}
+
+void Machine::compute(const GeneralStep &step) {
+  Operand operands[3];
+  unsigned count = operandCount(step.opcode);
+  for (unsigned index = 0; index < count; ++index)
+    operands[index] = {step.operands[index].type, &arena[step.operands[index].at]};
+  evaluate(step.opcode, step.result.type, &arena[step.result.at], {operands, count});
+}
+
+void Machine::readInput(const Step &step, const Surroundings &surroundings) {
+  const Transfer &transfer = code.transfers[step.a];
+  const Port &port = program.inputs[step.index];
+  const Words &source = surroundings.inputs[step.index].value();
+  for (uint64_t index = 0; index < port.count; ++index) {
+    Operand element{port.type, &source[index * port.type.words()]};
+    evaluate(Opcode::Move, transfer.type, buffers[transfer.buffer] + index * transfer.type.words(), {&element, 1});
+  }
+}
+
+void Machine::writeOutput(const Step &step, const Surroundings &surroundings) {
+  const Transfer &transfer = code.transfers[step.a];
+  if (transfer.storage == Storage::Wired)
+    surroundings.domain->output(step.index, buffers[transfer.buffer]);
+  else if (std::optional<Words> &output = surroundings.outputs[step.index])
+    std::copy_n(buffers[transfer.buffer], output->size(), output->begin());
+}
+
+} // namespace quatrain::vm
