@@ -9,8 +9,9 @@ A signal is its truth table, held as an integer, so each linear map is found by 
 
 import functools
 import itertools
+import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 
 @functools.cache
@@ -67,7 +68,8 @@ def span(signals: Iterable[int]) -> set[int]:
     return members
 
 
-def inversion_gates(inputs: list[int], outputs: list[int]) -> list[tuple[int, int]]:
+@functools.cache
+def inversion_gates(inputs: tuple[int, ...], outputs: tuple[int, ...]) -> list[tuple[int, int]]:
     """The factors of five ANDs that give the four outputs: any first one, and then one for each new output."""
     for first in itertools.combinations(sorted(span(inputs) - {0}), 2):
         gates, known = [first], [*inputs, first[0] & first[1]]
@@ -135,7 +137,7 @@ def derive(y: int, points: tuple[int, ...]) -> list[str]:
     circuit.linear(norm, products + a + b)
     circuit.section("v", "The norm's inverse: five ANDs.")
     known = list(norm)
-    for left, right in cached_inversion(tuple(norm), tuple(inverse)):
+    for left, right in inversion_gates(tuple(norm), tuple(inverse)):
         circuit.linear([left, right], known)
         known.append(circuit.gate(left, "&", right))
     circuit.linear(inverse, known)
@@ -146,16 +148,15 @@ def derive(y: int, points: tuple[int, ...]) -> list[str]:
     return [*circuit.lines, "", f"from_bits(u8, [{', '.join(circuit.names[bit] for bit in outputs)}]) ^ 0x63"]
 
 
-@functools.cache
-def cached_inversion(norm: tuple[int, ...], inverse: tuple[int, ...]) -> list[tuple[int, int]]:
-    return inversion_gates(list(norm), list(inverse))
+def search() -> tuple[int, tuple[int, ...]]:
+    """The basis and the points that need the fewest XORs."""
+    bases = (y for y in range(256) if y < power(y, 16))
+    choices = itertools.product(bases, itertools.combinations(FIFTH_ROOTS, 3))
+    return min(choices, key=lambda choice: len(derive(*choice)))
 
 
-def candidates() -> Iterator[list[str]]:
-    for y in range(256):
-        if y < power(y, 16):
-            for points in itertools.combinations(FIFTH_ROOTS, 3):
-                yield derive(y, points)
+# What `--search` finds.
+BEST_CHOICE = (127, (12, 176, 237))
 
 
 def source(lines: list[str]) -> str:
@@ -164,4 +165,4 @@ def source(lines: list[str]) -> str:
 
 
 if __name__ == "__main__":
-    print(source(min(candidates(), key=len)), end="")
+    print(source(derive(*(search() if "--search" in sys.argv else BEST_CHOICE))), end="")

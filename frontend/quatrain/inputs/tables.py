@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import io
 import re
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -15,7 +16,9 @@ from quatrain.inputs.scalars import DECIMAL, HEXADECIMAL, Misfit
 from quatrain.limits import Limits
 from quatrain.types import Array, Scalar, Struct, Tuple, Type
 
+# A comma comes last, since it may be a decimal mark.
 _SEPARATORS = "\t;|,"
+_SAMPLE_LENGTH = 100_000
 _SEPARATOR_HINT = re.compile(r"sep=(.)\r?\n")
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
 _GROUPED_BY_COMMA = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
@@ -115,9 +118,14 @@ def _table(text: str, file: Path) -> list[Row]:
         if hint[1] not in _SEPARATORS:
             raise Misfit(f"{file}: cells must be separated by commas, semicolons, tabs or `|`")
         return _rows("\n" + text[hint.end() :], file, hint[1])
-    # The last line holds values, and no title. A comma comes last since it may be a decimal mark.
-    last_line = re.sub(r'"[^"]*"', "", text.rstrip(" \r\n")).rpartition("\n")[2]
-    return _rows(text, file, next((mark for mark in _SEPARATORS if mark in last_line), ","))
+    return _rows(text, file, max(_SEPARATORS, key=lambda separator: _rows_split_alike(text, separator)))
+
+
+def _rows_split_alike(text: str, separator: str) -> tuple[int, bool]:
+    """How well a separator fits. Of those that fit equally, the first wins, and a comma if none does."""
+    rows = csv.reader(io.StringIO(text[:_SAMPLE_LENGTH], newline=""), delimiter=separator, skipinitialspace=True)
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return max(widths.values(), default=0), not widths and separator == ","
 
 
 def _values(text: str, file: Path) -> list[Row]:
@@ -174,14 +182,14 @@ def read_npy(file: Path, type_: Array, limits: Limits) -> object:
     import numpy
 
     try:
-        if file.stat().st_size > limits.npy_bytes:
-            raise Misfit(f"{file} is too long: {limits.advice('npy_bytes')}")
         array = numpy.lib.format.open_memmap(file, mode="r")
     except OSError as error:
         raise file_error("read", file, error) from None
     except Exception:
         # NumPy reports a damaged header by whatever its parsers raise.
         raise Misfit(f"{file} is not a `.npy` of numbers, or is damaged or cut short") from None
+    if array.offset + array.nbytes > limits.npy_bytes:
+        raise Misfit(f"{file} is too long: {limits.advice('npy_bytes')}")
     if array.dtype.kind not in "biufUV" or (array.dtype.kind == "V" and not array.dtype.names):
         raise Misfit(f"{file} holds `{array.dtype.name}`, not integers, floats or bools")
     shape, element = _shape(type_)

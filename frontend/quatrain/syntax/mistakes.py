@@ -75,7 +75,8 @@ def _starts_line(word: Span) -> bool:
 def _starts_item(word: Span, brackets: list[str]) -> bool:
     if word.text not in _ITEM_WORDS or (word.text == "const" and (brackets or word.column > 1)):
         return False
-    return _starts_line(word) and re.match(r'[\w"]', word_after(word.source, word.end).text) is not None
+    names_something = re.match(r'[\w"]', word_after(word.source, word.end).text) is not None
+    return word.column == 1 or (_starts_line(word) and names_something)
 
 
 def resumption(source: Source, offset: int, brackets: list[str], in_block: bool) -> tuple[int, bool]:

@@ -1,0 +1,31 @@
+import io
+import json
+import sys
+from dataclasses import dataclass
+
+import pytest
+from quatrain.cli import execute
+
+
+@dataclass
+class Outcome:
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+@pytest.fixture
+def command(capsys, monkeypatch):
+    """Runs a `quatrain` command line in this process."""
+
+    def run(*arguments, stdin=""):
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin.encode())))
+        status = execute([str(argument) for argument in arguments])
+        return Outcome(status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,94 @@
+"""Runs the cases that the programs under `programs/` state in their comments:
+
+// backends: yao groth16                      besides interp and plain, which take every program
+// case: {"a": 3, "b": 5} => {"result": false}
+// case -D N=2: {"a": [1, 2]} => fails
+// case: {"a": 300} => refused
+let x: u8 = a + b; // <- error                the first error is on this line
+"""
+
+import functools
+import json
+import re
+from decimal import Decimal
+from fractions import Fraction
+from pathlib import Path
+
+import pytest
+import quatrain
+from quatrain.api.backends import BACKENDS
+from quatrain.inputs import parse_json
+
+ROOT = Path(__file__).parent / "programs"
+TEXTS = {str(path.relative_to(ROOT)): path.read_text(encoding="utf-8-sig") for path in sorted(ROOT.rglob("*.quat"))}
+REFUSED = [name for name, text in TEXTS.items() if "// <- error" in text]
+CASE = re.compile(r"^// case([^:\n]*): (.*) => (.*)$", re.MULTILINE)
+
+
+def backends_of(text):
+    listed = re.search(r"^// backends:(.*)$", text, re.MULTILINE)
+    return [name for name in ["interp", "plain", *(listed[1].split() if listed else [])] if name in BACKENDS]
+
+
+RUNS = [
+    pytest.param(name, backend, optimize, id=f"{name}-{backend}{'' if optimize else '-O0'}")
+    for name, text in TEXTS.items()
+    if CASE.search(text)
+    for backend in backends_of(text)
+    for optimize in ([True, False] if name.startswith("language") and BACKENDS[backend].is_protocol else [True])
+]
+
+
+def comparable(value):
+    """Makes 5, 5.0 and "5" equal, and keeps `true` apart from 1."""
+    match value:
+        case {"hex": digits}:
+            return list(bytes.fromhex(digits))
+        case dict():
+            return {key: comparable(item) for key, item in value.items()}
+        case list():
+            return [comparable(item) for item in value]
+        case bool():
+            return str(value)
+    return Fraction(Decimal(value))
+
+
+@functools.lru_cache(maxsize=16)
+def checked(name, flags):
+    defines = dict(flag.split("=", 1) for flag in flags.split() if flag != "-D")
+    return quatrain.check_file(ROOT / name, defines={key: parse_json(text, key) for key, text in defines.items()})
+
+
+@pytest.mark.parametrize(("name", "backend", "optimize"), RUNS)
+def test_cases(name, backend, optimize):
+    @functools.cache
+    def prepared(flags):
+        program = checked(name, flags).compile(backend, optimize=optimize)
+        return program, program.rehearse()
+
+    for number, (flags, inputs, wanted) in enumerate(CASE.findall(TEXTS[name]), 1):
+        try:
+            program, rehearsal = prepared(flags)
+            outputs = program.format_outputs(rehearsal.run(parse_json(inputs, "the case")))
+            found = comparable(json.loads(outputs, parse_float=Decimal))
+        except quatrain.RunFailed:
+            found = "fails"
+        except (quatrain.InputError, quatrain.CompileError):
+            if wanted != "refused":
+                raise
+            found = "refused"
+        expected = wanted if wanted in ("fails", "refused") else comparable(json.loads(wanted, parse_float=Decimal))
+        assert found == expected, f"case {number}"
+
+
+@pytest.mark.parametrize("name", REFUSED)
+def test_refusals(name):
+    line = TEXTS[name].partition("// <- error")[0].count("\n") + 1
+    first = next(each for each in quatrain.check_file(ROOT / name).diagnostics if each.severity == "error")
+    assert first.span.line == line
+    assert quatrain.explain_code(first.code).startswith(f"# {first.code}")
+
+
+@pytest.mark.parametrize("name", [name for name in TEXTS if name not in REFUSED])
+def test_the_default_constants_check(name):
+    assert [str(each) for each in checked(name, "").diagnostics if each.severity == "error"] == []
