@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 import importlib
-import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 from quatrain.errors import InputError, RunFailed, SurroundingsError
-
-_T = TypeVar("_T")
 
 
 class _LazyModule:
@@ -32,7 +29,7 @@ else:
     compiler = _LazyModule("quatrain._compiler")
     runtime = _LazyModule("quatrain._runtime")
 
-__all__ = ["compiler", "interruptibly", "public_errors", "runtime"]
+__all__ = ["compiler", "public_errors", "runtime"]
 
 
 @contextmanager
@@ -44,26 +41,3 @@ def public_errors(prefix: str = "") -> Iterator[None]:
     except native_error as error:
         kinds = {kind.exit_status: kind for kind in (InputError, RunFailed, SurroundingsError)}
         raise kinds[error.status](prefix + str(error)) from None
-
-
-def interruptibly(call: Callable[[], _T]) -> _T:
-    """Makes a native call that never looks for signals answer Ctrl-C. Once abandoned, it runs on in the background."""
-    if threading.current_thread() is not threading.main_thread():
-        return call()
-    results: list[_T] = []
-    errors: list[Exception] = []
-
-    def work() -> None:
-        try:
-            results.append(call())
-        except Exception as error:
-            errors.append(error)
-
-    worker = threading.Thread(target=work, daemon=True)
-    worker.start()
-    # The signal may be delivered to the worker, and then only a timeout wakes this thread.
-    while worker.is_alive():
-        worker.join(0.1)
-    if errors:
-        raise errors[0]
-    return results[0]

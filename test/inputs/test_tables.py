@@ -61,6 +61,11 @@ def test_one_dimension_is_a_row_or_a_column(csv, text):
     assert csv(text, Array(I16, 3)) == [1, 2, 3]
 
 
+@pytest.mark.parametrize("text", ["1,250;0,5", "1.250;0.5", "1.250,2e0"])
+def test_the_rest_of_the_file_shows_the_decimal_mark(csv, text):
+    assert csv(text, Array(PRICE, 2))[0] == Fraction(5, 4)
+
+
 def test_bools(csv):
     assert csv("flag\nTRUE\nfalse\n", Array(Bool(), 2)) == [True, False]
 
@@ -71,7 +76,7 @@ def test_bools(csv):
         ("1,2,3\n4,77777,6\n", GRID, r"`v\[1\]\[1\]` \(.*t.csv, line 2, column 2\): the value is outside `i16`"),
         ("1,2,3\n4,,6\n", GRID, "line 2, column 2.*empty"),
         ("1,x77777,3\n4,5,6\n7,8,9\n", GRID, "expected 2 rows"),
-        ("1,2,3\n4,5\n", GRID, "expected 3 elements"),
+        ("1,2,3\n4,5\n", GRID, "line 2: expected 3 cells"),
         ("1,2,3\n", GRID, "expected 2 rows"),
         ("", GRID, "has 0"),
         ('1,2,3\n4,5,"77777\n', GRID, "not valid CSV"),

@@ -38,7 +38,9 @@ def test_sorting_by_key_is_stable(length):
 
 def test_a_swap_costs_one_comparison_and_one_selection():
     source = """use std::sort; party a, b;
-    fn main(x: [u16; 16] from a, y: [u16; 16] from b) -> [u16; 16] to all { sort::ascending([x[i] ^ y[i] for i in 0..16]) }"""
+    fn main(x: [u16; 16] from a, y: [u16; 16] from b) -> [u16; 16] to all {
+        sort::ascending([x[i] ^ y[i] for i in 0..16])
+    }"""
     swaps = 63
     assert quatrain.compile(source, "yao").cost()["and_gates"] <= swaps * 2 * 16
 

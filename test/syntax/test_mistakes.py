@@ -59,7 +59,8 @@ def test_one_mistake_gives_one_error_and_hides_no_other(statement, code, words):
 
 
 def test_errors_in_several_items():
-    text = "party a b;\nconst X = 3\nfn f(a: u8 -> u8 {\n    a\n}\nfn g() {\n    let x = 1;\n\nstruct S { x u8 }\nfn h() {}"
+    text = "party a b;\nconst X = 3\nfn f(a: u8 -> u8 {\n    a\n}\n"
+    text += "fn g() {\n    let x = 1;\n\nstruct S { x u8 }\nfn h() {}"
     module, found = parse_leniently(Source("t.quat", text))
     assert [error.span.line for error in found] == [1, 2, 3, 9, 9]
     assert "this `{` is not closed" in render(found[3])

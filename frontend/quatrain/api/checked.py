@@ -22,7 +22,7 @@ from quatrain.inputs import dump_json, json_form, template
 from quatrain.inputs.given import parameters_of
 from quatrain.inputs.reader import quoted, suggestion
 from quatrain.limits import Limits
-from quatrain.native import compiler, interruptibly
+from quatrain.native import compiler
 from quatrain.recursion import deep
 from quatrain.syntax.source import Source, Span
 from quatrain.types import Signature
@@ -130,7 +130,7 @@ class Checked:
         with stats.timing("compile"):
             mlir, interface = self._emit(chosen, entry, optimize)
             description, limits = interface.to_json(), {"gates": self.limits.gates}
-            data = interruptibly(lambda: compiler.compile(mlir, backend, description, VERSION, optimize, limits))
+            data = compiler.compile(mlir, backend, description, VERSION, optimize, limits)
         if isinstance(data, list):
             raise self._refused(data, entry)
         with stats.timing("load"), deep():
@@ -153,7 +153,7 @@ class Checked:
         mlir, _ = self._emit(chosen, entry, optimize)
         if kind == "mlir":
             return mlir
-        lowered = interruptibly(lambda: compiler.lower(mlir, backend, optimize, {"gates": self.limits.gates}))
+        lowered = compiler.lower(mlir, backend, optimize, {"gates": self.limits.gates})
         if isinstance(lowered, list):
             raise self._refused(lowered, entry)
         return lowered

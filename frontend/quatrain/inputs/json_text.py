@@ -77,6 +77,8 @@ def parse_json(text: str, origin: str, limits: Limits = DEFAULT_LIMITS) -> objec
         reason = error.msg[0].lower() + error.msg[1:].removesuffix(" at")
         if text[error.pos : error.pos + 1] in ("]", "}") and text[: error.pos].rstrip().endswith(","):
             reason = "a comma may not end a list or an object"
+        elif text.startswith(("//", "/*", "#"), error.pos):
+            reason = "JSON has no comments"
         place = f"line {error.lineno}, column {error.colno}" if "\n" in text.strip() else f"column {error.colno}"
         raise InputError(f"{origin}: not valid JSON at {place}: {reason}") from None
 

@@ -6,6 +6,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeAlias
@@ -14,15 +15,14 @@ from quatrain.files import file_error
 from quatrain.inputs.json_text import load_text
 from quatrain.inputs.scalars import DECIMAL, HEXADECIMAL, Misfit
 from quatrain.limits import Limits
-from quatrain.types import Array, Scalar, Struct, Tuple, Type
+from quatrain.types import Array, Scalar, Struct, Tuple, Type, leaves
 
 # A comma comes last, since it may be a decimal mark.
 _SEPARATORS = "\t;|,"
 _SAMPLE_LENGTH = 100_000
 _SEPARATOR_HINT = re.compile(r"sep=(.)\r?\n")
-_DECIMAL_COMMA = re.compile(r"[-+]?[0-9]+,[0-9]+(?:[eE][-+]?[0-9]+)?")
-_GROUPED_BY_COMMA = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
-_GROUPED_BY_POINT = re.compile(r"[-+]?[1-9][0-9]{0,2}\.[0-9]{3}")
+_MARKED = re.compile(r"[-+]?[0-9]+([.,])[0-9]+(?:[eE][-+]?[0-9]+)?")
+_PERHAPS_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 # A cell that starts like this is a number, perhaps a mistyped one, and never a heading to skip.
 _LIKE_A_VALUE = re.compile(r"[^\w]{0,3}[0-9][^A-Za-z]*(?:[eE][-+]?[0-9]+)?|true|false|nan|[-+]?inf", re.IGNORECASE)
 
@@ -33,7 +33,8 @@ class Cell:
     file: Path
     line: int
     column: int
-    separator: str
+    decimal_mark: str
+    """The file's, or empty if the file does not show which it uses."""
 
     @property
     def place(self) -> str:
@@ -52,13 +53,12 @@ class Cell:
         text = self.text.replace("\N{MINUS SIGN}", "-")
         if not text:
             raise Misfit("the cell is empty")
-        # Spreadsheets separate by semicolons exactly where the comma is the decimal mark.
-        if _GROUPED_BY_COMMA.fullmatch(text) or (self.separator == ";" and _GROUPED_BY_POINT.fullmatch(text)):
+        if (grouped := _PERHAPS_THOUSANDS.fullmatch(text)) and grouped[1] != self.decimal_mark:
             raise Misfit("the mark may separate thousands or decimals; drop it, or add a fourth decimal")
-        if _DECIMAL_COMMA.fullmatch(text):
+        if _MARKED.fullmatch(text):
             return text.replace(",", ".")
         if not DECIMAL.fullmatch(text) and not HEXADECIMAL.fullmatch(text):
-            raise Misfit("expected a plain number, with no unit and no marks between thousands")
+            raise Misfit("expected a plain number, such as -1234.5, with no unit and no marks between thousands")
         return text
 
 
@@ -74,14 +74,20 @@ def read_csv(file: Path, type_: Array, column: object, limits: Limits) -> object
             raise Misfit('"column" must be the text of a heading')
         if not isinstance(element, Scalar):
             raise Misfit(f"a column has one dimension, and `{type_}` has more")
-        return _counted([record[column] for record in _records(text, file, [column])], file, type_)
-    if isinstance(element, Struct) and _is_flat(element):
-        return _counted(_records(text, file, [name for name, _ in element.fields]), file, type_)
+        return [row[0] for row in _counted(_records(text, file, [column]), file, type_)]
+    if isinstance(element, Struct) and element.fields and _is_flat(element):
+        names = [name for name, _ in element.fields]
+        return [dict(zip(names, row, strict=True)) for row in _counted(_records(text, file, names), file, type_)]
     if isinstance(element, Scalar):
         return _line_of_values(_values(text, file), file, type_)
     if not _is_flat(element):
         raise Misfit(f"a `.csv` holds one or two dimensions, or structs of scalars, and `{type_}` is neither")
-    return _counted(_values(text, file), file, type_)
+    width = element.length if isinstance(element, Array) else sum(1 for _ in leaves(element))
+    rows = _values(text, file)
+    for row in rows:
+        if len(row) != width:
+            raise Misfit(f"{file}, line {row[0].line}: expected {width} cells for `{element}`, found {len(row)}")
+    return _counted(rows, file, type_)
 
 
 def _is_flat(type_: Array | Tuple | Struct) -> bool:
@@ -91,26 +97,39 @@ def _is_flat(type_: Array | Tuple | Struct) -> bool:
     return all(isinstance(part, Scalar) for part in parts)
 
 
-def _counted(rows: list[Row] | list[Cell] | list[dict[str, Cell]], file: Path, type_: Array) -> object:
+def _counted(rows: list[Row], file: Path, type_: Array) -> list[Row]:
     if len(rows) != type_.length:
-        raise Misfit(f"expected {type_.length} rows of values for `{type_}`, and {file} has {len(rows)}")
+        lines = f", on lines {rows[0][0].line} to {rows[-1][0].line}" if len(rows) > 1 else ""
+        advice = "; remove any row of units, totals or notes" if len(rows) > type_.length else ""
+        raise Misfit(f"expected {type_.length} rows of values for `{type_}`, and {file} has {len(rows)}{lines}{advice}")
     return rows
 
 
 def _rows(text: str, file: Path, separator: str) -> list[Row]:
     """Every row that is not empty, without the empty cells at its end."""
-    lines = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
-    rows = []
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=True)
+    lines: dict[int, list[str]] = {}
     try:
-        for cells in lines:
-            row = [Cell(cell.strip(), file, lines.line_num, at, separator) for at, cell in enumerate(cells, 1)]
-            while row and not row[-1].text:
-                row.pop()
-            if row:
-                rows.append(row)
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                lines[reader.line_num] = cells
     except csv.Error as error:
-        raise Misfit(f"{file}, line {lines.line_num}: not valid CSV: {error}") from None
-    return rows
+        raise Misfit(f"{file}, line {reader.line_num}: not valid CSV: {error}") from None
+    mark = _decimal_mark((cell for cells in lines.values() for cell in cells), separator)
+    return [[Cell(cell, file, line, at, mark) for at, cell in enumerate(cells, 1)] for line, cells in lines.items()]
+
+
+def _decimal_mark(cells: Iterable[str], separator: str) -> str:
+    marks = {
+        found[1] for cell in cells if (found := _MARKED.fullmatch(cell)) and not _PERHAPS_THOUSANDS.fullmatch(cell)
+    }
+    # Where the comma is the decimal mark, spreadsheets separate by semicolons, so those leave the question open.
+    if not marks and separator != ";":
+        return "."
+    return marks.pop() if len(marks) == 1 else ""
 
 
 def _table(text: str, file: Path) -> list[Row]:
@@ -138,12 +157,12 @@ def _line_of_values(rows: list[Row], file: Path, type_: Array) -> object:
     if len(rows) == 1 and len(rows[0]) == type_.length:
         return rows[0]
     if all(len(row) == 1 for row in rows):
-        return _counted([row[0] for row in rows], file, type_)
+        return [row[0] for row in _counted(rows, file, type_)]
     shape = f"{len(rows)} rows and {max(map(len, rows))} columns"
     raise Misfit(f'expected one row or column of {type_.length} values, and {file} has {shape}; "column" picks one')
 
 
-def _records(text: str, file: Path, names: list[str]) -> list[dict[str, Cell]]:
+def _records(text: str, file: Path, names: list[str]) -> list[Row]:
     """The named columns, under the first row that has all their headings. Other columns are ignored."""
     rows = _table(text, file)
     fewest_missing = names
@@ -159,7 +178,7 @@ def _records(text: str, file: Path, names: list[str]) -> list[dict[str, Cell]]:
         for row in rows[index + 1 :]:
             if len(row) > len(header):
                 raise Misfit(f"{file}, line {row[0].line}: the row has more cells than the header")
-        return [{name: _cell_at(row, columns[name][0]) for name in names} for row in rows[index + 1 :]]
+        return [[_cell_at(row, columns[name][0]) for name in names] for row in rows[index + 1 :]]
     raise Misfit(f"{file} has no column headed {', '.join(map(repr, fewest_missing))}")
 
 
@@ -174,7 +193,7 @@ def _columns_headed(header: Row, name: str) -> list[int]:
 
 
 def _cell_at(row: Row, index: int) -> Cell:
-    return row[index] if index < len(row) else Cell("", row[0].file, row[0].line, index + 1, row[0].separator)
+    return row[index] if index < len(row) else Cell("", row[0].file, row[0].line, index + 1, row[0].decimal_mark)
 
 
 def read_npy(file: Path, type_: Array, limits: Limits) -> object:

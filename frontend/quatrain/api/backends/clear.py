@@ -11,7 +11,7 @@ from quatrain.api.backends.base import Backend, Guarantee, Progress, Runner
 from quatrain.api.built import Built
 from quatrain.api.stats import Stats
 from quatrain.errors import SurroundingsError
-from quatrain.native import compiler, interruptibly
+from quatrain.native import compiler
 from quatrain.types import Value
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class Plain(Backend):
             raise SurroundingsError(f"a run needs {needed} MiB of memory, and this machine has {available >> 20}")
         if built not in self._machine_code:
             with stats.timing("load"):
-                self._machine_code[built] = interruptibly(lambda: compiler.NativeProgram(built.data))
+                self._machine_code[built] = compiler.NativeProgram(built.data)
         return _MachineCode(built, self._machine_code[built], stats)
 
     def guarantee(self, program: Program) -> Guarantee:
@@ -80,12 +80,8 @@ class _MachineCode(Runner):
 
     def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
         words = self._built.pack(inputs)
-
-        def timed_run() -> list[bytes] | int:
-            with self._stats.timing("online"):
-                return self._code.run(words)
-
-        outcome = interruptibly(timed_run)
+        with self._stats.timing("online"):
+            outcome = self._code.run(words)
         if isinstance(outcome, int):
             raise self._built.failure_at(outcome)
         return self._built.unpack(outcome)
