@@ -1,0 +1,44 @@
+"""Decides whether a program is legal: first names, shapes and constants, then ranges and secrecy."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from quatrain.check.items import Checker
+from quatrain.check.modules import Loader
+from quatrain.check.program import Entry, Program, Test
+from quatrain.check.ranges.prove import prove
+from quatrain.diagnostics import has_errors, in_order
+from quatrain.limits import DEFAULT_LIMITS, Limits
+from quatrain.recursion import deep
+from quatrain.syntax.source import Source
+from quatrain.types import BN254_PRIME
+
+__all__ = ["Entry", "Program", "Test", "check"]
+
+
+def check(
+    source: Source,
+    *,
+    folder: Path | None = None,
+    defines: Mapping[str, object] | None = None,
+    limits: Limits = DEFAULT_LIMITS,
+    prime: int = BN254_PRIME,
+) -> Program:
+    """Parses and checks a main file. What is wrong with the program is in the result's `diagnostics`.
+
+    `folder` is where `use` and `include` look; without one, only the standard library can be used. `defines` holds
+    what `inputs.read_value` takes. Raises `InputError` for a define that names no constant or does not fit it.
+    """
+    program = Program(limits, prime)
+    with deep():
+        main = Loader(program).load_main(source, folder)
+        if main:
+            Checker(program, main, defines or {}).check_items()
+            prove(program)
+    if has_errors(program.diagnostics):
+        # Code with an error can make its neighbours look unused or doomed.
+        program.diagnostics = [each for each in program.diagnostics if each.severity == "error"]
+    program.diagnostics = in_order(program.diagnostics)
+    return program

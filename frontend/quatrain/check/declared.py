@@ -1,0 +1,171 @@
+"""Resolves written types, and computes the constants that they and other constructs need."""
+
+from __future__ import annotations
+
+from quatrain import types
+from quatrain.check import expressions
+from quatrain.check.coercion import require
+from quatrain.check.reporting import Refused, refusal
+from quatrain.check.scope import Global, Scope, Shape
+from quatrain.diagnostics import Label
+from quatrain.limits import Limits
+from quatrain.syntax import tree as syntax
+from quatrain.syntax.source import Span
+from quatrain.typed import shapes, tree, walk
+from quatrain.typed.exact import Fixed
+
+WIDEST_TYPE = 4096
+
+
+def resolve(scope: Scope, node: syntax.Type) -> types.Type:
+    """The type, or `INVALID` once its error is reported. A number whose bounds have no value yet is unbounded."""
+    try:
+        return scope.checker.sizes.within_limits(_resolve(scope, node), node.span)
+    except Refused as refused:
+        scope.report(refused)
+        return shapes.INVALID
+
+
+def _resolve(scope: Scope, node: syntax.Type) -> types.Type:
+    match node:
+        case syntax.KeywordType(keyword="bool"):
+            return shapes.BOOL
+        case syntax.KeywordType(keyword="field"):
+            return scope.checker.field
+        case syntax.KeywordType():
+            return types.Unbounded(is_fixed=node.keyword == "fixed")
+        case syntax.SizedType():
+            width = _width(scope, node.width)
+            if width is None:
+                return types.Unbounded()
+            return types.Number.signed(width) if node.signed else types.Number.unsigned(width)
+        case syntax.RangeType():
+            return _range(scope, node.range)
+        case syntax.FixedType():
+            width, bits = _width(scope, node.width), fraction_bits(scope, node.fraction_bits)
+            return shapes.NUMBER if width is None or bits is None else types.Number.fixed(width, bits)
+        case syntax.ArrayType():
+            return types.Array(_resolve(scope, node.element), length(scope, node.length))
+        case syntax.TupleType():
+            return types.Tuple(tuple([_resolve(scope, part) for part in node.parts]))
+        case syntax.NamedType():
+            return named(scope, node)
+
+
+def named(scope: Scope, node: syntax.NamedType | syntax.Name) -> types.Type:
+    found = scope.find(node)
+    if isinstance(found, tree.Variable):
+        found = scope.find_item(node.name) or found
+    match found:
+        case Shape(shape):
+            return shape
+        case Global(module, syntax.Alias() | syntax.Struct() as item):
+            return scope.checker.named_type(module, item, node.span)
+        case None:
+            raise scope.unknown(node, "type", "bool", "field", "fixed", "int")
+    raise refusal("E0106", f"`{node.name}` is not a type", node.span)
+
+
+def _width(scope: Scope, node: syntax.Expression) -> int | None:
+    width = integer(scope, node, "a width")
+    if width is not None and not 1 <= width <= WIDEST_TYPE:
+        fix = "`int` holds an integer of any width" if width > 0 else None
+        raise refusal("E0302", f"a width must be from 1 to {WIDEST_TYPE}", node.span, _this_is(width), fix)
+    return width
+
+
+def _range(scope: Scope, node: syntax.Range) -> types.Type:
+    lo, end = integer(scope, node.start, "a bound of a type"), integer(scope, node.end, "a bound of a type")
+    if lo is None or end is None:
+        return types.Unbounded()
+    if end + node.inclusive <= lo:
+        raise refusal("E0302", "the range of a type must not be empty", node.span, "", "`A..B` stops before `B`")
+    return types.Number(lo, end + node.inclusive - 1)
+
+
+def fraction_bits(scope: Scope, node: syntax.Expression) -> int | None:
+    bits = natural(scope, node, "a count of fraction bits")
+    if bits is not None and bits > scope.checker.limits.bits:
+        raise Refused(scope.checker.limits.exceeded("bits", "these are too many fraction bits", node.span))
+    return bits
+
+
+def length(scope: Scope, node: syntax.Expression) -> int:
+    count = natural(scope, node, "an array's length")
+    return shapes.UNKNOWN_LENGTH if count is None else count
+
+
+def natural(scope: Scope, node: syntax.Expression, role: str) -> int | None:
+    value = integer(scope, node, role)
+    if value is not None and value < 0:
+        raise refusal("E0302", f"{role} must be 0 or more", node.span, _this_is(value))
+    return value
+
+
+def integer(scope: Scope, node: syntax.Expression, role: str) -> int | None:
+    """A constant integer, or None if it depends on a generic parameter that has no value yet."""
+    return integer_of(scope, expressions.expression(scope, node), role)
+
+
+def integer_of(scope: Scope, node: tree.Expression, role: str) -> int | None:
+    node = without_lengths_operands(require(node, shapes.NUMBER))
+    require_constant(node, role)
+    value = scope.evaluate(node)
+    if isinstance(value, Fixed):
+        raise refusal("E0402", f"{role} must be an integer", node.span, "this has fraction bits")
+    return value
+
+
+def without_lengths_operands(node: tree.Expression) -> tree.Expression:
+    """`len(f(x))` keeps `f(x)` in case it fails. Where a constant is needed, only the length counts."""
+    match node:
+        case tree.Block(statements=(tree.Let(pattern=None),), value=tree.Constant() as value):
+            return value
+        case tree.Apply():
+            operands = tuple([without_lengths_operands(operand) for operand in node.operands])
+            return tree.Apply(node.span, node.shape, node.operation, operands, node.type)
+    return node
+
+
+def require_constant(node: tree.Expression, role: str) -> None:
+    if reads := walk.free_reads(node):
+        variable = reads[0].variable
+        fix = "a constant is built from literals, `const` items and parameters, and `len`"
+        label = Label(variable.span, "a variable, declared here")
+        raise refusal("E0301", f"{role} must be a constant", reads[0].span, "this is not one", fix, label)
+    if walk.effects(node).exits:
+        raise refusal("E0301", f"{role} must be a constant", node.span, "control may leave this")
+
+
+def _this_is(value: int) -> str:
+    return f"this is {value}" if value.bit_length() <= 128 else ""
+
+
+class Sizes:
+    """Holds types to the limits on scalars and nesting, in time that follows their text and not their expansion."""
+
+    def __init__(self, limits: Limits) -> None:
+        self._limits = limits
+        self._known: dict[int, tuple[int, int, types.Type]] = {}
+
+    def within_limits(self, type_: types.Type, span: Span) -> types.Type:
+        scalars, depth = self._measure(type_)
+        if scalars > self._limits.scalars:
+            raise Refused(self._limits.exceeded("scalars", "this value has too many scalars", span))
+        if depth > self._limits.nesting:
+            raise Refused(self._limits.exceeded("nesting", "this type is nested too deeply", span))
+        return type_
+
+    def _measure(self, type_: types.Type) -> tuple[int, int]:
+        if shapes.is_scalar(type_):
+            return 1, 0
+        if id(type_) not in self._known:
+            if isinstance(type_, types.Array):
+                scalars, depth = self._measure(type_.element)
+                scalars = max(scalars, 1) * max(type_.length, 0)
+            else:
+                parts = [self._measure(part) for part in shapes.parts_of(type_)]
+                scalars, depth = sum(max(count, 1) for count, _ in parts), max((deep for _, deep in parts), default=0)
+            # Holding the type keeps its `id` from being used again.
+            self._known[id(type_)] = scalars, depth + 1, type_
+        return self._known[id(type_)][:2]

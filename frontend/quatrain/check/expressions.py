@@ -1,0 +1,239 @@
+"""Resolves the names in an expression and finds its shape."""
+
+from __future__ import annotations
+
+from fractions import Fraction
+
+from quatrain import types
+from quatrain.check import builtins, declared, functions, operators, statements
+from quatrain.check.coercion import coerce, meet, require, unify, unit, valid
+from quatrain.check.like_terms import difference
+from quatrain.check.modules import declared_twice
+from quatrain.check.reporting import Refused, did_you_mean, excerpt, refusal
+from quatrain.check.scope import Declared, Global, Scope, Size
+from quatrain.diagnostics import Edit, Fix, Label
+from quatrain.syntax import tree as syntax
+from quatrain.typed import shapes, tree
+from quatrain.typed.exact import from_fraction
+
+# A longer list of literals becomes one constant. A shorter one keeps a place for each element's errors.
+_LONGEST_LISTED = 16
+
+
+def expression(scope: Scope, node: syntax.Expression) -> tree.Expression:
+    """Reports errors, and gives `Invalid` in place of what has one."""
+    first_mention = len(scope.mentions)
+    try:
+        result = _expression(scope, node)
+        scope.checker.sizes.within_limits(result.shape, node.span)
+        return result
+    except Refused as refused:
+        scope.report(refused)
+        return tree.Invalid(node.span, shapes.INVALID, tuple(scope.mentions[first_mention:]))
+
+
+def _expression(scope: Scope, node: syntax.Expression) -> tree.Expression:
+    match node:
+        case syntax.Name():
+            return _name(scope, node)
+        case syntax.Integer():
+            return tree.Constant(node.span, shapes.NUMBER, node.value)
+        case syntax.Chain():
+            result = expression(scope, node.first)
+            for link in node.links:
+                result = operators.link(scope, result, link)
+            return result
+        case syntax.Decimal():
+            return _decimal(scope, node)
+        case syntax.Boolean():
+            return tree.Constant(node.span, shapes.BOOL, node.value)
+        case syntax.String():
+            return tree.Constant(node.span, types.Array(shapes.NUMBER, len(node.value)), list(node.value))
+        case syntax.TypeArgument():
+            raise refusal("E0106", f"`{node.span.text}` is a type, not a value", node.span)
+        case syntax.Unary():
+            return operators.unary(scope, node, expression(scope, node.operand))
+        case syntax.Call():
+            return _call(scope, node)
+        case syntax.StructLiteral():
+            return _struct(scope, node, node.struct, node.fields)
+        case syntax.Index():
+            base, index = expression(scope, node.base), expression(scope, node.index)
+            return tree.Index(node.span, array_shape(base).element, base, require(index, shapes.NUMBER))
+        case syntax.Slice():
+            return _slice(scope, node)
+        case syntax.Member() | syntax.Part():
+            return _part(node, expression(scope, node.base))
+        case syntax.Tuple():
+            parts = [expression(scope, part) for part in node.parts]
+            shape = types.Tuple(tuple([part.shape for part in parts]))
+            return tree.Record(node.span, shape, tuple(parts), tuple(range(len(parts))))
+        case syntax.Array():
+            elements, element = unify(scope, [expression(scope, each) for each in node.elements], "element")
+            values = [each.value for each in elements if isinstance(each, tree.Constant)]
+            if len(values) == len(elements) > _LONGEST_LISTED:
+                return tree.Constant(node.span, types.Array(element, len(values)), values)
+            return tree.Elements(node.span, types.Array(element, len(elements)), tuple(elements))
+        case syntax.Repeat():
+            repeated, count = expression(scope, node.element), declared.length(scope, node.count)
+            valid(repeated)
+            return tree.Repeat(node.span, types.Array(repeated.shape, count), repeated, count)
+        case syntax.Comprehension():
+            return statements.comprehension(scope, node)
+        case syntax.Block():
+            return statements.block(scope, node)
+        case syntax.If():
+            return _if(scope, node)
+
+
+def _name(scope: Scope, node: syntax.Name) -> tree.Expression:
+    match scope.find(node):
+        case tree.Variable() as variable:
+            scope.mentions.append(variable)
+            if variable.shape is shapes.INVALID:
+                raise Refused
+            return tree.Read(node.span, variable.shape, variable)
+        case Size(None):
+            return tree.Invalid(node.span, shapes.NUMBER)
+        case Size(value):
+            return tree.Constant(node.span, shapes.NUMBER, value)
+        case Global(module, syntax.Const() as item):
+            return scope.checker.constant(module, item, node.span)
+        case Global(_, syntax.Function()):
+            raise refusal("E0106", f"`{node.name}` is a function, not a value", node.span, "", "call it")
+        case None if node.name in builtins.NAMES:
+            raise refusal("E0106", f"`{node.name}` is a function, not a value", node.span, "", "call it")
+        case None:
+            raise scope.unknown(node, "name", "true", "false")
+    raise refusal("E0106", f"`{node.name}` is a type, not a value", node.span)
+
+
+def is_binary_fraction(number: Fraction) -> bool:
+    return number.denominator.bit_count() == 1
+
+
+def _decimal(scope: Scope, node: syntax.Decimal) -> tree.Expression:
+    if not is_binary_fraction(node.value):
+        rounded = f"round({excerpt(node.span)}, 16)"
+        fix = Fix(f"choose its fraction bits, as in `{rounded}`", (Edit(node.span, f"round({node.span.text}, 16)"),))
+        raise refusal("E0305", f"`{excerpt(node.span)}` is no binary fraction", node.span, "", fix)
+    if max(node.value.numerator.bit_length(), node.value.denominator.bit_length() - 1) > scope.checker.limits.bits:
+        raise Refused(scope.checker.limits.exceeded("bits", "this number has too many bits", node.span))
+    return tree.Constant(node.span, shapes.NUMBER, from_fraction(node.value))
+
+
+def is_include(scope: Scope, node: syntax.Call) -> bool:
+    return node.callee.name == "include" and scope.find(node.callee) is None
+
+
+def _call(scope: Scope, node: syntax.Call) -> tree.Expression:
+    callee = node.callee
+    found = scope.find(callee)
+    match found:
+        case Global(module, syntax.Function() as item):
+            return functions.call(scope, node, module, item)
+        case Global(_, syntax.Struct() | syntax.Alias()) if not node.arguments:
+            return _struct(scope, node, callee, ())
+        case Global(_, syntax.Struct() as struct):
+            example = ", ".join(f"{field.name.text}: …" for field in struct.fields)
+            message = "a struct is built with its fields named"
+            raise refusal("E0204", message, node.span, "", f"write `{callee.name}({example})`")
+        case None if callee.name in builtins.NAMES:
+            return builtins.call(scope, node)
+        case None if callee.name == "include":
+            fix = 'write `const NAME: TYPE = include("FILE");`'
+            raise refusal("E0304", "`include` must be the whole value of a `const` item", node.span, "", fix)
+        case None:
+            raise scope.unknown(callee, "function", *builtins.NAMES)
+    hides = callee.name in builtins.NAMES or scope.find_item(callee.name) not in (None, found)
+    labels = [Label(found.span, "a variable, declared here")] if isinstance(found, tree.Variable) else []
+    fix_ = "it hides the function of that name: rename it" if hides else None
+    raise refusal("E0106", f"`{callee.name}` is not a function", callee.span, "", fix_, *labels)
+
+
+def _struct(
+    scope: Scope, node: syntax.Expression, name: syntax.Name, fields: tuple[syntax.FieldValue, ...]
+) -> tree.Expression:
+    values = [expression(scope, field.value) for field in fields]
+    struct = declared.named(scope, name)
+    if not isinstance(struct, types.Struct) or (name.name in scope.locals and struct.name.startswith("<")):
+        raise refusal("E0106", f"`{name.name}` is not a struct", name.span)
+    names = [each for each, _ in struct.fields]
+    given: dict[str, syntax.Identifier] = {}
+    parts = []
+    for field, value in zip(fields, values, strict=True):
+        text = field.name.text
+        if text in given:
+            raise Refused(declared_twice(field.name, given[text].span, "field"))
+        given[text] = field.name
+        type_ = struct.fields[_field_position(struct, field.name)][1]
+        parts.append(meet(scope, value, Declared(type_, f"the field `{text}`")))
+    if missing := ", ".join(f"`{each}`" for each in names if each not in given):
+        raise refusal("E0204", f"`{struct}` is built without {missing}", node.span, "", "give every field a value")
+    return tree.Record(node.span, struct, tuple(parts), tuple([names.index(each) for each in given]))
+
+
+def _field_position(struct: types.Struct, name: syntax.Identifier) -> int:
+    names = [each for each, _ in struct.fields]
+    if name.text not in names:
+        listed = f"it has {', '.join(f'`{each}`' for each in names)}" if names else None
+        fix = did_you_mean(name.text, names, name.span) or listed
+        raise refusal("E0204", f"{shapes.describe(struct)} has no field `{name.text}`", name.span, "", fix)
+    return names.index(name.text)
+
+
+def array_shape(node: tree.Expression) -> types.Array:
+    valid(node)
+    if not isinstance(node.shape, types.Array):
+        fix = (
+            "a tuple's parts are `.0`, `.1` and so on"
+            if shapes.parts_of(node.shape) and isinstance(node.shape, types.Tuple)
+            else None
+        )
+        raise refusal("E0201", f"expected an array, found {shapes.describe(node.shape)}", node.span, "", fix)
+    return node.shape
+
+
+def _slice(scope: Scope, node: syntax.Slice) -> tree.Expression:
+    base, start, end = [expression(scope, each) for each in (node.base, node.range.start, node.range.end)]
+    element = array_shape(base).element
+    start, end = require(start, shapes.NUMBER), require(end, shapes.NUMBER)
+    length = difference(scope, start, end, node.range, "slice")
+    if length is None:
+        return tree.Slice(node.span, types.Array(element, shapes.UNKNOWN_LENGTH), base, start, 0)
+    return tree.Slice(node.span, types.Array(element, max(length, 0)), base, start, length)
+
+
+def _part(node: syntax.Member | syntax.Part, base: tree.Expression) -> tree.Expression:
+    valid(base)
+    if isinstance(node, syntax.Member) and isinstance(base.shape, types.Struct):
+        position = _field_position(base.shape, node.name)
+    elif (
+        isinstance(node, syntax.Part) and isinstance(base.shape, types.Tuple) and node.position < len(base.shape.parts)
+    ):
+        position = node.position
+    else:
+        wanted = f"field `{node.name.text}`" if isinstance(node, syntax.Member) else f"part {node.position}"
+        is_length = isinstance(base.shape, types.Array) and wanted in ("field `len`", "field `length`")
+        fix = f"write `len({excerpt(base.span)})`" if is_length else None
+        raise refusal("E0204", f"{shapes.describe(base.shape)} has no {wanted}", node.span, "", fix)
+    shape = shapes.shape_of(shapes.parts_of(base.shape)[position])
+    if shape is shapes.INVALID:
+        raise Refused
+    return tree.Part(node.span, shape, base, position)
+
+
+def _if(scope: Scope, node: syntax.If) -> tree.Expression:
+    conditions, bodies = [], []
+    for arm in node.arms:
+        conditions.append(coerce(scope, expression(scope, arm.condition), shapes.BOOL))
+        bodies.append(expression(scope, arm.body))
+    if node.otherwise:
+        bodies, shape = unify(scope, [*bodies, expression(scope, node.otherwise)], "arm")
+    else:
+        label = Label(node.arms[0].condition.span, "with no `else`, this `if` has no value")
+        bodies, shape = [*[coerce(scope, body, shapes.UNIT, label) for body in bodies], unit(node.span)], shapes.UNIT
+    result = bodies.pop()
+    for arm, condition, body in reversed(list(zip(node.arms, conditions, bodies, strict=True))):
+        result = tree.If(node.span if arm is node.arms[0] else arm.span, shape, condition, body, result)
+    return result

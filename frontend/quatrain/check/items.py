@@ -1,0 +1,222 @@
+"""Checks each item once, when it is first needed, and a generic function once for each set of generic arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+from quatrain import types
+from quatrain.check import declared, expressions, functions
+from quatrain.check.coercion import meet, valid
+from quatrain.check.modules import Item, Module, declared_twice
+from quatrain.check.program import Program, Test
+from quatrain.check.reporting import Refused, did_you_mean, refusal
+from quatrain.check.scope import Declared, Scope
+from quatrain.diagnostics import CallSite, Diagnostic
+from quatrain.errors import InputError
+from quatrain.interpret.constants import ConstantMachine
+from quatrain.syntax import tree as syntax
+from quatrain.syntax.source import Span
+from quatrain.typed import shapes, tree
+from quatrain.typed.exact import from_value
+
+
+class Checker:
+    def __init__(self, program: Program, main: Module, defines: Mapping[str, object]) -> None:
+        self.program = program
+        self.limits = program.limits
+        self.field = types.Field(program.prime)
+        self.machine = ConstantMachine(program.limits, program.prime)
+        self.sizes = declared.Sizes(program.limits)
+        self.main = main
+        self._defines = defines
+        self._reported: set[tuple[Span, str]] = set()
+        self._types: dict[Item, types.Type] = {}
+        self._constants: dict[Item, tree.Constant | None] = {}
+        self._functions: dict[tuple[Item, functions.Bindings | None], tree.Function] = {}
+        self._in_progress: dict[Item, CallSite | None] = {}
+        """With the call that gave a generic function its arguments."""
+        self._call_depth = 0
+
+    def report(self, diagnostic: Diagnostic) -> None:
+        """Keeps the first of those that the instances of a generic function give at one place."""
+        if (diagnostic.span, diagnostic.code) not in self._reported:
+            self._reported.add((diagnostic.span, diagnostic.code))
+            self.program.diagnostics.append(diagnostic)
+
+    def generic_calls(self) -> tuple[CallSite, ...]:
+        calls = []
+        for call in reversed(self._in_progress.values()):
+            if call is None:
+                break
+            calls.append(call)
+        return tuple(calls)
+
+    def check_items(self) -> None:
+        """Fills in the program. The standard library is checked only as far as it is used."""
+        self._require_defined_constants()
+        self.program.parties = tuple(self.main.parties)
+        modules = [self.main]
+        for module in modules:
+            modules += [each for each in dict.fromkeys(module.uses.values()) if each and each not in modules]
+            for item in () if module.standard else module.items.values():
+                try:
+                    self._check_item(module, item)
+                except Refused as refused:
+                    Scope(self, module).report(refused)
+            for test in () if module.standard else module.tree.items:
+                if isinstance(test, syntax.Test):
+                    function = functions.test(Scope(self, module), test)
+                    if module is self.main:
+                        self.program.tests.append(Test(test.name, test.fails, test.span, function))
+
+    def _require_defined_constants(self) -> None:
+        constants = [name for name, item in self.main.items.items() if isinstance(item, syntax.Const)]
+        for name in self._defines:
+            if name not in constants:
+                fix = did_you_mean(name, constants, self.main.tree.span)
+                advice = f"; {fix.message}" if fix else ""
+                raise InputError(f"-D {name}: `{self.main.tree.source.name}` has no constant of that name{advice}")
+
+    def _check_item(self, module: Module, item: Item) -> None:
+        if isinstance(item, syntax.Const):
+            self.constant(module, item, item.name.span)
+        elif isinstance(item, syntax.Function):
+            function = self.function(module, item, None, item.name.span)
+            entry = functions.entry(Scope(self, module), item, function)
+            if module is self.main:
+                self.program.functions[item.name.text] = item.name.span
+                if entry:
+                    self.program.entries[item.name.text] = entry
+        else:
+            self.named_type(module, item, item.name.span)
+
+    @contextmanager
+    def _working_on(self, item: Item, use: Span, call: CallSite | None = None) -> Iterator[None]:
+        if item in self._in_progress:
+            started = list(self._in_progress)
+            cycle = " → ".join(each.name.text for each in (*started[started.index(item) :], item))
+            if isinstance(item, syntax.Function):
+                fix = "there is no recursion: use a `for` loop, or `while … limit`"
+                raise refusal("E0107", f"`{item.name.text}` calls itself: {cycle}", use, "", fix)
+            raise refusal("E0107", f"`{item.name.text}` is defined by itself: {cycle}", use)
+        self._in_progress[item] = call
+        try:
+            yield
+        finally:
+            del self._in_progress[item]
+
+    def named_type(self, module: Module, item: syntax.Alias | syntax.Struct, use: Span) -> types.Type:
+        if item not in self._types:
+            with self._working_on(item, use):
+                scope = Scope(self, module)
+                if isinstance(item, syntax.Alias):
+                    self._types[item] = declared.resolve(scope, item.type)
+                else:
+                    self._types[item] = self._struct(scope, item)
+        if self._types[item] is shapes.INVALID:
+            raise Refused
+        return self._types[item]
+
+    def _struct(self, scope: Scope, item: syntax.Struct) -> types.Type:
+        fields: dict[str, types.Type] = {}
+        spans: dict[str, Span] = {}
+        for field in item.fields:
+            if field.name.text in spans:
+                scope.report(declared_twice(field.name, spans[field.name.text], "field"))
+            spans[field.name.text] = field.name.span
+            fields[field.name.text] = declared.resolve(scope, field.type)
+        prefix = () if scope.module is self.main else scope.module.path.with_suffix("").parts
+        struct = types.Struct("::".join([*prefix, item.name.text]), tuple(fields.items()))
+        try:
+            return self.sizes.within_limits(struct, item.name.span) if scope.valid else shapes.INVALID
+        except Refused as refused:
+            scope.report(refused)
+            return shapes.INVALID
+
+    def constant(self, module: Module, item: syntax.Const, use: Span) -> tree.Constant:
+        if item not in self._constants:
+            with self._working_on(item, use):
+                scope = Scope(self, module)
+                scope.is_constant = True
+                try:
+                    self._constants[item] = self._compute(scope, item)
+                except Refused as refused:
+                    scope.report(refused)
+                    self._constants[item] = None
+        constant = self._constants[item]
+        if constant is None:
+            raise Refused
+        return tree.Constant(use, constant.shape, constant.value)
+
+    def _compute(self, scope: Scope, item: syntax.Const) -> tree.Constant:
+        name, value = item.name.text, item.value
+        type_ = item.type and declared.resolve(scope, item.type)
+        replaced = scope.module is self.main and name in self._defines
+        if type_ is shapes.INVALID:
+            raise Refused
+        if isinstance(value, syntax.Call) and expressions.is_include(scope, value):
+            if not type_:
+                raise refusal("E0304", "a constant read by `include` must declare its type", item.name.span)
+            return self._define(item, type_) if replaced else self._include(scope.module, item, value, type_)
+        node = expressions.expression(scope, value)
+        if type_ and item.type:
+            node = meet(scope, node, Declared(type_, f"`{name}`", item.type.span))
+        valid(node)
+        if replaced:
+            return self._define(item, type_ or node.shape)
+        return tree.Constant(item.name.span, node.shape, scope.evaluate(node))
+
+    def _define(self, item: syntax.Const, type_: types.Type) -> tree.Constant:
+        from quatrain.inputs import read_value
+
+        name = item.name.text
+        value = read_value(self._defines[name], type_, name, limits=self.limits, warn=self._warner(item))
+        self.program.defines[name] = type_, value
+        return tree.Constant(item.name.span, shapes.shape_of(type_), from_value(value, type_, fewest_bits=True))
+
+    def _include(self, module: Module, item: syntax.Const, call: syntax.Call, type_: types.Type) -> tree.Constant:
+        from quatrain.inputs import load_json, read_value
+
+        match call.arguments:
+            case (syntax.String(value=written),):
+                name = written.decode(errors="replace")
+            case _:
+                raise refusal("E0304", "`include` takes the name of one file, in quotes", call.span)
+        if module.folder is None:
+            raise refusal("E0304", f"cannot read `{name}`: this source has no folder", call.span)
+        try:
+            file = module.folder / name
+            if "\0" in name or not file.resolve().is_relative_to(module.folder.resolve()):
+                raise refusal("E0304", "`include` reads only from under the source's folder", call.span)
+            is_table = file.suffix in (".npy", ".csv")
+            raw = {"file": file.name} if is_table else load_json(file, self.limits)
+            warn = self._warner(item)
+            value = read_value(
+                raw, type_, item.name.text, folder=file.parent, confine=True, limits=self.limits, warn=warn
+            )
+        except (InputError, OSError) as error:
+            raise refusal("E0304", f"cannot include `{name}`: {error}", call.span) from None
+        return tree.Constant(item.name.span, shapes.shape_of(type_), from_value(value, type_, fewest_bits=True))
+
+    def _warner(self, item: syntax.Const) -> Callable[[str], None]:
+        return lambda message: self.report(Diagnostic("W0301", message, item.name.span))
+
+    def function(
+        self, module: Module, item: syntax.Function, bindings: functions.Bindings | None, use: Span
+    ) -> tree.Function:
+        """The function with these generic arguments. With None, a generic one is checked apart from any call."""
+        key = item, bindings or None
+        if key not in self._functions or item in self._in_progress:
+            call = CallSite(item.name.text, use) if bindings else None
+            if len(self._functions) >= self.limits.specialisations:
+                raise Refused(self.limits.exceeded("specialisations", "functions are specialised too often", use))
+            if self._call_depth >= self.limits.nesting:
+                raise Refused(self.limits.exceeded("nesting", "calls are nested too deeply", use))
+            with self._working_on(item, use, call):
+                self._call_depth += 1
+                try:
+                    self._functions[key] = functions.define(Scope(self, module), item, bindings)
+                finally:
+                    self._call_depth -= 1
+        return self._functions[key]

@@ -1,0 +1,214 @@
+"""Loops: their trips, one iteration, and the choice between a summary and taking the iterations one at a time."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from quatrain.check.ranges import conditions, intervals, obligations, places, values
+from quatrain.check.ranges.facts import summarise
+from quatrain.check.ranges.intervals import point
+from quatrain.check.ranges.state import State, Subscript, Target, Unreachable
+from quatrain.check.ranges.summary import Summary
+from quatrain.check.ranges.syntax_cache import LoopUse
+from quatrain.check.ranges.terms import Term
+from quatrain.check.ranges.values import INPUTS, LOOPS, UNIT, Row, Scalar, Value, tainted
+from quatrain.typed import shapes, tree, walk
+
+if TYPE_CHECKING:
+    from quatrain.check.ranges.analysis import Analysis
+
+MOST_ITERATIONS = 1 << 20
+"""That are taken one at a time. Twice as many are allowed, since a nest's outer loops count and its size is a guess."""
+
+_LONGEST_LOG = 1 << 14
+
+
+@dataclass(slots=True, eq=False)
+class Loop:
+    """One execution of a loop."""
+
+    analysis: Analysis
+    node: tree.For | tree.While
+    use: LoopUse
+    trips: Scalar
+    target: Target
+    counters: Scalar | None = None
+    """The hull of a counter, with the term of its start."""
+    start: Scalar | None = None
+    array: Row | None = None
+    finished: State | None = None
+    """After the last trip."""
+    elements: list[tuple[int, Value]] = field(default_factory=list)
+    element_term: tuple[Value, Scalar, Term | None, int] | None = None
+
+    @property
+    def collects(self) -> bool:
+        return isinstance(self.node, tree.For) and self.node.collects
+
+    def iterate(self, positions: Scalar) -> tuple[State | None, Value | None]:
+        """Runs the body for any of these positions. Gives the state at its end, and a comprehension's element."""
+        analysis, node, target = self.analysis, self.node, self.target
+        end = element = None
+        try:
+            if isinstance(node, tree.While):
+                self._test(node)
+            elif node.pattern:
+                analysis.bind(node.pattern, self._item(node.pattern, positions))
+            element = analysis.evaluate(node.body)
+            end = analysis.state
+        except Unreachable:
+            pass
+        end, target.continued = analysis.merge(end, target.continued), None
+        analysis.frame.exits.pop((target, "continue"), None)
+        return end, element
+
+    def _test(self, node: tree.While) -> None:
+        analysis = self.analysis
+        branches = conditions.branch(analysis, node.condition)
+        self.target.broken = analysis.merge(self.target.broken, branches.false)
+        analysis.frame.note_exit(self.target, "break", branches.sources)
+        analysis.resume(branches.true)
+
+    def _item(self, pattern: tree.Pattern, positions: Scalar) -> Value:
+        analysis = self.analysis
+        if self.array:
+            return places.select(analysis, self.array, (Subscript(positions, None),))
+        assert self.start and self.counters
+        counter = intervals.meet(intervals.add(self.start, positions), self.counters, self.counters.sources)
+        if counter is None:
+            raise Unreachable
+        counter = analysis.tag(counter, "+", self.start, positions)
+        if counter.term and isinstance(pattern, tree.Variable) and positions.lo < positions.hi:
+            counter.term.name = pattern.name, shapes.NUMBER
+        return counter
+
+
+def run(analysis: Analysis, node: tree.For | tree.While) -> Value:
+    loop, frame = _begin(analysis, node), analysis.frame
+    frame.enter_condition(loop.trips.sources & LOOPS)
+    if not loop.collects:
+        frame.loops.append(loop.target)
+    try:
+        _run(loop)
+        if isinstance(node, tree.While):
+            _check_limit(loop, node)
+    finally:
+        frame.conditions.pop()
+        frame.exits.pop((loop.target, "break"), None)
+        if not loop.collects:
+            frame.loops.pop()
+    analysis.resume(analysis.merge(loop.finished, loop.target.broken))
+    if not loop.collects:
+        return UNIT
+    if not loop.elements:
+        return values.zero(node.shape)
+    collected = Row.of_runs(loop.elements, UNIT)
+    if loop.element_term and len(loop.elements) == 1:
+        element, position, path, first_serial = loop.element_term
+        return analysis.tag(collected, "each", element, position, path, detail=first_serial)
+    if len(loop.elements) == collected.length:
+        return analysis.tag(collected, "elements", *[element for _, element in loop.elements])
+    return analysis.tag(collected, "known")
+
+
+def _begin(analysis: Analysis, node: tree.For | tree.While) -> Loop:
+    start = counters = array = None
+    if isinstance(node, tree.While):
+        trips = obligations.static(analysis, node.limit)
+    elif isinstance(node.over, tree.Counting):
+        over = node.over
+        start, end = obligations.static(analysis, over.start), obligations.static(analysis, over.end)
+        if over.inclusive:
+            end = analysis.tag(intervals.add(end, point(1)), "+", end, point(1))
+        trips = analysis.tag(intervals.subtract(end, start), "-", end, start)
+        if over.count is not None:
+            trips = tainted(point(over.count), trips.sources & INPUTS)
+        counters = Scalar(start.lo, end.hi - 1, 0, (start.sources | trips.sources) & LOOPS)
+        # One error is enough for a bound that depends on an input.
+        term, start = start.term, Scalar(start.lo, start.hi, 0, start.sources & LOOPS)
+        start.term = term
+    else:
+        array = values.row(analysis.evaluate(node.over))
+        trips = point(array.length)
+    if trips.hi > analysis.limits.trips and not trips.sources & INPUTS:
+        analysis.fail(node, "trips", trips)
+    term, trips = trips.term, intervals.maximum(trips, point(0))
+    trips.term = term
+    return Loop(analysis, node, analysis.cache.loop(node), trips, Target(analysis.frame.tick()), counters, start, array)
+
+
+def _run(loop: Loop) -> None:
+    analysis, effort = loop.analysis, loop.analysis.effort
+    if loop.node not in analysis.always_unrolled:
+        wanted = loop.trips.hi <= 1 or effort.unrolled & loop.use.bit
+        done = _unroll(loop, 0, max(effort.iterations, 1)) if wanted else 0
+        if done is None or Summary(loop, done).run(may_give_up=_affords(loop, done, MOST_ITERATIONS)):
+            return
+        analysis.always_unrolled.add(loop.node)
+    else:
+        done = 0
+    done = _unroll(loop, done, MOST_ITERATIONS)
+    if done is not None:
+        Summary(loop, done).run(may_give_up=False)
+
+
+def _affords(loop: Loop, done: int, iterations: int) -> bool:
+    """A loop that may leave early is worth starting however long it is."""
+    analysis, trips = loop.analysis, loop.trips.hi - done
+    if trips <= 1 or loop.use.leaves_early:
+        return trips <= 1 or analysis.iterations < 2 * iterations
+    return max(analysis.unrolled_trips * trips, analysis.iterations + trips) <= 2 * iterations
+
+
+def _unroll(loop: Loop, done: int, iterations: int) -> int | None:
+    """Takes iterations one at a time. Gives how many are done if some are left for a summary, and None if none are."""
+    analysis, trips = loop.analysis, loop.trips
+    if not _affords(loop, done, iterations):
+        return done
+    log, first_line, outer_trips = analysis.log, len(analysis.log), analysis.unrolled_trips
+    analysis.unrolled_trips *= 1 if loop.use.leaves_early else max(trips.hi - done, 1)
+    try:
+        for position in range(done, trips.hi):
+            if loop.use.leaves_early and not _affords(loop, position, iterations):
+                return position
+            if position >= trips.lo:
+                _may_finish(loop, position)
+            analysis.iterations += 1
+            end, element = loop.iterate(Scalar(position, position))
+            if end is None:
+                return None
+            analysis.state = end
+            if element and loop.collects:
+                loop.elements.append((1, element))
+            if len(log) - first_line > _LONGEST_LOG:
+                log[first_line:] = [(None, summarise(log[first_line:]))]
+    finally:
+        analysis.unrolled_trips = outer_trips
+    loop.finished = analysis.merge(loop.finished, analysis.state)
+    return None
+
+
+def _may_finish(loop: Loop, position: int) -> None:
+    analysis = loop.analysis
+    goes_on = analysis.condition("<", point(position), loop.trips)
+    stopped = analysis.state.copy()
+    stopped.path = analysis.condition("and", stopped.path, analysis.condition("not", goes_on))
+    loop.finished = analysis.merge(loop.finished, stopped)
+    analysis.assume(goes_on)
+
+
+def _check_limit(loop: Loop, node: tree.While) -> None:
+    analysis, at_limit = loop.analysis, loop.finished
+    loop.finished = None
+    if at_limit:
+        analysis.state = at_limit
+        try:
+            branches = conditions.branch(analysis, node.condition)
+        except Unreachable:
+            return
+        loop.finished = branches.false
+        if branches.true:
+            analysis.log.append((node, False))
+    if loop.finished or loop.target.broken or walk.effects(node).exits:
+        analysis.log.append((node, True))

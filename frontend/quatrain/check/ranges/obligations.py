@@ -1,0 +1,145 @@
+"""What must be proved of a value. Each function logs a failure if need be, and gives the value as if it were proved."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from quatrain import types
+from quatrain.check.ranges import intervals, values
+from quatrain.check.ranges.facts import Kind
+from quatrain.check.ranges.intervals import down, narrowed, up
+from quatrain.check.ranges.terms import Term
+from quatrain.check.ranges.values import INPUTS, Parts, Scalar, Value
+from quatrain.typed import shapes, tree
+
+if TYPE_CHECKING:
+    from quatrain.check.ranges.analysis import Analysis
+
+
+def integer(analysis: Analysis, node: tree.Expression, value: Scalar) -> Scalar:
+    if value.bits:
+        analysis.fail(node, "integer", value)
+        return intervals.coarsened(value, 0)
+    return value
+
+
+def between(analysis: Analysis, value: Scalar, wanted: types.Number) -> Term | None:
+    lo, hi = [Scalar(bound, bound, wanted.fraction_bits) for bound in (wanted.lo, wanted.hi)]
+    return analysis.condition("and", analysis.condition("<=", lo, value), analysis.condition("<=", value, hi))
+
+
+def _clamped(value: Scalar, wanted: types.Number) -> Scalar:
+    value, bits = intervals.coarsened(value, wanted.fraction_bits), wanted.fraction_bits
+    inside = narrowed(value, up(wanted.lo, bits, value.bits), down(wanted.hi, bits, value.bits))
+    return inside or Scalar(wanted.lo, max(wanted.lo, wanted.hi), bits, value.sources)
+
+
+def within(analysis: Analysis, node: tree.Expression, kind: Kind, value: Scalar, lo: int, hi: int) -> Scalar:
+    value = integer(analysis, node, value)
+    if lo <= value.lo and value.hi <= hi:
+        return value
+    wanted = types.Number(lo, hi)
+    analysis.fail(node, kind, value, between(analysis, value, wanted), wanted)
+    return _clamped(value, wanted)
+
+
+def in_bounds(analysis: Analysis, step: tree.Index | tree.Slice) -> Scalar:
+    length = shapes.length_of(step.base.shape)
+    if isinstance(step, tree.Index):
+        return within(analysis, step.index, "index", analysis.number(step.index), 0, length - 1)
+    last = length - step.length if step.length >= 0 else -1
+    start = integer(analysis, step.start, analysis.number(step.start))
+    return within(analysis, step, "slice", start, 0, last)
+
+
+def nonzero(analysis: Analysis, node: tree.Expression, value: Scalar) -> Scalar:
+    if value.nonzero:
+        return value
+    analysis.fail(node, "divisor", value, analysis.condition("and", value))
+    return narrowed(value, value.lo, value.hi, nonzero=True) or Scalar(1, 1, value.bits, value.sources)
+
+
+def static(analysis: Analysis, node: tree.Expression) -> Scalar:
+    value = integer(analysis, node, analysis.number(node))
+    if value.sources & INPUTS:
+        analysis.fail(node, "static", value)
+    return value
+
+
+def small_enough(analysis: Analysis, node: tree.Expression, value: Scalar) -> Scalar:
+    most = analysis.limits.bits
+    if value.hi.bit_length() <= most and value.lo.bit_length() <= most and value.bits <= most:
+        return value
+    analysis.fail(node, "size", value)
+    return largest(analysis, value)
+
+
+def largest(analysis: Analysis, value: Scalar) -> Scalar:
+    """The value, cut down to the limit on bits."""
+    top = (1 << analysis.limits.bits) - 1
+    lo, hi = min(max(value.lo, -top), top), min(max(value.hi, -top), top)
+    return Scalar(lo, hi, min(value.bits, analysis.limits.bits), value.sources)
+
+
+def fraction_within(
+    analysis: Analysis, node: tree.Expression, value: Scalar, wanted: types.Number | types.Unbounded, subject: str
+) -> Scalar:
+    bits = wanted.fraction_bits if isinstance(wanted, types.Number) else 0
+    if value.bits > bits:
+        analysis.fail(node, "fraction", value, None, wanted, subject)
+    return intervals.coarsened(value, bits)
+
+
+def promise(analysis: Analysis, node: tree.Promise) -> Value:
+    value = analysis.evaluate(node.value)
+    if _fits(value, node.type):
+        return value
+    _report(analysis, node, value, node.type)
+    return analysis.tag(_fitted(value, node.type), "same", value)
+
+
+def _fits(value: Value, type_: types.Type) -> bool:
+    if type(type_) is types.Number:
+        assert type(value) is Scalar
+        shift = type_.fraction_bits - value.bits
+        return shift >= 0 and type_.lo <= value.lo << shift and value.hi << shift <= type_.hi
+    match type_:
+        case types.Unbounded():
+            return type_.is_fixed or not values.scalar(value).bits
+        case types.Array():
+            return not type_.length or _fits(values.row(value).hull, type_.element)
+        case types.Tuple():
+            return all(map(_fits, values.parts(value), type_.parts))
+    return True
+
+
+def _report(analysis: Analysis, node: tree.Promise, value: Value, type_: types.Type) -> None:
+    if _fits(value, type_):
+        return
+    if isinstance(type_, types.Array):
+        index = analysis.free(Scalar(0, type_.length - 1))
+        element = analysis.tag(values.row(value).hull, "select", value, index, detail=(None,))
+        _report(analysis, node, element, type_.element)
+    elif isinstance(type_, types.Tuple):
+        for position, (part, wanted) in enumerate(zip(values.parts(value), type_.parts, strict=True)):
+            _report(analysis, node, analysis.tag(part, "select", value, detail=(position,)), wanted)
+    else:
+        assert isinstance(type_, types.Number | types.Unbounded)
+        subject = node.subject if shapes.is_scalar(node.type) else f"a part of {node.subject}"
+        number = values.scalar(value)
+        fraction_within(analysis, node, number, type_, subject)
+        if isinstance(type_, types.Number) and not _fits(intervals.coarsened(number, type_.fraction_bits), type_):
+            analysis.fail(node, "range", number, between(analysis, number, type_), type_, subject)
+
+
+def _fitted(value: Value, type_: types.Type) -> Value:
+    if _fits(value, type_):
+        return value
+    match type_:
+        case types.Number():
+            return _clamped(values.scalar(value), type_)
+        case types.Array(element, length):
+            return values.row(value).changed(0, length, lambda each: _fitted(each, element))
+        case types.Tuple():
+            return Parts(tuple(map(_fitted, values.parts(value), type_.parts)))
+    return intervals.coarsened(values.scalar(value), 0)

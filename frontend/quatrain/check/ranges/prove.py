@@ -1,0 +1,129 @@
+"""Proves each entry and test in rounds of rising effort, until nothing is left or nothing more can be tried.
+
+An obligation is proved once any whole round shows it for all its executions. That round may assume the obligations met
+on the way there: if each holds whenever all the earlier ones did, none is ever the first to break.
+"""
+
+from __future__ import annotations
+
+from quatrain.check.program import Program
+from quatrain.check.ranges import messages, values
+from quatrain.check.ranges.analysis import Abandoned, Analysis, Effort
+from quatrain.check.ranges.facts import Facts, Failure, Obligation
+from quatrain.check.ranges.loops import MOST_ITERATIONS
+from quatrain.check.ranges.syntax_cache import SyntaxCache
+from quatrain.check.ranges.values import LOOPS, Value
+from quatrain.diagnostics import Diagnostic
+from quatrain.typed.tree import Function
+
+_FOR_Z3 = ("range", "index", "slice", "divisor", "shift", "negative")
+_FEW_ITERATIONS = 1 << 11
+_FEW_ITERATIONS_FOR_Z3 = 1 << 8
+
+
+class _Prover:
+    def __init__(self, program: Program, cache: SyntaxCache, function: Function, arguments: list[Value]) -> None:
+        self._program, self._cache, self._function, self._arguments = program, cache, function, arguments
+        self.facts: Facts | None = None
+        self._unproved: set[Obligation] | None = None
+        self._failures: dict[Obligation, Failure] = {}
+        self._counterexamples: dict[Obligation, tuple[Failure, str]] = {}
+        self._blamed = 0
+
+    def prove(self) -> list[Diagnostic]:
+        try:
+            self._climb()
+        except Abandoned as abandoned:
+            assert abandoned.diagnostic
+            return [abandoned.diagnostic]
+        errors = []
+        growing = {key: failure for key, failure in self._failures.items() if failure.kind == "growth"}
+        for (node, kind), failure in (growing or self._failures).items():
+            if kind == "range" and (node, "fraction") in self._failures:
+                continue
+            example_failure, example = self._counterexamples.get((node, kind), (failure, None))
+            shown = failure if example_failure.calls == failure.calls else example_failure
+            errors.append(messages.explain(shown, self._program.limits, example))
+        return errors
+
+    def _climb(self) -> None:
+        self._round(Effort())
+        self._unroll_blamed(_FEW_ITERATIONS)
+        self._ask_z3(0, 0)
+        has_loops = self._cache.loop_count > 0
+        if has_loops:
+            self._ask_z3(LOOPS, _FEW_ITERATIONS_FOR_Z3)
+        self._unroll_blamed(MOST_ITERATIONS)
+        if self._blamed:
+            self._ask_z3(self._blamed, _FEW_ITERATIONS)
+        if has_loops and self._failures:
+            # A loop can bear on a value that it does not compute, by asserting something of it.
+            self._round(Effort(LOOPS, 2 * _FEW_ITERATIONS))
+
+    def _unroll_blamed(self, iterations: int) -> None:
+        """Following one loop more closely can turn up another that is to blame."""
+        tried = 0
+        while self._failures and self._blamed & ~tried:
+            tried = self._blamed
+            self._round(Effort(tried, iterations))
+
+    def _ask_z3(self, unrolled: int, iterations: int) -> None:
+        if any(kind in _FOR_Z3 and (node, kind) not in self._counterexamples for node, kind in self._failures):
+            self._round(Effort(unrolled, iterations, with_terms=True))
+
+    def _round(self, effort: Effort) -> None:
+        program = self._program
+        analysis = Analysis(program.limits, program.prime, self._cache, effort, self._unproved)
+        try:
+            facts = analysis.run(self._function, [values.twin(argument) for argument in self._arguments])
+        except Abandoned as abandoned:
+            if abandoned.diagnostic and (self._unproved is None or analysis.hopeless):
+                raise
+            self._failures |= analysis.hopeless
+            return
+        left = {}
+        for obligation, failures in facts.failures.items():
+            if failure := self._first_unproved(obligation, failures):
+                left[obligation] = failure
+                for each in failures:
+                    self._blamed |= each.blame
+        if any(kind == "growth" for _, kind in left):
+            # Its ranges were not invariants, so the round proves nothing.
+            self._failures = left if self._unproved is None else self._failures
+            return
+        self.facts, self._unproved = facts, set(left)
+        self._failures = {
+            key: self._failures.get(key, each) if effort.with_terms else each for key, each in left.items()
+        }
+
+    def _first_unproved(self, obligation: Obligation, failures: list[Failure]) -> Failure | None:
+        if failures[-1].goal is None:
+            return failures[-1]
+        from quatrain.check.ranges import solver
+
+        for failure in failures:
+            assert failure.goal
+            answer = solver.refute(failure.goal, self._program.prime)
+            if answer.counterexample:
+                self._counterexamples.setdefault(obligation, (failure, answer.counterexample))
+            if not answer.impossible:
+                return failure
+        return None
+
+
+def prove(program: Program) -> None:
+    """Adds the diagnostics of the ranges, and gives each entry its facts."""
+    found: list[Diagnostic] = []
+    for entry in program.entries.values():
+        arguments = []
+        for slot in entry.signature.parameters:
+            owner = values.PUBLIC if slot.party is None else values.party_bit(program.parties.index(slot.party))
+            arguments.append(values.of_type(slot.type, owner))
+        prover = _Prover(program, SyntaxCache(), entry.function, arguments)
+        found += prover.prove()
+        entry.facts = prover.facts
+        for facts, calls in prover.facts.reachable() if prover.facts else ():
+            found += [messages.always_fails(node, calls) for node, seen in facts.outcomes.items() if True not in seen]
+    for test in program.tests:
+        found += _Prover(program, SyntaxCache(), test.function, []).prove()
+    program.diagnostics += {(each.span, each.code): each for each in reversed(found)}.values()

@@ -1,0 +1,300 @@
+"""Analyses all the iterations of a loop at once, in time that does not depend on how many there are.
+
+It looks for ranges at the loop's head that every iteration stays within. A variable that is only added to is bounded
+by the trips times what one iteration adds. Any other grows with what is assigned to it, and is widened if it keeps
+growing. Each try is one pass over the body, and only the last pass's log is kept.
+"""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from quatrain import types
+from quatrain.check.ranges import intervals, obligations, values
+from quatrain.check.ranges.intervals import down, magnitude_bits, up
+from quatrain.check.ranges.state import Partition, State
+from quatrain.check.ranges.values import INPUTS, OVERWRITTEN, Parts, Scalar, Value, combined, join, leaves, tainted
+from quatrain.typed import shapes, walk
+from quatrain.typed.tree import Variable
+
+if TYPE_CHECKING:
+    from quatrain.check.ranges.loops import Loop
+
+_MOST_PASSES = 24
+_MOST_NARROWING_PASSES = 3
+_MOST_PLAIN_GROWTHS = 5
+# From this depth on, an accumulator starts from what it last added, or a nest would take passes exponential in its depth.
+_DEPTH_FOR_GUESSES = 3
+
+
+def _after(first: Scalar, change: Scalar, least: int, most: int) -> Scalar:
+    """An accumulator after `least..=most` iterations."""
+    return intervals.add(first, intervals.multiply(change, Scalar(least, most)))
+
+
+def _overlap(a: Scalar, b: Scalar, sources: int) -> Scalar:
+    a, b = intervals.aligned(a, b)
+    both = intervals.meet(a, b) or a
+    return Scalar(both.lo, both.hi, both.bits, sources, both.nonzero)
+
+
+class Summary:
+    def __init__(self, loop: Loop, done: int) -> None:
+        """Of the iterations after the first `done`."""
+        self.loop, self.analysis, self.done = loop, loop.analysis, done
+        self.least, self.most = max(loop.trips.lo - done, 0), loop.trips.hi - done
+        self.entry = entry = loop.analysis.state
+        self.first = {name: entry.variables[name] for name in loop.use.written if name in entry.variables}
+        self.head = {name: tainted(value, loop.use.bit) for name, value in self.first.items()}
+        """For a partitioned variable, this is what the other iterations leave."""
+        self.places = entry.places
+        # An exit from a comprehension goes to an outer loop, which measures changes from its own head.
+        self.measures = not (loop.collects and walk.effects(loop.node).exits)
+        self.tracked = [name for name in self.first if name in loop.use.accumulators or name in entry.changes]
+        self.growths = dict.fromkeys(self.first, 0)
+        self.outgrown: list[Variable] = []
+        self.unbounded: list[Variable] = []
+        """Those widened as far as the limit on bits."""
+
+    def run(self, may_give_up: bool) -> bool:
+        """Leaves the outcome in the loop. False, with nothing changed, if it gave up on finding finite ranges."""
+        loop, analysis, frame = self.loop, self.analysis, self.analysis.frame
+        outer = [(target, target.broken, target.continued) for target in (*frame.loops, loop.target)]
+        before = len(analysis.log), analysis.iterations, frame.returned, frame.exits
+        self._start_from_guesses()
+
+        def undo() -> None:
+            first_line, analysis.iterations, frame.returned, exits = before
+            frame.exits = exits.copy()
+            del analysis.log[first_line:]
+            for target, broken, continued in outer:
+                target.broken, target.continued = broken and broken.copy(), continued and continued.copy()
+
+        narrowings, settled = 0, False
+        for passes in range(1, _MOST_PASSES + 1):
+            undo()
+            loop.target.broken = None
+            end, element = self._pass()
+            if end is None or passes >= self.most:
+                settled = True
+                break
+            needed = self._needed(end)
+            settled = settled or self._covers(needed, end)
+            if not settled:
+                if self._grow(end) and may_give_up:
+                    break
+            elif narrowings == _MOST_NARROWING_PASSES or all(
+                join(needed[n], v) is needed[n] for n, v in self.head.items()
+            ):
+                break
+            else:
+                self.head, narrowings = needed, narrowings + 1
+
+        growing = self._still_growing(settled)
+        if growing and may_give_up:
+            undo()
+            analysis.state = self.entry
+            return False
+        if growing:
+            analysis.fail(loop.node, "growth", tainted(intervals.point(0), loop.use.bit), subject=growing.name)
+        self._finish(end, element, outer[-1][1])
+        return True
+
+    def _still_growing(self, settled: bool) -> Variable | None:
+        if not settled:
+            return max(self.growths, key=self.growths.__getitem__, default=None)
+        half = self.analysis.limits.bits // 2
+        for name in self.unbounded:
+            if name in self.head and _width(self.head[name]) > half >= _width(self.first[name]):
+                return name
+        return None
+
+    def _start_from_guesses(self) -> None:
+        frame = self.analysis.frame
+        for name in self.tracked if frame.summary_depth >= _DEPTH_FOR_GUESSES else ():
+            guess = frame.guesses.get((self.loop.node, name))
+            if guess and name not in self.loop.use.partitioned:
+                self.head[name] = join(self.head[name], combined(self._bound, self.first[name], guess, self.head[name]))
+
+    def _pass(self) -> tuple[State | None, Value | None]:
+        loop, analysis, frame = self.loop, self.analysis, self.analysis.frame
+        state = analysis.state = self.entry.copy()
+        state.places = self.places.copy()
+        positions = analysis.free(Scalar(self.done, loop.trips.hi - 1, 0, loop.use.bit))
+        analysis.assume(analysis.condition("<", positions, loop.trips))
+        if walk.effects(loop.node).exits:
+            analysis.assume(analysis.free(Scalar(0, 1)))
+        height = len(frame.partitions)
+        for name, value in self.head.items():
+            if name in loop.use.partitioned:
+                assert isinstance(counter := getattr(loop.node, "pattern", None), Variable)
+                frame.partitions.append(Partition(name, counter, loop.use.partitioned[name], value))
+                value = self.first[name]
+            state.variables[name] = analysis.tag(value, "known")
+        for name in self.tracked:
+            state.changes[name] = tainted(values.zero(name.shape), 0 if self.measures else OVERWRITTEN)
+        frame.summary_depth += 1
+        try:
+            end, element = loop.iterate(positions)
+        finally:
+            frame.summary_depth -= 1
+            del frame.partitions[height:]
+        if end and element and positions.term and not walk.effects(loop.node).exits and not self.done:
+            loop.element_term = element, positions, end.path, positions.term.serial
+        if end:
+            self._note_end(end)
+        return end, element
+
+    def _note_end(self, end: State) -> None:
+        frame = self.analysis.frame
+        # The next iteration happens only if no exit was taken.
+        control = frame.control_since(self.loop.target.start)
+        for name in list(self.head):
+            if name in end.variables:
+                end.variables[name] = tainted(end.variables[name], control)
+            else:
+                del self.head[name], self.first[name], self.entry.variables[name]
+        for name in self.tracked:
+            frame.guesses[self.loop.node, name] = end.changes[name]
+
+    def _bound(self, first: Scalar, change: Scalar, otherwise: Scalar) -> Scalar:
+        """What the trips allow an accumulator at the head."""
+        if change.sources & OVERWRITTEN:
+            return otherwise
+        bound = obligations.largest(self.analysis, _after(first, change, 0, self.most - 1))
+        return tainted(bound, otherwise.sources)
+
+    def _accumulates(self, name: Variable) -> bool:
+        return name in self.tracked and name not in self.loop.use.partitioned
+
+    def _needed(self, end: State) -> dict[Variable, Value]:
+        """Ranges that hold at the head of an iteration if the present ones held in all those before it."""
+
+        def tightest(first: Scalar, change: Scalar, reached: Scalar) -> Scalar:
+            return _overlap(reached, self._bound(first, change, reached), reached.sources)
+
+        needed = {}
+        for name, first in self.first.items():
+            if name in self.loop.use.partitioned and name not in self.loop.use.read_elsewhere:
+                needed[name] = self.head[name]
+                continue
+            needed[name] = join(tainted(first, self.loop.use.bit), end.variables[name])
+            if self._accumulates(name):
+                needed[name] = combined(tightest, first, end.changes[name], needed[name])
+        return needed
+
+    def _covers(self, needed: dict[Variable, Value], end: State) -> bool:
+        kept = {
+            key: known
+            for key, known in self.places.items()
+            if key in end.places and values.join_scalars(known.value, end.places[key].value) is known.value
+        }
+        places_hold, self.places = len(kept) == len(self.places), kept
+        self.outgrown = [name for name, value in self.head.items() if join(value, needed[name]) is not value]
+        return places_hold and not self.outgrown
+
+    def _grow(self, end: State) -> bool:
+        """True if the fraction bits of some variable keep growing."""
+        allowed, hopeless = min(1 + len(self.head), _MOST_PLAIN_GROWTHS), False
+        for name in self.outgrown:
+            old, reached = self.head[name], end.variables[name]
+            if self._accumulates(name):
+                reached = combined(self._bound, self.first[name], end.changes[name], reached)
+            new = join(old, reached)
+            self.growths[name] += 1
+            if self.growths[name] > allowed:
+                hopeless |= any(a.bits < b.bits for a, b in zip(leaves(old), leaves(new), strict=True))
+                to_the_limit = self.growths[name] > allowed + 1
+                new = self._widened(old, new, name.type, to_the_limit)
+                if to_the_limit:
+                    self.unbounded.append(name)
+            self.head[name] = new
+        return hopeless
+
+    def _widened(self, old: Value, new: Value, type_: types.Type, to_the_limit: bool) -> Value:
+        if isinstance(new, Parts):
+            pieces = zip(values.parts(old), new.parts, shapes.parts_of(type_), strict=True)
+            return Parts(tuple([self._widened(a, b, part, to_the_limit) for a, b, part in pieces]))
+        if not isinstance(new, Scalar):
+            # Its elements are widened alike, or they might take turns to grow.
+            element = self._widened(values.row(old).hull, new.hull, shapes.element_of(type_), to_the_limit)
+            return values.Row(new.length, element)
+        old = values.refined(values.scalar(old), new.bits)
+        top = (1 << (self.analysis.limits.bits if to_the_limit else magnitude_bits(new) + 1)) - 1
+        lo, hi = (0 if new.lo >= 0 else -top), (0 if new.hi <= 0 else top)
+        if not isinstance(type_, types.Unbounded):
+            whole = values.scalar(values.of_type(type_, 0))
+            lo, hi = max(lo, up(whole.lo, whole.bits, new.bits)), min(hi, down(whole.hi, whole.bits, new.bits))
+        lo, hi = (min(lo, new.lo) if new.lo < old.lo else new.lo), (max(hi, new.hi) if new.hi > old.hi else new.hi)
+        return obligations.largest(self.analysis, Scalar(lo, hi, new.bits, new.sources))
+
+    def _finish(self, end: State | None, element: Value | None, broken_before: State | None) -> None:
+        loop, analysis = self.loop, self.analysis
+        if element and loop.collects:
+            loop.elements.append((self.most, element))
+        broken = loop.target.broken
+        if broken:
+            self._leave_early(broken, end)
+        loop.target.broken = analysis.merge(broken_before, broken and self._detached(broken))
+        if end:
+            self._leave_at_end(end)
+        finished = analysis.merge(end, None if self.least else self.entry.copy())
+        loop.finished = analysis.merge(loop.finished, finished and self._detached(finished))
+
+    def _leave_at_end(self, end: State) -> None:
+        loop, least, most = self.loop, max(self.least, 1), self.most
+        exact = not loop.use.leaves_early and least == most
+
+        def total(first: Scalar, change: Scalar, reached: Scalar) -> Scalar:
+            if change.sources & OVERWRITTEN:
+                return reached
+            # The bound is all that the iterations, taken one at a time, would show; unless what they add is blurred.
+            sources = first.sources | change.sources | reached.sources & (INPUTS if exact else -1)
+            return _overlap(reached, _after(first, change, least, most), sources)
+
+        for name, first in self.first.items():
+            if name in loop.use.partitioned:
+                end.variables[name] = join(end.variables[name], first)
+            elif name in self.tracked:
+                end.variables[name] = combined(total, first, end.changes[name], end.variables[name])
+        self._pass_changes_out(end, functools.partial(self._total_change, end, least, most))
+
+    def _leave_early(self, broken: State, end: State | None) -> None:
+        def total(name: Variable) -> Value:
+            earlier = self._total_change(end, 0, self.most - 1, name) if end else values.zero(name.shape)
+            both = join if name in self.loop.use.partitioned else functools.partial(combined, intervals.add)
+            return tainted(both(earlier, broken.changes[name]), self.loop.use.bit)
+
+        for name in self.loop.use.partitioned if end else ():
+            if end and name in self.first and name in broken.variables:
+                broken.variables[name] = join(broken.variables[name], end.variables[name])
+        self._pass_changes_out(broken, total)
+
+    def _total_change(self, end: State, least: int, most: int, name: Variable) -> Value:
+        if name in self.loop.use.partitioned:
+            least, most = 0, 1
+        return combined(lambda change: intervals.multiply(change, Scalar(least, most)), end.changes[name])
+
+    def _pass_changes_out(self, state: State, total: Callable[[Variable], Value]) -> None:
+        changes = self.entry.changes.copy()
+        for name in self.tracked:
+            if name in changes:
+                changes[name] = combined(intervals.add, changes[name], total(name))
+        state.changes = changes
+
+    def _detached(self, state: State) -> State:
+        """Drops the terms of one iteration from a state after the loop."""
+        analysis = self.analysis
+        if analysis.effort.with_terms:
+            analysis.state, state.path = state, self.entry.path
+            analysis.assume(analysis.free(Scalar(0, 1)))
+            for name, value in state.variables.items():
+                if name in self.first:
+                    state.variables[name] = analysis.tag(value, "known")
+        return state
+
+
+def _width(value: Value) -> int:
+    return max(map(magnitude_bits, leaves(value)), default=0)

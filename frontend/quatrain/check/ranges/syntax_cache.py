@@ -1,0 +1,116 @@
+"""What the analysis needs to know of the tree's structure, worked out once for all rounds."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from quatrain.check.ranges.values import FIRST_LOOP
+from quatrain.typed import shapes, tree, walk
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    base: tree.Expression
+    variable: tree.Variable | None
+    steps: list[tree.Index | tree.Slice | tree.Part]
+    spelling: Hashable | None
+    """None unless it is a scalar place that can be recognised when it is written again."""
+    in_indices: frozenset[tree.Variable]
+
+    def counter_at(self, position: int) -> tree.Variable | None:
+        """The variable that is, alone, the index at this step, with no slice before it to shift it."""
+        if position >= len(self.steps) or any(isinstance(step, tree.Slice) for step in self.steps[:position]):
+            return None
+        step = self.steps[position]
+        return step.index.variable if isinstance(step, tree.Index) and isinstance(step.index, tree.Read) else None
+
+
+@dataclass(frozen=True, slots=True)
+class Addition:
+    """An assignment that adds `sum.operands[operand]` to its place, or subtracts it."""
+
+    sum: tree.Apply
+    operand: int
+
+
+@dataclass(frozen=True, slots=True)
+class LoopUse:
+    bit: int
+    written: list[tree.Variable]
+    accumulators: frozenset[tree.Variable]
+    partitioned: dict[tree.Variable, int]
+    """Those always written with the counter as one index, and that index's position among the steps."""
+    read_elsewhere: frozenset[tree.Variable]
+    """Those of `partitioned` that are also read at some other index."""
+    leaves_early: bool
+
+
+class SyntaxCache:
+    def __init__(self) -> None:
+        self.loop_count = 0
+        self.place = functools.cache(self._place)
+        self.addition = functools.cache(self._addition)
+        self.loop = functools.cache(self._loop)
+        self._sizes: dict[tree.Function, int] = {}
+
+    def size(self, function: tree.Function) -> int:
+        """Its nodes, with those of what it calls."""
+        if function not in self._sizes:
+            nodes = list(walk.descendants(function.body))
+            inner = [self.size(node.function) for node in nodes if isinstance(node, tree.Call)]
+            self._sizes[function] = len(nodes) + sum(inner)
+        return self._sizes[function]
+
+    def _place(self, node: tree.Expression) -> Place:
+        (base, steps), variable = walk.path(node), walk.root(node)
+        if not variable or not shapes.is_scalar(node.shape) or (spelling := walk.spelling(node)) is node:
+            return Place(base, variable, steps, None, frozenset())
+        indices = [child for step in steps for child in walk.children(step)[1:]]
+        return Place(base, variable, steps, spelling, frozenset(v for each in indices for v in walk.mentioned(each)))
+
+    def _addition(self, node: tree.Assign) -> Addition | None:
+        value = node.value.value if isinstance(node.value, tree.Promise) else node.value
+        if not isinstance(node.targets, tree.Expression) or not isinstance(value, tree.Apply):
+            return None
+        spelling = self.place(node.targets).spelling
+        if value.operation in ("+", "-") and spelling and not walk.effects(value).writes:
+            for own in (0, 1) if value.operation == "+" else (0,):
+                if self.place(value.operands[own]).spelling == spelling:
+                    return Addition(value, 1 - own)
+        return None
+
+    def _loop(self, node: tree.For | tree.While) -> LoopUse:
+        roots = (node.condition, node.body) if isinstance(node, tree.While) else (node.body,)
+        nodes = [each for root in roots for each in walk.descendants(root)]
+        writes: dict[tree.Variable, list[Place]] = {}
+        accumulators = set()
+        for assign in nodes:
+            if isinstance(assign, tree.Assign):
+                for place in map(self.place, walk.places(assign.targets)):
+                    assert place.variable
+                    writes.setdefault(place.variable, []).append(place)
+                    if self.addition(assign):
+                        accumulators.add(place.variable)
+        partitioned, elsewhere = {}, set()
+        if counter := _counter(node):
+            for variable, places in writes.items():
+                for position in range(len(places[0].steps)):
+                    if all(place.counter_at(position) is counter for place in places):
+                        partitioned[variable] = position
+            bases = {each.base for each in nodes if isinstance(each, tree.Index | tree.Slice | tree.Part)}
+            for each in nodes if partitioned else ():
+                read = None if each in bases else walk.root(each)
+                if read and read in partitioned and self.place(each).counter_at(partitioned[read]) is not counter:
+                    elsewhere.add(read)
+        self.loop_count += 1
+        leaves_early = isinstance(node, tree.While) or bool(walk.effects(node.body).exits - {"continue"})
+        bit = FIRST_LOOP << self.loop_count - 1
+        return LoopUse(bit, list(writes), frozenset(accumulators), partitioned, frozenset(elsewhere), leaves_early)
+
+
+def _counter(node: tree.For | tree.While) -> tree.Variable | None:
+    if isinstance(node, tree.While) or node.collects or not isinstance(node.over, tree.Counting):
+        return None
+    return node.pattern if isinstance(node.pattern, tree.Variable) and not node.pattern.mutable else None

@@ -1,0 +1,372 @@
+"""What the analysis knows of a value. Nothing here changes once it is built, but for caches and a fresh `term`."""
+
+from __future__ import annotations
+
+import bisect
+import itertools
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
+
+from quatrain import types
+from quatrain.typed import shapes
+from quatrain.typed.exact import Exact, split
+
+if TYPE_CHECKING:
+    from quatrain.check.ranges.terms import Term
+
+# A value's `sources` is a set of bits: the inputs that reach it, and the summarised loops that may have blurred it.
+PUBLIC = 1
+"""An input `from all`. Each party's inputs have one of the next bits."""
+INPUTS = (1 << 31) - 1
+OVERWRITTEN = 1 << 31
+"""In the change that a loop makes to a variable: it did more than add to this part."""
+FIRST_LOOP = 1 << 32
+LOOPS = -FIRST_LOOP
+
+
+def party_bit(position: int) -> int:
+    """Parties after the thirtieth share its bit, which only makes their values look more secret."""
+    return 2 << min(position, 29)
+
+
+class Scalar:
+    """`k / 2^bits` for some `k` in `lo..=hi`. A `bool` is 0 or 1, and a `field` element its representative."""
+
+    __slots__ = ("bits", "hi", "lo", "nonzero", "sources", "term")
+
+    def __init__(self, lo: int, hi: int, bits: int = 0, sources: int = 0, nonzero: bool = False) -> None:
+        self.lo = lo
+        self.hi = hi
+        self.bits = bits
+        self.sources = sources
+        self.nonzero = nonzero or lo > 0 or hi < 0
+        self.term: Term | None = None
+
+    def __repr__(self) -> str:
+        return f"Scalar({self.lo}, {self.hi}, {self.bits}, {self.sources:#x}, {self.nonzero})"
+
+
+class Parts:
+    """A tuple or a struct."""
+
+    __slots__ = ("parts", "term")
+
+    def __init__(self, parts: tuple[Value, ...]) -> None:
+        self.parts = parts
+        self.term: Term | None = None
+
+
+class Row:
+    """An array: elements that are all alike, or two halves, which may be worked out only when they are needed.
+
+    So a long array costs what its distinct elements do, and changing one element shares the rest. An empty row has
+    an `item` that stands for no value.
+    """
+
+    __slots__ = ("_halves", "_hull", "item", "key", "length", "shared_sources", "term")
+
+    def __init__(
+        self,
+        length: int,
+        item: Value | None,
+        halves: tuple[Row, Row] | Callable[[], tuple[Row, Row]] | None = None,
+        hull: Value | None = None,
+    ) -> None:
+        self.length = length
+        self.item = item
+        self._halves = halves
+        self._hull = item or hull
+        self.shared_sources = 0
+        """Some that every element is known to have."""
+        self.key: int | None = None
+        self.term: Term | None = None
+
+    @staticmethod
+    def of_halves(first: Row, second: Row) -> Row:
+        if first.item is not None and first.item is second.item:
+            return Row(first.length + second.length, first.item)
+        return Row(first.length + second.length, None, (first, second))
+
+    @staticmethod
+    def of_runs(runs: Iterable[tuple[int, Value]], empty: Value) -> Row:
+        kept = [run for run in runs if run[0]]
+        ends = list(itertools.accumulate(count for count, _ in kept))
+
+        def build(start: int, end: int) -> Row:
+            run = bisect.bisect_right(ends, start)
+            if ends[run] >= end:
+                return Row(end - start, kept[run][1])
+            middle = start + (end - start) // 2
+            return Row.of_halves(build(start, middle), build(middle, end))
+
+        return build(0, ends[-1]) if kept else Row(0, empty)
+
+    @property
+    def halves(self) -> tuple[Row, Row]:
+        """Of a row with at least two elements. Rows of one length split alike."""
+        if self._halves is None:
+            self._halves = Row(self.length // 2, self.item), Row(self.length - self.length // 2, self.item)
+        elif callable(self._halves):
+            self._halves = self._halves()
+        return self._halves
+
+    @property
+    def hull(self) -> Value:
+        """What holds of every element."""
+        if self._hull is None:
+            self._hull = join(self.halves[0].hull, self.halves[1].hull)
+        return self._hull
+
+    def hull_of(self, start: int, end: int) -> Value:
+        if self.item is not None or (start <= 0 and end >= self.length):
+            return self.hull
+        first, second = self.halves
+        if end <= first.length:
+            return first.hull_of(start, end)
+        later = second.hull_of(start - first.length, end - first.length)
+        return later if start >= first.length else join(first.hull_of(start, end), later)
+
+    def runs(self, start: int = 0, end: int | None = None) -> list[tuple[int, Value]]:
+        """The elements `start..end`, as counts of like ones."""
+        end = self.length if end is None else min(end, self.length)
+        if max(start, 0) >= end:
+            return []
+        if self.item is not None:
+            return [(end - max(start, 0), self.item)]
+        first, second = self.halves
+        return first.runs(start, end) + second.runs(start - first.length, end - first.length)
+
+    def sliced(self, start: int, end: int) -> Row:
+        return self if end - start == self.length else Row.of_runs(self.runs(start, end), self.hull)
+
+    def changed(self, start: int, end: int, change: Callable[[Value], Value]) -> Row:
+        """With `change` applied to each of the elements `start..end`."""
+        if end <= 0 or start >= self.length or not self.length:
+            return self
+        if self.item is not None and start <= 0 and end >= self.length:
+            item = change(self.item)
+            return self if item is self.item else Row(self.length, item)
+        first, second = self.halves
+        halves = first.changed(start, end, change), second.changed(start - first.length, end - first.length, change)
+        return self if halves == (first, second) else Row.of_halves(*halves)
+
+    def spliced(self, start: int, new: Row) -> Row:
+        """With `new` in place of the elements from `start` on."""
+        if start + new.length <= 0 or start >= self.length or not new.length:
+            return self
+        if start <= 0 and start + new.length >= self.length:
+            return new.sliced(-start, self.length - start)
+        first, second = self.halves
+        return Row.of_halves(first.spliced(start, new), second.spliced(start - first.length, new))
+
+    def twin(self) -> Row:
+        row = Row(self.length, self.item, self._halves, self._hull)
+        row.shared_sources, row.key = self.shared_sources, self.key
+        return row
+
+
+Value: TypeAlias = Scalar | Parts | Row
+V = TypeVar("V", bound=Value)
+
+UNIT = Parts(())
+
+
+def scalar(value: Value) -> Scalar:
+    assert type(value) is Scalar
+    return value
+
+
+def row(value: Value) -> Row:
+    assert type(value) is Row
+    return value
+
+
+def parts(value: Value) -> tuple[Value, ...]:
+    assert type(value) is Parts
+    return value.parts
+
+
+def twin(value: V) -> V:
+    """An equal value that can take a `term` of its own."""
+    if isinstance(value, Scalar):
+        return cast(V, Scalar(value.lo, value.hi, value.bits, value.sources, value.nonzero))
+    return cast(V, Parts(value.parts) if isinstance(value, Parts) else row(value).twin())
+
+
+def of_type(type_: types.Type, sources: int) -> Value:
+    """Any value of a bounded type. For an unbounded number this gives 0, which serves as an empty row's item."""
+    match type_:
+        case types.Number():
+            return Scalar(type_.lo, type_.hi, type_.fraction_bits, sources)
+        case types.Bool():
+            return Scalar(0, 1, 0, sources)
+        case types.Field():
+            return Scalar(0, type_.prime - 1, 0, sources)
+        case types.Unbounded():
+            return Scalar(0, 0)
+        case types.Array():
+            return Row(type_.length, of_type(type_.element, sources) if type_.length else zero(type_.element))
+    return Parts(tuple([of_type(part, sources) for part in shapes.parts_of(type_)]))
+
+
+def zero(shape: types.Type) -> Value:
+    if isinstance(shape, types.Array):
+        return Row(max(shape.length, 0), zero(shape.element))
+    return Scalar(0, 0) if shapes.is_scalar(shape) else Parts(tuple([zero(part) for part in shapes.parts_of(shape)]))
+
+
+def of_constant(value: Exact, shape: types.Type) -> Value:
+    if isinstance(shape, types.Array):
+        return _of_constants(value, shape.element) if value else zero(shape)
+    if shapes.is_scalar(shape):
+        numerator, bits = split(value)
+        return Scalar(int(numerator), int(numerator), bits)
+    return Parts(tuple([of_constant(*pair) for pair in zip(value, shapes.parts_of(shape), strict=True)]))
+
+
+def _of_constants(elements: list[Exact], shape: types.Type) -> Row:
+    if len(set(map(id, elements))) == 1:
+        return Row(len(elements), of_constant(elements[0], shape))
+    if not all(isinstance(each, int) for each in elements):
+        return Row.of_runs([(1, of_constant(each, shape)) for each in elements], UNIT)
+    middle = len(elements) // 2
+    hull = Scalar(int(min(elements)), int(max(elements)), nonzero=0 not in elements)
+    if hull.lo == hull.hi:
+        return Row(len(elements), hull)
+    return Row(
+        len(elements),
+        None,
+        lambda: (_of_constants(elements[:middle], shape), _of_constants(elements[middle:], shape)),
+        hull,
+    )
+
+
+def join_scalars(a: Scalar, b: Scalar) -> Scalar:
+    if a.bits == b.bits:
+        if a.lo <= b.lo and b.hi <= a.hi and a.sources | b.sources == a.sources and a.nonzero <= b.nonzero:
+            return a
+        return Scalar(min(a.lo, b.lo), max(a.hi, b.hi), a.bits, a.sources | b.sources, a.nonzero and b.nonzero)
+    bits = max(a.bits, b.bits)
+    return join_scalars(refined(a, bits), refined(b, bits))
+
+
+def refined(a: Scalar, bits: int) -> Scalar:
+    """The same numbers, with at least as many fraction bits."""
+    shift = bits - a.bits
+    return Scalar(a.lo << shift, a.hi << shift, bits, a.sources, a.nonzero) if shift else a
+
+
+def join(a: Value, b: Value) -> Value:
+    """What holds of both. It is `a` itself if `a` already covers `b`."""
+    if a is b:
+        return a
+    if type(a) is Scalar:
+        return join_scalars(a, scalar(b))
+    if type(a) is Parts:
+        joined = tuple([join(x, y) for x, y in zip(a.parts, parts(b), strict=True)])
+        return a if joined == a.parts else Parts(joined)
+    a, b = row(a), row(b)
+    if not a.length:
+        return a
+    if a.item is not None:
+        item = join(a.item, b.hull)
+        if item is a.item:
+            return a
+        if b.item is not None:
+            return Row(a.length, item)
+    halves = row(join(a.halves[0], b.halves[0])), row(join(a.halves[1], b.halves[1]))
+    return a if halves == a.halves else Row.of_halves(*halves)
+
+
+def combined(operate: Callable[..., Scalar], *values: Any) -> Value:
+    """Applies `operate` to the scalars at each position of values of one shape."""
+    first = values[0]
+    if type(first) is Scalar:
+        return operate(*values)
+    if type(first) is Parts:
+        return Parts(tuple([combined(operate, *each) for each in zip(*[v.parts for v in values], strict=True)]))
+    if not first.length:
+        return row(first)
+    if all(value.item is not None for value in values):
+        return Row(first.length, combined(operate, *[value.item for value in values]))
+    halves = [row(combined(operate, *[value.halves[k] for value in values])) for k in (0, 1)]
+    return Row.of_halves(*halves)
+
+
+def tainted(value: V, sources: int) -> V:
+    """The value with more sources, and the same `term`."""
+    result: Value
+    if not sources:
+        return value
+    if isinstance(value, Scalar):
+        if value.sources | sources == value.sources:
+            return value
+        result = Scalar(value.lo, value.hi, value.bits, value.sources | sources, value.nonzero)
+    elif isinstance(value, Parts):
+        result = Parts(tuple([tainted(part, sources) for part in value.parts]))
+    else:
+        result = _tainted_row(row(value), sources)
+    result.term = value.term
+    return cast(V, result)
+
+
+def _tainted_row(old: Row, sources: int) -> Row:
+    if not old.length or old.shared_sources | sources == old.shared_sources:
+        return old
+    if old.item is not None:
+        new = Row(old.length, tainted(old.item, sources))
+    else:
+        new = Row(
+            old.length,
+            None,
+            lambda: (_tainted_row(old.halves[0], sources), _tainted_row(old.halves[1], sources)),
+            tainted(old.hull, sources),
+        )
+    new.shared_sources = old.shared_sources | sources
+    return new
+
+
+def leaves(value: Value) -> list[Scalar]:
+    """One hull for each of `types.leaves`."""
+    if type(value) is Scalar:
+        return [value]
+    if type(value) is Parts:
+        return [leaf for part in value.parts for leaf in leaves(part)]
+    return leaves(row(value).hull)
+
+
+def sources_of(value: Value) -> int:
+    sources = 0
+    for leaf in leaves(value):
+        sources |= leaf.sources
+    return sources
+
+
+def hull_of_scalars(scalars: Sequence[Scalar]) -> Scalar:
+    result = scalars[0]
+    for each in scalars:
+        result = join_scalars(result, each)
+    return result
+
+
+class Keys:
+    """Gives equal values equal keys, for memoising calls."""
+
+    _LONGEST_COMPARED = 64
+
+    def __init__(self) -> None:
+        self._numbers: dict[Hashable, int] = {}
+
+    def of(self, value: Value) -> Hashable:
+        if isinstance(value, Scalar):
+            return value.lo, value.hi, value.bits, value.sources, value.nonzero
+        if isinstance(value, Parts):
+            return tuple([self.of(part) for part in value.parts])
+        if value.key is None:
+            contents: Hashable = value
+            if value.item is not None:
+                contents = value.length, self.of(value.item)
+            elif value.length <= self._LONGEST_COMPARED:
+                contents = None, self.of(value.halves[0]), self.of(value.halves[1])
+            value.key = self._numbers.setdefault(contents, len(self._numbers))
+        return value.key

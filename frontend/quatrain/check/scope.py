@@ -1,0 +1,166 @@
+"""The names that a piece of code sees, and what the checker remembers while it reads that code."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeAlias
+
+from quatrain.check.modules import Item, Module
+from quatrain.check.reporting import Refused, did_you_mean, refusal
+from quatrain.diagnostics import CallSite, Diagnostic, Edit, Fix, Label
+from quatrain.interpret.operations import Fault, OverLimit
+from quatrain.syntax import tree as syntax
+from quatrain.syntax.source import Span
+from quatrain.typed import tree, walk
+from quatrain.typed.exact import Exact
+from quatrain.types import Type
+
+if TYPE_CHECKING:
+    from quatrain.check.items import Checker
+
+
+@dataclass(frozen=True, slots=True)
+class Size:
+    """A `const` parameter, or a generic length. It has no value while its function is checked apart from any call."""
+
+    value: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """A type parameter."""
+
+    shape: Type
+
+
+Local: TypeAlias = tree.Variable | Size | Shape
+
+
+@dataclass(frozen=True, slots=True)
+class Global:
+    module: Module
+    item: Item
+
+
+@dataclass(frozen=True, slots=True)
+class Declared:
+    """A type that a value must fit, for `tree.Promise`."""
+
+    type: Type
+    subject: str
+    span: Span | None = None
+
+
+class Scope:
+    """One function, test or item being checked."""
+
+    def __init__(self, checker: Checker, module: Module) -> None:
+        self.checker = checker
+        self.module = module
+        self.locals: dict[str, Local] = {}
+        self.result: Declared | None = None
+        """None outside a function or test."""
+        self.in_loop = False
+        self.is_constant = False
+        """Whether this is a `const` item, in which every value is a constant."""
+        self.is_generic = False
+        """Whether this is a generic function apart from any call, so that some constants have no value."""
+        self.call: CallSite | None = None
+        """The call for which a generic function's parameter types are being resolved."""
+        self.valid = True
+        self.call_depth = 0
+        self.declared: list[tree.Variable] = []
+        self.named_by_let: list[tree.Variable] = []
+        self.mentions: list[tree.Variable] = []
+        self._shadowed: list[tuple[str, Local | None]] = []
+
+    def report(self, problem: Refused | Diagnostic) -> None:
+        diagnostic = problem.diagnostic if isinstance(problem, Refused) else problem
+        self.valid = False
+        if diagnostic:
+            calls = (*diagnostic.calls, *filter(None, [self.call]), *self.checker.generic_calls())
+            self.checker.report(replace(diagnostic, calls=calls))
+
+    def evaluate(self, node: tree.Expression) -> Exact | None:
+        """The value of a constant, or None if it has none yet. Raises `Refused` if computing it fails."""
+        if isinstance(node, tree.Constant):
+            return node.value
+        for each in walk.descendants(node):
+            if isinstance(each, tree.Invalid) or (isinstance(each, tree.Call) and not each.function.valid):
+                if self.is_generic:
+                    return None
+                raise Refused
+        try:
+            return self.checker.machine.evaluate(node)
+        except OverLimit as fault:
+            span = fault.span or node.span
+            raise Refused(self.checker.limits.exceeded(fault.limit, fault.message, span, tuple(fault.calls))) from None
+        except Fault as fault:
+            failure = fault.diagnostic(with_values=True)
+            code = "E0303" if failure.code == "E0701" else failure.code
+            raise Refused(replace(failure, code=code, message=f"in a constant: {failure.message}")) from None
+
+    def declare(self, variable: tree.Variable) -> None:
+        self._shadowed.append((variable.name, self.locals.get(variable.name)))
+        self.locals[variable.name] = variable
+        self.declared.append(variable)
+
+    @contextmanager
+    def block(self) -> Iterator[None]:
+        """Ends the variables declared inside."""
+        height = len(self._shadowed)
+        try:
+            yield
+        finally:
+            while len(self._shadowed) > height:
+                name, outer = self._shadowed.pop()
+                if outer is None:
+                    del self.locals[name]
+                else:
+                    self.locals[name] = outer
+
+    def find(self, name: syntax.Name | syntax.NamedType) -> Local | Global | None:
+        """Raises `Refused` for a qualified name that is missing or private."""
+        if name.module is None:
+            return self.locals.get(name.name) or self.find_item(name.name)
+        qualifier = name.module.text
+        if qualifier not in self.module.uses:
+            fix = did_you_mean(qualifier, self.module.uses, name.module.span)
+            advice = f"name it first, as in `use std::{qualifier};` or `use {qualifier};`"
+            raise refusal("E0101", f"no module `{qualifier}` is used here", name.module.span, "", fix or advice)
+        module = self.module.uses[qualifier]
+        if module is None:
+            raise Refused
+        item = module.items.get(name.name)
+        if item is None:
+            public = [each for each, item in module.items.items() if item.public]
+            message = f"the module `{qualifier}` has no `{name.name}`"
+            raise refusal("E0101", message, name.span, "", did_you_mean(name.name, public, name.span))
+        if not item.public:
+            start = Span(item.span.source, item.span.start, item.span.start)
+            fix = None if module.standard else Fix("declare it `pub`", (Edit(start, "pub "),))
+            message = f"`{name.name}` is private to the module `{qualifier}`"
+            raise refusal("E0105", message, name.span, "", fix, Label(item.name.span, "declared here"))
+        return Global(module, item)
+
+    def find_item(self, name: str) -> Global | None:
+        item = self.module.items.get(name)
+        return item and Global(self.module, item)
+
+    def unknown(self, name: syntax.Name | syntax.NamedType, kind: str, *others: str) -> Refused:
+        """The error for a name that `find` does not know. `others` are more names that it may have meant."""
+        message = f"there is no {kind} `{name.name}` here"
+        ended = [each for each in self.declared if each.name == name.name]
+        if ended and kind == "name":
+            label = Label(ended[-1].span, "this one ends with its block")
+            return refusal("E0101", message, name.span, "", "declare it before that block", label)
+        for alias, module in self.module.uses.items():
+            if module and name.name in module.items and module.items[name.name].public:
+                full = f"{alias}::{name.name}"
+                return refusal(
+                    "E0101", message, name.span, "", Fix(f"did you mean `{full}`?", (Edit(name.span, full),))
+                )
+        fix = did_you_mean(name.name, [*self.locals, *self.module.items, *others], name.span)
+        return refusal("E0101", message, name.span, "not found", fix)

@@ -1,0 +1,213 @@
+"""The module: the entry with its ports, and one function for each distinct instance of what it calls."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, replace
+
+from quatrain import types
+from quatrain.check import Entry, Program
+from quatrain.check.ranges.facts import Facts
+from quatrain.check.ranges.values import INPUTS, Scalar, of_type, scalar
+from quatrain.emit import control, variables
+from quatrain.emit.body import Body
+from quatrain.emit.buffers import Buffer, Buffers, Leaf, Leaves, View, dimensions_of, needs_buffer, uniform
+from quatrain.emit.builder import INT, ZERO, Lines, Operand, indented, literal, numerators, quoted
+from quatrain.emit.regions import Cell, Dead
+from quatrain.syntax.source import Span
+from quatrain.typed import shapes, tree, walk
+
+
+@dataclass(frozen=True, slots=True)
+class _Passing:
+    """How a view reaches a function: as its whole buffer, its first indices, and perhaps its offset."""
+
+    buffer_dimensions: tuple[int, ...]
+    index_count: int
+    has_offset: bool
+    scale: int
+
+
+class ModuleWriter:
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.can_fail = False
+        self._files = {source: quoted(name) for name, source in program.sources.items()}
+        self._functions: list[str] = []
+        self._instances: dict[Hashable, str] = {}
+        self._names_by_text: dict[Hashable, str] = {}
+        self._names: set[str] = set()
+
+    def location(self, span: Span) -> str:
+        line, column = span.source.position(span.start)
+        return f"loc({self._files[span.source]}:{line}:{column})"
+
+    def text(self) -> str:
+        parties = ", ".join(map(quoted, self.program.parties))
+        attributes = f'quat.parties = [{parties}], quat.modulus = "{self.program.prime}"'
+        return "\n".join([f"module attributes {{{attributes}}} {{", *self._functions, "}", ""])
+
+    def _party(self, slot: types.Slot) -> int:
+        return -1 if slot.party is None else self.program.parties.index(slot.party)
+
+    def write_entry(self, entry: Entry) -> tuple[int, ...]:
+        """Gives the scale of each output port."""
+        assert entry.facts
+        body, function, signature = Body(self, entry.function, entry.facts), entry.function, entry.signature
+        code, inputs = body.code, []
+        for slot, parameter in zip(signature.parameters, function.parameters, strict=True):
+            body.span = parameter.span
+            for leaf in types.leaves(slot.type):
+                declared = scalar(of_type(leaf.scalar, 0))
+                buffer = Buffer(code.fresh_name(), leaf.dimensions, numerators(declared, declared.bits))
+                bounds = f"[{literal(declared.lo)}, {literal(declared.hi)}]"
+                code.write(
+                    f"{buffer.name} = quat.input {len(inputs)} from {self._party(slot)} in {bounds} : {buffer.type}"
+                )
+                inputs.append(
+                    code.loaded(View(buffer, leaf.dimensions, numerators(declared, declared.bits), declared.bits))
+                )
+        body.span = function.span
+        results = self._entry_results(body, inputs)
+        ports = [(slot, leaf) for slot in signature.results for leaf in types.leaves(slot.type)]
+        outputs = [self._port(code, leaf, results[k] if results else None) for k, (_, leaf) in enumerate(ports)]
+        for number, ((slot, _), (buffer, _)) in enumerate(zip(ports, outputs, strict=True)):
+            code.write(f"quat.output {number} to {self._party(slot)}, {buffer.name} : {buffer.type}")
+        self._functions.append(self._function_text(body, "@main()", "return"))
+        return tuple(scale for _, scale in outputs)
+
+    def _entry_results(self, body: Body, inputs: Leaves) -> Leaves | None:
+        function, code = body.function, body.code
+        facts = body.facts.values.get(function.returned)
+        if facts is not None and not walk.effects(function.body).exits:
+            self._bind_parameters(body, inputs)
+            return body.evaluate(function.body)
+        if facts is not None:
+            storage = code.storage(function.result, facts)
+            body.result = [code.cell(outlives_return=True) if isinstance(each, Cell) else each for each in storage]
+        self._run(body, inputs)
+        return None if facts is None else code.get(body.result)
+
+    def _port(self, code: Buffers, port: types.Leaf, value: Leaf | None) -> tuple[Buffer, int]:
+        """`value` is None if every run fails."""
+        declared = scalar(of_type(port.scalar, 0))
+        value = value or uniform(port.dimensions, declared)
+        scale = value.scale if port.scalar == shapes.NUMBER else declared.bits
+        if not (isinstance(value, View) and value.buffer and value.is_fresh and value.scale == scale):
+            source, value = value, code.allocate(port.dimensions, Scalar(0, 0, scale))
+            code.copy(value, source)
+        assert value.buffer
+        return value.buffer, scale
+
+    def _bind_parameters(self, body: Body, arguments: Leaves) -> None:
+        shape = types.Tuple(tuple(parameter.shape for parameter in body.function.parameters))
+        variables.bind(body, body.function.parameters, arguments, shape)
+
+    def _run(self, body: Body, arguments: Leaves) -> None:
+        """Writes the body, which leaves its result in `body.result`."""
+        try:
+            self._bind_parameters(body, arguments)
+            control.give_result(body, body.evaluate(body.function.body))
+        except Dead:
+            pass
+        body.code.close_guards(0)
+
+    def _function_text(self, body: Body, header: str, ending: str) -> str:
+        self.can_fail |= body.code.can_fail
+        inner: Lines = [*body.code.prologue, *body.code.lines, ending]
+        return "\n".join(indented([f"func.func {header} {{", inner, f"}} {self.location(body.function.span)}"], 1))
+
+    def call(self, code: Buffers, function: tree.Function, facts: Facts, arguments: Leaves) -> Leaves:
+        operands: list[tuple[str, str]] = []
+        passings: list[_Passing | None] = []
+        for leaf, (dimensions, fact) in zip(arguments, _parameter_leaves(function, facts), strict=True):
+            passings.append(None)
+            if isinstance(leaf, Operand) and needs_buffer(dimensions, fact):
+                operands.append((code.name(code.rescale(leaf, fact.bits)), INT))
+            elif isinstance(leaf, View) and needs_buffer(dimensions, fact):
+                if not leaf.buffer:
+                    source, leaf = leaf, code.allocate(dimensions, fact)
+                    code.copy(leaf, source)
+                assert leaf.buffer
+                has_offset = leaf.buffer.dimensions[len(leaf.indices)] != dimensions[0]
+                passings[-1] = _Passing(leaf.buffer.dimensions, len(leaf.indices), has_offset, leaf.scale)
+                operands.append((leaf.buffer.name, leaf.buffer.type))
+                operands += [(code.name(index), INT) for index in (*leaf.indices, *[leaf.offset] * has_offset)]
+        key = function, facts, tuple(passings)
+        if key not in self._instances:
+            self._instances[key] = self._write_function(function, facts, passings)
+
+        result_facts = facts.values.get(function.returned)
+        storage = [] if result_facts is None else code.storage(function.result, result_facts)
+        operands += [(each.buffer.name, each.buffer.type) for each in storage if isinstance(each, View) and each.buffer]
+        names = {each: code.fresh_name() for each in storage if isinstance(each, Cell)}
+        listed, listed_types = ", ".join(name for name, _ in operands), ", ".join(type_ for _, type_ in operands)
+        assigned = f"{', '.join(names.values())} = " if names else ""
+        returned = ", ".join([INT] * len(names))
+        code.write(f"{assigned}func.call @{self._instances[key]}({listed}) : ({listed_types}) -> ({returned})")
+        if result_facts is None:
+            code.cells = {}
+            raise Dead
+        return [
+            code.known(names[each], numerators(fact, fact.bits), fact.bits) if isinstance(each, Cell) else each
+            for each, fact in zip(storage, result_facts, strict=True)
+        ]
+
+    def _write_function(self, function: tree.Function, facts: Facts, passings: list[_Passing | None]) -> str:
+        body = Body(self, function, facts)
+        code, declared = body.code, []
+
+        def parameter(type_: str) -> str:
+            name = code.fresh_name()
+            declared.append(f"{name}: {type_}")
+            return name
+
+        def buffer(dimensions: tuple[int, ...]) -> Buffer:
+            return Buffer(parameter(Buffer("", dimensions).type), dimensions)
+
+        arguments: Leaves = []
+        for passing, (dimensions, fact) in zip(passings, _parameter_leaves(function, facts), strict=True):
+            if passing:
+                whole, lengths = buffer(passing.buffer_dimensions), passing.buffer_dimensions
+                indices = [code.known(parameter(INT), Scalar(0, last - 1)) for last in lengths[: passing.index_count]]
+                slack = Scalar(0, lengths[passing.index_count] - dimensions[0])
+                offset = code.known(parameter(INT), slack) if passing.has_offset else ZERO
+                view = View(whole, dimensions, numerators(fact, passing.scale), passing.scale)
+                arguments.append(replace(view, indices=tuple(indices), offset=offset))
+            elif needs_buffer(dimensions, fact):
+                arguments.append(code.known(parameter(INT), numerators(fact, fact.bits), fact.bits))
+            else:
+                arguments.append(uniform(dimensions, fact))
+        scales = {}
+        for dimensions, fact in zip(
+            dimensions_of(function.result), facts.values.get(function.returned, ()), strict=False
+        ):
+            if not needs_buffer(dimensions, fact):
+                body.result.append(uniform(dimensions, fact))
+            elif dimensions:
+                body.result.append(View(buffer(dimensions), dimensions, numerators(fact, fact.bits), fact.bits))
+            else:
+                body.result.append(cell := code.cell(outlives_return=True))
+                scales[cell] = fact.bits
+        self._run(body, arguments)
+
+        results = [code.rescale(code.cells.get(cell, ZERO), scale) for cell, scale in scales.items()]
+        returned = ", ".join([INT] * len(results))
+        ending = f"return {code.names(results)} : {returned}" if results else "return"
+        text = self._function_text(body, f"private @({', '.join(declared)}) -> ({returned})", ending)
+        # The compiler infers one secrecy for each parameter, so calls that differ in it share no function.
+        key = text, tuple(fact.sources & INPUTS for _, fact in _parameter_leaves(function, facts))
+        if key not in self._names_by_text:
+            name = self._names_by_text[key] = self._unique_name(function.name)
+            self._functions.append(text.replace("private @(", f"private @{name}(", 1))
+        return self._names_by_text[key]
+
+    def _unique_name(self, name: str) -> str:
+        unique = f"{name}.{len(self._names)}" if name == "main" or name in self._names else name
+        self._names.add(unique)
+        return unique
+
+
+def _parameter_leaves(function: tree.Function, facts: Facts) -> Iterator[tuple[tuple[int, ...], Scalar]]:
+    for parameter in function.parameters:
+        yield from zip(dimensions_of(parameter.shape), facts.values[parameter], strict=True)

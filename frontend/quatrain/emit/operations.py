@@ -1,0 +1,261 @@
+"""Operators and built-in functions, in terms of the dialect's operations on numerators."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from quatrain.check.ranges import intervals
+from quatrain.check.ranges.values import Scalar
+from quatrain.emit import control
+from quatrain.emit.buffers import Buffers, Leaf, Leaves, View
+from quatrain.emit.builder import ONE, ZERO, Operand, constant
+from quatrain.emit.regions import Cell
+from quatrain.typed import shapes, tree
+from quatrain.types import Number
+
+if TYPE_CHECKING:
+    from quatrain.emit.body import Body
+
+# A number is split into at most this many digits, or joined from them, without a loop, so that each shift is a constant.
+_MOST_DIGITS_LISTED = 64
+_FIELD_OPERATIONS = {"field+": "field_add", "field-": "field_sub", "field*": "field_mul", "field/": "field_div"}
+_REDUCTIONS = {"sum": "+", "field_sum": "field+", "any": "|", "all": "&", "least": "min", "greatest": "max"}
+
+
+def apply(body: Body, node: tree.Apply) -> Leaves:
+    operation = node.operation
+    if operation in _REDUCTIONS and body.gives_value(node) and body.settled(node) is None:
+        return [_reduce(body, node)]
+    operands = body.in_order(node.operands)
+    if operation == "checked":
+        return [_checked(body, node, _operand(operands[0][0]))]
+    body.fact(node)
+    if (known := body.settled(node)) is not None:
+        return known
+    if operation in ("==", "!="):
+        same = _equal(body.code, *operands)
+        return [same if operation == "==" else body.code.negation(same)]
+    if operation in ("reverse", "concat"):
+        return _rearranged(body, node, operands)
+    if operation in ("from_bits", "from_bytes"):
+        return [_from_digits(body.code, node, operands[0][0])]
+    numbers = [_operand(leaf) for (leaf,) in operands]
+    if operation in ("to_bits", "to_bytes"):
+        return _to_digits(body, node, numbers[0])
+    if operation.startswith("field"):
+        return [_field(body, operation, *numbers)]
+    return [_unary(body.code, node, *numbers) if len(numbers) == 1 else _binary(body.code, node, *numbers)]
+
+
+def _operand(leaf: Leaf) -> Operand:
+    assert isinstance(leaf, Operand)
+    return leaf
+
+
+def _type(node: tree.Apply) -> Number:
+    assert node.type
+    return node.type
+
+
+def _unary(code: Buffers, node: tree.Apply, a: Operand) -> Operand:
+    match node.operation:
+        case "!":
+            return code.negation(a)
+        case "~":
+            return code.binary("^", code.rescale(a, 0), constant(-1))
+        case "abs":
+            if a.range.lo >= 0:
+                return a
+            if a.range.hi <= 0:
+                return code.aligned("-", ZERO, a)
+            # With all ones for a negative number, this is its complement plus one.
+            sign = code.binary(">>", a, constant(intervals.magnitude_bits(a.range)))
+            return code.binary("-", code.binary("^", a, sign), sign).at_scale(a.scale)
+        case "popcount":
+            a = code.rescale(a, 0)
+            a = code.narrow(a, 0, max(a.range.hi, 0))
+            return code.result("popcount", (a,), intervals.popcount(a.range))
+        case "wrap":
+            bits = _type(node).fraction_bits
+            return code.wrap(code.rescale(a, bits), _type(node)).at_scale(bits)
+        case "saturate":
+            type_ = _type(node)
+            a = code.rescale(a, type_.fraction_bits)
+            a = code.binary("max", a, constant(type_.lo)) if a.range.lo < type_.lo else a
+            a = code.binary("min", a, constant(type_.hi)) if a.range.hi > type_.hi else a
+            return a.at_scale(type_.fraction_bits)
+    assert node.operation == "int"
+    return a
+
+
+def _binary(code: Buffers, node: tree.Apply, a: Operand, b: Operand, bits: Operand = ZERO) -> Operand:
+    symbol = node.operation
+    match symbol:
+        case "+" | "-" | "min" | "max" | "<":
+            return code.aligned(symbol, a, b)
+        case ">":
+            return code.aligned("<", b, a)
+        case "<=":
+            return code.negation(code.aligned("<", b, a))
+        case ">=":
+            return code.negation(code.aligned("<", a, b))
+        case "*":
+            return _multiply(code, a, b)
+        case "**":
+            return _power(a, b.range.lo, lambda x, y: _multiply(code, x, y))
+        case "floor" | "round":
+            if symbol == "round" and a.scale > b.range.lo:
+                a = code.aligned("+", a, constant(1, b.range.lo + 1))
+            return code.rescale(a, min(a.scale, b.range.lo))
+        case "div":
+            shift = bits.range.lo + b.scale - a.scale
+            a, b = code.binary("<<", a, constant(max(shift, 0))), code.binary("<<", b, constant(max(-shift, 0)))
+            return code.binary("/", a, b).at_scale(bits.range.lo)
+    a, b = code.rescale(a, 0), code.rescale(b, 0)
+    if symbol in ("rotl", "rotr"):
+        return _rotated(code, a, b if symbol == "rotl" else code.binary("-", ZERO, b), _type(node).bits)
+    return code.binary(symbol, a, code.narrow(b, 0, intervals.LONGEST_SHIFT) if symbol in ("<<", ">>") else b)
+
+
+def _multiply(code: Buffers, a: Operand, b: Operand) -> Operand:
+    product = code.binary("*", a, b).at_scale(a.scale + b.scale)
+    return code.narrow(product, 0, product.range.hi) if a is b else product
+
+
+def _power(base: Operand, exponent: int, multiply: Callable[[Operand, Operand], Operand]) -> Operand:
+    result = base if exponent else ONE
+    for position in reversed(range(exponent.bit_length() - 1)):
+        result = multiply(result, result)
+        if exponent >> position & 1:
+            result = multiply(result, base)
+    return result
+
+
+def _rotated(code: Buffers, a: Operand, count: Operand, width: int) -> Operand:
+    count = code.wrap(count, Number(0, width - 1))
+    if count.constant is None:
+        moved = code.binary("<<", a, count)
+        return code.binary("^", code.wrap(moved, Number.unsigned(width)), code.binary(">>", moved, constant(width)))
+    kept = width - count.constant
+    return code.binary(
+        "^", code.binary("<<", code.wrap(a, Number.unsigned(kept)), count), code.binary(">>", a, constant(kept))
+    )
+
+
+def _checked(body: Body, node: tree.Apply, a: Operand) -> Operand:
+    code, type_ = body.code, _type(node)
+    if False in body.facts.outcomes.get(node, ()):
+        lo, hi = constant(type_.lo, type_.fraction_bits), constant(type_.hi, type_.fraction_bits)
+        outside = code.binary("^", code.aligned("<", a, lo), code.aligned("<", hi, a))
+        code.check(code.negation(outside), f"the value is outside `{type_}`")
+    return a
+
+
+def _field(body: Body, operation: str, *operands: Operand) -> Operand:
+    code, prime = body.code, body.module.program.prime
+    if operation == "field**":
+        # Every element but 0 has an order that divides the prime less one.
+        exponent = operands[1].range.lo and (operands[1].range.lo - 1) % (prime - 1) + 1
+        return _power(operands[0], exponent, lambda a, b: _field(body, "field*", a, b))
+    whole = Scalar(0, prime - 1)
+    return code.result(_FIELD_OPERATIONS.get(operation, "to_field"), [code.rescale(a, 0) for a in operands], whole)
+
+
+def _equal(code: Buffers, left: Leaves, right: Leaves) -> Operand:
+    same = code.cell(ONE)
+
+    def compare(a: Operand, b: Operand) -> None:
+        equal = code.aligned("==", a, b)
+        code.cells[same] = equal if code.cells[same] is ONE else code.binary("&", code.cells[same], equal)
+
+    for pair in zip(left, right, strict=True):
+        code.for_each_scalar(pair, compare, {same: Scalar(0, 1)})
+    return code.cells.pop(same)
+
+
+def _reduce(body: Body, node: tree.Apply) -> Operand:
+    """Folds a comprehension's elements as they are made, with no buffer between."""
+    code, symbol, (array,) = body.code, _REDUCTIONS[node.operation], node.operands
+    length, (fact,) = shapes.length_of(array.shape), body.fact(node)
+    total = code.cell(constant(symbol == "&"))
+
+    def fold(element: Leaf) -> None:
+        pair = code.cells[total], _operand(element)
+        code.cells[total] = _field(body, symbol, *pair) if symbol == "field+" else code.aligned(symbol, *pair)
+
+    def partial_results(element: Scalar) -> Scalar:
+        if symbol == "field+":
+            return Scalar(0, body.module.program.prime - 1)
+        return intervals.multiply(element, Scalar(0, length)) if symbol == "+" else element
+
+    if isinstance(array, tree.For) and symbol not in ("min", "max"):
+        carried = {total: partial_results(body.fact(array)[0])}
+        control.each_element(body, array, lambda _, element: fold(element[0]), carried)
+    else:
+        (view,) = body.evaluate(array)
+        assert isinstance(view, View)
+        carried = {total: partial_results(Scalar(view.range.lo, view.range.hi, view.scale))}
+        if symbol in ("min", "max"):
+            code.cells[total] = _operand(code.element(view, ZERO))
+            view = code.sliced(view, ONE, length - 1)
+        code.for_each_scalar([view], fold, carried)
+    return code.fit(code.cells.pop(total), fact)
+
+
+def _rearranged(body: Body, node: tree.Apply, arrays: list[Leaves]) -> Leaves:
+    code, result, start = body.code, body.array(node), 0
+    for operand, array in zip(node.operands, arrays, strict=True):
+        length = shapes.length_of(operand.shape)
+        for view, leaf in zip(result, array, strict=True):
+            if node.operation == "concat":
+                code.copy(code.sliced(view, constant(start), length), leaf)
+            elif view.buffer:
+                _copy_backward(code, view, leaf)
+        start += length
+    return list(result)
+
+
+def _copy_backward(code: Buffers, destination: View, source: Leaf) -> None:
+    length = destination.dimensions[0]
+    last = constant(length - 1)
+    code.count(length, lambda k: code.copy(code.at(destination, k), code.element(source, code.binary("-", last, k))))
+
+
+def _for_each_digit(
+    code: Buffers, node: tree.Apply, visit: Callable[[Operand, Operand], object], carried: dict[Cell, Scalar]
+) -> None:
+    """Calls `visit` with each digit's position and the shift of its value."""
+    in_bytes = node.operation.endswith("bytes")
+    count = _type(node).bits // (8 if in_bytes else 1)
+
+    def at(k: Operand) -> None:
+        visit(k, code.binary("*", code.binary("-", constant(count - 1), k), constant(8)) if in_bytes else k)
+
+    if count > _MOST_DIGITS_LISTED:
+        code.count(count, at, carried)
+    else:
+        for position in range(count):
+            at(constant(position))
+
+
+def _to_digits(body: Body, node: tree.Apply, a: Operand) -> Leaves:
+    code, (digits,) = body.code, body.array(node)
+    digit, a = Number.unsigned(8 if node.operation == "to_bytes" else 1), code.rescale(a, 0)
+
+    def store(position: Operand, shift: Operand) -> None:
+        code.copy(code.at(digits, position), code.wrap(code.binary(">>", a, shift), digit))
+
+    _for_each_digit(code, node, store, {})
+    return [digits]
+
+
+def _from_digits(code: Buffers, node: tree.Apply, digits: Leaf) -> Operand:
+    total = code.cell(ZERO)
+
+    def include(position: Operand, shift: Operand) -> None:
+        digit = code.rescale(_operand(code.element(digits, position)), 0)
+        code.cells[total] = code.binary("^", code.cells[total], code.binary("<<", digit, shift))
+
+    _for_each_digit(code, node, include, {total: Scalar(0, (1 << _type(node).bits) - 1)})
+    return code.wrap(code.cells.pop(total), _type(node))

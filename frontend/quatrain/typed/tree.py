@@ -1,0 +1,227 @@
+"""The typed tree. Nodes compare by identity, and a statement is an expression with no value.
+
+A generic function has one tree for each set of generic arguments. Chains of operators and of `else if` are nested
+here, so a walk runs under `recursion.deep` and must recurse from Python to Python only: not through a generator.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from quatrain.syntax.source import Span
+from quatrain.typed.exact import Exact
+from quatrain.types import Number, Type
+
+
+@dataclass(slots=True, eq=False)
+class Variable:
+    name: str
+    span: Span
+    type: Type
+    """As declared, or else the shape."""
+    shape: Type
+    mutable: bool
+
+
+Pattern: TypeAlias = "Variable | tuple[Pattern, ...] | None"
+Targets: TypeAlias = "Expression | tuple[Targets, ...] | None"
+"""Places, each a `Read` under any `Index`, `Slice` and `Part`. None stands for `_`."""
+
+
+@dataclass(slots=True, frozen=True)
+class Effects:
+    writes: frozenset[Variable] = frozenset()
+    exits: frozenset[Literal["break", "continue", "return"]] = frozenset()
+    """The ways in which control may leave the expression."""
+    checks: bool = False
+    """Whether it holds something that may fail the run."""
+
+
+@dataclass(slots=True, eq=False)
+class Expression:
+    span: Span
+    shape: Type
+    known_effects: Effects | None = field(default=None, init=False, repr=False)
+    """The cache of `walk.effects`."""
+
+
+@dataclass(slots=True, eq=False)
+class Constant(Expression):
+    value: Exact
+
+
+@dataclass(slots=True, eq=False)
+class Invalid(Expression):
+    """Stands for code with an error, or for a constant that depends on a generic parameter with no value yet."""
+
+    mentions: tuple[Variable, ...] = ()
+
+
+@dataclass(slots=True, eq=False)
+class Read(Expression):
+    variable: Variable
+
+
+@dataclass(slots=True, eq=False)
+class Index(Expression):
+    base: Expression
+    index: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Slice(Expression):
+    base: Expression
+    start: Expression
+    length: int
+    """Negative for a backward slice, which is an error only if it is reached."""
+
+
+@dataclass(slots=True, eq=False)
+class Part(Expression):
+    """Of a tuple or a struct."""
+
+    base: Expression
+    position: int
+
+
+@dataclass(slots=True, eq=False)
+class Apply(Expression):
+    """An operator, by its symbol, or a built-in function, by its name.
+
+    The operators on `field` are `field+`, `field-`, `field*`, `field/` and `field**`. `min` and `max` take two
+    operands, and are `least` and `greatest` on an array. Negation is `0 - x`.
+    """
+
+    operation: str
+    operands: tuple[Expression, ...]
+    type: Number | None = None
+    """The `T` of `wrap(T, x)` and its kin."""
+
+
+@dataclass(slots=True, eq=False)
+class Logical(Expression):
+    decisive: bool
+    """The value of `left` that decides alone: true for `||`, and false for `&&`."""
+    left: Expression
+    right: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Promise(Expression):
+    """`value` meets a declared type."""
+
+    value: Expression
+    type: Type
+    subject: str
+    """What has the type, for a message: "`x`" or "the result"."""
+    declaration: Span | None
+
+
+@dataclass(slots=True, eq=False)
+class Record(Expression):
+    """A tuple or a struct. `parts` are in the order of evaluation, and `positions` says where each goes."""
+
+    parts: tuple[Expression, ...]
+    positions: tuple[int, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Elements(Expression):
+    elements: tuple[Expression, ...]
+
+
+@dataclass(slots=True, eq=False)
+class Repeat(Expression):
+    element: Expression
+    count: int
+
+
+@dataclass(slots=True, eq=False)
+class Call(Expression):
+    function: Function
+    arguments: tuple[Expression, ...]
+    """Without those for `const` parameters."""
+
+
+@dataclass(slots=True, eq=False)
+class Block(Expression):
+    statements: tuple[Expression, ...]
+    value: Expression
+
+
+@dataclass(slots=True, eq=False)
+class If(Expression):
+    condition: Expression
+    then: Expression
+    otherwise: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Let(Expression):
+    pattern: Pattern
+    value: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Assign(Expression):
+    """`x += e` is `x = x + e`, with the nodes of the place's indices in common."""
+
+    targets: Targets
+    value: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Counting:
+    start: Expression
+    end: Expression
+    inclusive: bool
+    count: int | None
+    """The trips, where they are a constant."""
+
+
+@dataclass(slots=True, eq=False)
+class For(Expression):
+    pattern: Pattern
+    over: Counting | Expression
+    body: Expression
+    collects: bool
+    """A comprehension. `break` and `continue` in it belong to the loop around it."""
+
+
+@dataclass(slots=True, eq=False)
+class While(Expression):
+    condition: Expression
+    limit: Expression
+    body: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Exit(Expression):
+    kind: Literal["break", "continue", "return"]
+    value: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Assert(Expression):
+    condition: Expression
+    message: str | None
+
+
+@dataclass(slots=True, eq=False)
+class Function:
+    name: str
+    span: Span
+    parameters: tuple[Variable, ...]
+    result: Type
+    """The shape."""
+    body: Expression
+    valid: bool = True
+    """False if it, or a function that it calls, has an error."""
+    depth: int = 1
+    """Of the calls that start here, this one included."""
+    returned: Variable = field(init=False)
+    """Stands for the result, wherever in the body it is given."""
+
+    def __post_init__(self) -> None:
+        self.returned = Variable("result", self.span, self.result, self.result, mutable=True)
