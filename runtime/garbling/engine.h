@@ -12,8 +12,8 @@ namespace quatrain::garbling {
 /// Two ciphertexts for each AND gate.
 constexpr size_t tableSize = 2 * sizeof(Block);
 
-/// How many keys are expanded at a time: a power of two, and at least 16.
-constexpr uint32_t keyBatch = 32;
+/// How many keys are expanded at a time. Larger batches are no faster.
+constexpr uint32_t keyBatch = 16;
 
 /// The keys S ^ 0, S ^ 1, ... of one run, each of which serves one wire. Nothing in it is secret. All but `seed` start
 /// as zeros, and one engine must use it from then on.

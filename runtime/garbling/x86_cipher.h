@@ -70,18 +70,17 @@ private:
   /// `firstTweak` is a multiple of the batch, so that adding to it within the batch is XOR.
   [[gnu::noinline]] static void expandBatch(KeyStream &keys, uint64_t firstTweak) {
     static constexpr int roundConstants[] = {0x01, 0x02, 0x04, 0x08, 0x10, 0x20, 0x40, 0x80, 0x1b, 0x36};
-    for (uint32_t first = 0; first < keyBatch; first += 16) {
-      // Two chains side by side hide the latency of each.
-      EightKeys low = EightKeys::from(keys.seed ^ Block{firstTweak + first, 0});
-      EightKeys high = EightKeys::from(keys.seed ^ Block{firstTweak + first + 8, 0});
-      for (int round = 0;; ++round) {
-        low.store(&keys.roundKeys[round][first]);
-        high.store(&keys.roundKeys[round][first + 8]);
-        if (round == 10)
-          break;
-        low.advance(_mm256_set1_epi32(roundConstants[round]));
-        high.advance(_mm256_set1_epi32(roundConstants[round]));
-      }
+    // Two chains side by side hide the latency of each.
+    static_assert(keyBatch == 16);
+    EightKeys low = EightKeys::from(keys.seed ^ Block{firstTweak, 0});
+    EightKeys high = EightKeys::from(keys.seed ^ Block{firstTweak + 8, 0});
+    for (int round = 0;; ++round) {
+      low.store(&keys.roundKeys[round][0]);
+      high.store(&keys.roundKeys[round][8]);
+      if (round == 10)
+        break;
+      low.advance(_mm256_set1_epi32(roundConstants[round]));
+      high.advance(_mm256_set1_epi32(roundConstants[round]));
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include "runtime/core/digest.h"
 #include "runtime/link/link.h"
+#include "runtime/vm/file.h"
 #include "runtime/vm/ports.h"
 
 #include <map>
@@ -69,7 +70,7 @@ public:
 class Executable {
 public:
   /// Throws `Refused`.
-  explicit Executable(std::string_view file);
+  explicit Executable(std::string_view file) : Executable(vm::loadWithHash(file)) {}
 
   /// Null if the protocol is of another kind.
   const InteractiveProtocol *interactive() const { return dynamic_cast<const InteractiveProtocol *>(&protocol); }
@@ -77,6 +78,9 @@ public:
   const vm::Program program;
   const Digest hash;
   const Protocol &protocol;
+
+private:
+  explicit Executable(vm::HashedProgram loaded);
 };
 
 } // namespace quatrain

@@ -1,6 +1,5 @@
 #include "runtime/plain/plain.h"
 #include "runtime/protocol/protocol.h"
-#include "runtime/vm/file.h"
 #include "runtime/yao/yao.h"
 
 namespace quatrain {
@@ -19,8 +18,8 @@ const Protocol &protocolFor(const std::string &backend) {
 
 } // namespace
 
-Executable::Executable(std::string_view file)
-    : program(vm::load(file)), hash(vm::programHash(program)), protocol(protocolFor(program.backend)) {
+Executable::Executable(vm::HashedProgram loaded)
+    : program(std::move(loaded.program)), hash(loaded.hash), protocol(protocolFor(program.backend)) {
   protocol.check(program);
 }
 

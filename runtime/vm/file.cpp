@@ -24,7 +24,9 @@ public:
     code.number(program.main);
     numbers(program.locals);
     code.number(program.estimatedGates);
+    code.text(program.payload);
     notes.list(program.sites, [&](const Site &site) { write(site); });
+    notes.list(program.payloadCosts, [&](uint64_t cost) { notes.number(cost); });
   }
 
   Encoder code, notes;
@@ -127,7 +129,11 @@ public:
                    code.number32(),
                    indices(),
                    code.number(),
-                   notes.list([&] { return Site{text(notes), notes.number32(), notes.number32(), text(notes)}; })};
+                   text(code),
+                   notes.list([&] { return Site{text(notes), notes.number32(), notes.number32(), text(notes)}; }),
+                   notes.list([&] { return notes.number(); })};
+    if (!result.payloadCosts.empty() && result.payloadCosts.size() != result.sites.size())
+      refuseMalformed("its costs do not match its sites");
     code.expectEnd();
     notes.expectEnd();
     return result;
@@ -199,7 +205,9 @@ std::string serialize(const Program &program) {
   return seal(programFile, sha256({sections.code.bytes}), payload.bytes);
 }
 
-Program load(std::string_view bytes) {
+Program load(std::string_view bytes) { return loadWithHash(bytes).program; }
+
+HashedProgram loadWithHash(std::string_view bytes) {
   Contents contents = unseal(programFile, bytes);
   Decoder payload(contents.payload);
   std::string_view code = payload.text(), notes = payload.text();
@@ -208,9 +216,7 @@ Program load(std::string_view bytes) {
     refuseMalformed("its program hash is wrong");
   Program program = Reader(code, notes).program();
   verify(program);
-  return program;
+  return {std::move(program), contents.program};
 }
-
-Digest programHash(const Program &program) { return sha256({Writer(program).code.bytes}); }
 
 } // namespace quatrain::vm

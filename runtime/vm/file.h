@@ -15,7 +15,12 @@ std::string serialize(const Program &program);
 /// A program that has passed `verify`. Throws `Refused`.
 Program load(std::string_view bytes);
 
-/// SHA-256 of all but the sites and what refers to them.
-Digest programHash(const Program &program);
+struct HashedProgram {
+  Program program;
+  /// SHA-256 of all but the sites and what refers to them.
+  Digest hash;
+};
+
+HashedProgram loadWithHash(std::string_view bytes);
 
 } // namespace quatrain::vm

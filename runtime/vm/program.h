@@ -173,7 +173,11 @@ struct Program {
   std::vector<uint32_t> locals;
   /// An upper bound on the AND gates of a run, for progress reports.
   uint64_t estimatedGates = 0;
+  /// What only the back end's protocol reads, such as a constraint system.
+  std::string payload;
   std::vector<Site> sites;
+  /// If not empty, the payload's main count for each site.
+  std::vector<uint64_t> payloadCosts;
 };
 
 } // namespace quatrain::vm

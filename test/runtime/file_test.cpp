@@ -36,7 +36,7 @@ TEST(File, ComesBackByteForByte) {
   EXPECT_EQ(vm::serialize(loaded), file);
   EXPECT_EQ(loaded.kernels, sumsProgram(3).kernels);
   EXPECT_EQ(loaded.sites[1].line, 4U);
-  EXPECT_EQ(unseal(programFile, file).program, vm::programHash(loaded));
+  EXPECT_EQ(unseal(programFile, file).program, Executable(file).hash);
 }
 
 TEST(File, HashLeavesOutSitesAndCostsOnly) {
@@ -45,8 +45,8 @@ TEST(File, HashLeavesOutSitesAndCostsOnly) {
   described.functions[2].body[3].body[2].costs = {{1, 1}, {0, 30}};
   changed.kernels[0].gates[0].left++;
   EXPECT_NE(vm::serialize(described), vm::serialize(program));
-  EXPECT_EQ(vm::programHash(described), vm::programHash(program));
-  EXPECT_NE(vm::programHash(changed), vm::programHash(program));
+  EXPECT_EQ(build(described)->hash, build(program)->hash);
+  EXPECT_NE(build(changed)->hash, build(program)->hash);
 }
 
 TEST(File, NamesWhatIsWrongWithAnotherFile) {

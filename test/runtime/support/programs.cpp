@@ -166,18 +166,20 @@ std::vector<bool> evaluateInTheClear(const vm::Kernel &kernel, const std::vector
 }
 
 vm::Program sumsProgram(uint64_t count) {
-  return {.backend = "yao",
-          .compilerVersion = "1.0",
-          .interface = "{\"N\": " + std::to_string(count) + "}",
-          .parties = {"alice", "bob"},
-          .inputs = {inputPort(0, u32, count), inputPort(1, u32, count), inputPort(vm::everyone, u32, 1)},
-          .outputs = {{vm::everyone, u32, 1}, {0, u32, count}, {1, u32, count}},
-          .functions = {feedAll(0, count), feedAll(1, count), sumsMain(count)},
-          .kernels = {adderKernel(32), wiringKernel(), isEvenKernel()},
-          .main = 2,
-          .locals = {0, 1},
-          .estimatedGates = 62 * count,
-          .sites = {{"sums.quat", 3, 5, ""}, {"sums.quat", 4, 5, ""}}};
+  vm::Program program;
+  program.backend = "yao";
+  program.compilerVersion = "1.0";
+  program.interface = "{\"N\": " + std::to_string(count) + "}";
+  program.parties = {"alice", "bob"};
+  program.inputs = {inputPort(0, u32, count), inputPort(1, u32, count), inputPort(vm::everyone, u32, 1)};
+  program.outputs = {{vm::everyone, u32, 1}, {0, u32, count}, {1, u32, count}};
+  program.functions = {feedAll(0, count), feedAll(1, count), sumsMain(count)};
+  program.kernels = {adderKernel(32), wiringKernel(), isEvenKernel()};
+  program.main = 2;
+  program.locals = {0, 1};
+  program.estimatedGates = 62 * count;
+  program.sites = {{"sums.quat", 3, 5, ""}, {"sums.quat", 4, 5, ""}};
+  return program;
 }
 
 vm::PortValues sumsInputs(uint64_t count, uint64_t seed, bool fails) {
