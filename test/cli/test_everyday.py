@@ -99,7 +99,7 @@ def test_a_file_is_relative_to_its_json(command):
         (("run", "alice.json"), 1, "cannot load alice.json"),
         (("run", "p.quat", "--backend", "groth16"), 2, "no back end `groth16`"),
         (("run", "p.quat", "--entry", "other"), 1, "no entry named `other`"),
-        (("run", "p.quat", "-D", "M=1"), 1, "`M`"),
+        (("run", "p.quat", "-D", "M=1"), 1, "-D M"),
         (("run", "p.quat", "--limit", "size=1"), 2, "no limit named `size`"),
         (("run", "p.quat", "--limit", "source_bytes=10"), 1, "--limit source_bytes="),
         (("run", "p.quat", "--backend", "yao", "--limit", "gates=3"), 1, "--limit gates="),
@@ -232,10 +232,10 @@ def test_settings_come_from_above_and_yield_to_options(command):
     Path("inner").mkdir()
     Path("p.quat").rename("inner/p.quat")
     outcome = command("explain", "inner/p.quat", "--json")
-    assert (outcome.json["backend"], outcome.json["defines"]) == ("yao", {"N": '"4"'})
+    assert (outcome.json["backend"], outcome.json["defines"]) == ("yao", {"N": "4"})
     assert "`OTHER`" in outcome.err
     chosen = command("explain", "inner/p.quat", "--json", "--backend", "plain", "-D", "N=1").json
-    assert (chosen["backend"], chosen["defines"]) == ("plain", {"N": '"1"'})
+    assert (chosen["backend"], chosen["defines"]) == ("plain", {"N": "1"})
 
 
 @pytest.mark.parametrize("text", ["backend = ", 'bakend = "yao"', "backend = 1", 'backend = "x"', "[limits]\nbits = 0"])
@@ -277,6 +277,7 @@ def test_quiet_and_verbose_stand_before_or_after_the_command(command):
 
 def test_a_fault_of_ours_shows_no_traceback_and_no_value(command, monkeypatch):
     monkeypatch.setattr(quatrain.Rehearsal, "run", lambda *_: {}["secret"])
+    monkeypatch.delenv("QUATRAIN_TRACEBACK", raising=False)
     outcome = command("run", "p.quat", *INPUTS)
     assert (outcome.status, "KeyError" in outcome.err, "'secret'" in outcome.err) == (4, True, False)
 

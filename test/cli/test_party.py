@@ -161,7 +161,7 @@ def test_a_peer_that_sends_noise(listen, link):
 def test_a_peer_that_says_nothing(listen, link):
     alice, address = listen("p.qc", *ALICE, *link, "--timeout", "2")
     with dial(address):
-        assert_refused(alice, 4, "silent")
+        assert_refused(alice, 4, "2 s")
 
 
 @over_both_links

@@ -18,7 +18,7 @@ from quatrain.api.version import VERSION
 from quatrain.diagnostics import Diagnostic, Fix, has_errors, in_order
 from quatrain.errors import CompileError, InputError, UsageError
 from quatrain.files import file_error
-from quatrain.inputs import dump_json, json_form, template
+from quatrain.inputs import dump_json, template
 from quatrain.inputs.given import parameters_of
 from quatrain.inputs.reader import quoted, suggestion
 from quatrain.limits import Limits
@@ -168,7 +168,7 @@ class Checked:
 
     def _defines(self) -> dict[str, str]:
         with deep():
-            return {name: dump_json(json_form(value, type_)) for name, (type_, value) in self.front_end.defines.items()}
+            return {name: dump_json(value) for name, (_, value) in self.front_end.defines.items()}
 
     def _emit(self, backend: Backend, entry: str, optimize: bool) -> tuple[str, Interface]:
         from quatrain.emit import emit
@@ -184,7 +184,8 @@ class Checked:
             source = self.front_end.sources.get(refusal.file) if refusal.line else None
             span = source.span_at(refusal.line, refusal.column) if source else self.front_end.entries[entry].span
             if refusal.kind == "limit":
-                diagnostics.append(Diagnostic("E0800", refusal.message, span))
+                fix = Fix(self.limits.advice("gates")) if "gates" in refusal.message else None
+                diagnostics.append(Diagnostic("E0800", refusal.message, span, fix=fix))
             elif refusal.kind == "unsupported":
                 diagnostics.append(Diagnostic("E0901", refusal.message, span))
             else:

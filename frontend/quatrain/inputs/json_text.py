@@ -110,9 +110,11 @@ def load_json(path: Path, limits: Limits = DEFAULT_LIMITS) -> object:
 
 
 def dump_json(value: object) -> str:
-    """One line, in which a binary `Fraction` is a number with all its digits."""
+    """One line, in which an integer or a binary `Fraction` is a number with all its digits."""
     if isinstance(value, dict):
         return "{" + ", ".join(f"{json.dumps(key)}: {dump_json(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):
         return "[" + ", ".join(map(dump_json, value)) + "]"
-    return decimal_text(value) if isinstance(value, Fraction) else json.dumps(value)
+    if type(value) is int and value.bit_length() <= 64:
+        return str(value)
+    return decimal_text(value) if type(value) is int or isinstance(value, Fraction) else json.dumps(value)
