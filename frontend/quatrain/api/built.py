@@ -57,4 +57,4 @@ class Built:
         if site.file not in self.sources:
             return RunFailed(f"the run failed at {site.file}:{site.line}:{site.column}: {message}")
         span = self.sources[site.file].span_at(site.line, site.column)
-        return RunFailed(f"the run failed at {span}: {message}", Diagnostic("E0910", message, span))
+        return RunFailed(f"the run failed at {span}: {message}", Diagnostic("E0701", message, span))

@@ -117,7 +117,7 @@ class TestRun:
         try:
             run_test(self._program, test, self._comparer.compare)
         except RunFailed as failure:
-            return None if test.fails else failure.diagnostic or Diagnostic("E0910", str(failure), test.span)
+            return None if test.fails else failure.diagnostic or Diagnostic("E0701", str(failure), test.span)
         except _Disagreement as disagreement:
             note = "this is a fault in Quatrain, not in the program"
             return Diagnostic("E0912", str(disagreement), test.span, notes=(note,))
