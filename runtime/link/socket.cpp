@@ -133,8 +133,8 @@ std::optional<size_t> Socket::read(std::span<std::byte> bytes) {
   return count < 0 && mustWait(errno) ? std::optional<size_t>(0) : std::nullopt;
 }
 
-size_t Socket::write(std::span<const std::byte> bytes) {
-  ssize_t count = send(descriptor, bytes.data(), bytes.size(), MSG_NOSIGNAL);
+size_t Socket::write(std::span<const std::byte> bytes, bool moreFollows) {
+  ssize_t count = send(descriptor, bytes.data(), bytes.size(), MSG_NOSIGNAL | (moreFollows ? MSG_MORE : 0));
   if (count >= 0)
     return count;
   if (mustWait(errno))

@@ -30,8 +30,8 @@ public:
   /// The bytes read, which are 0 if none are there yet; or nothing once the peer has gone.
   std::optional<size_t> read(std::span<std::byte> bytes);
   /// The bytes written, which are 0 if there is no room yet. Once the peer has gone they are dropped, so that what it
-  /// said last can still be read.
-  size_t write(std::span<const std::byte> bytes);
+  /// said last can still be read. If `moreFollows`, they may wait for the next write and share its packet.
+  size_t write(std::span<const std::byte> bytes, bool moreFollows = false);
   bool hasDroppedWrites() const { return droppedWrites; }
 
   /// Waits until a read or a write, as asked, may make progress; or for `Watch::interval`, or until `deadline`.

@@ -70,6 +70,8 @@ public:
 
   size_t write(std::span<const std::byte> bytes) override {
     size_t count = 0;
+    // Each call writes one record, and a packet for each would cost more than its encryption.
+    moreFollows = bytes.size() > SSL3_RT_MAX_PLAIN_LENGTH;
     ERR_clear_error();
     if (int result = SSL_write_ex(ssl.get(), bytes.data(), bytes.size(), &count); result != 1) {
       if (!canRetry(result))
@@ -120,7 +122,8 @@ private:
   }
 
   static int writeSocket(BIO *bio, const char *bytes, size_t size, size_t *count) {
-    *count = static_cast<TlsStream *>(BIO_get_data(bio))->socket.write(std::as_bytes(std::span(bytes, size)));
+    auto &self = *static_cast<TlsStream *>(BIO_get_data(bio));
+    *count = self.socket.write(std::as_bytes(std::span(bytes, size)), self.moreFollows);
     BIO_clear_retry_flags(bio);
     if (*count == 0)
       BIO_set_retry_write(bio);
@@ -143,7 +146,7 @@ private:
   std::shared_ptr<const TlsSettings> settings;
   Owned<SSL, SSL_free> ssl;
   std::string firstBytes;
-  bool hasHeardData = false;
+  bool hasHeardData = false, moreFollows = false;
   uint64_t writtenWithKey = 0;
 };
 
