@@ -31,7 +31,10 @@ def read_up_to(stream: BinaryIO, most: int) -> bytes | None:
 
 
 def read_file(path: Path) -> bytes:
+    """The whole of a file. A device, which may be endless, is refused."""
     try:
+        if path.is_char_device() or path.is_block_device():
+            raise InputError(f"cannot read {path}: it is a device, not a file")
         return path.read_bytes()
     except OSError as error:
         raise file_error("read", path, error) from None

@@ -29,15 +29,24 @@ else:
     compiler = _LazyModule("quatrain._compiler")
     runtime = _LazyModule("quatrain._runtime")
 
-__all__ = ["compiler", "public_errors", "runtime"]
+__all__ = ["compiler", "native_text", "public_errors", "runtime"]
+
+
+def native_text(text: str, what: str) -> str:
+    """The native modules take UTF-8, and a command line may hold any bytes."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{what} is not UTF-8") from None
+    return text
 
 
 @contextmanager
-def public_errors(prefix: str = "") -> Iterator[None]:
+def public_errors() -> Iterator[None]:
     """Turns the runtime's exceptions into those of the API that have the same exit status."""
     native_error = runtime.Error
     try:
         yield
     except native_error as error:
         kinds = {kind.exit_status: kind for kind in (InputError, RunFailed, SurroundingsError)}
-        raise kinds[error.status](prefix + str(error)) from None
+        raise kinds[error.status](str(error)) from None

@@ -96,6 +96,7 @@ def test_a_file_is_relative_to_its_json(command):
         (("run", "p.quat", "--input", "."), 1, "cannot read ."),
         (("run", "p.quat", "--input", "-", "--batch", "-"), 2, "only once"),
         (("run", "none.quat"), 1, "cannot read none.quat"),
+        (("run", "/dev/null"), 1, "it is a device"),
         (("run", "alice.json"), 1, "cannot load alice.json"),
         (("run", "p.quat", "--backend", "groth16"), 2, "no back end `groth16`"),
         (("run", "p.quat", "--entry", "other"), 1, "no entry named `other`"),
@@ -314,3 +315,14 @@ def test_long_work_shows_a_bar_and_can_be_interrupted(spawn, backend, sent):
             shown += reader.read(4096)
         assert (process.wait(120), process.stdout.read()) == (130, "")
     assert b"Traceback" not in shown
+
+
+@pytest.mark.parametrize("backend", ["interp", "yao"])
+def test_a_type_nested_to_the_limit_passes_through(command, backend):
+    depth = 250
+    structs = "".join(f"struct S{level + 1} {{ x: S{level} }}\n" for level in range(depth))
+    Path("deep.quat").write_text(
+        f"type S0 = u8;\n{structs}fn main(result: S{depth} from all) -> S{depth} to all {{ result }}"
+    )
+    value = command("check", "deep.quat", "--template").out
+    assert command("run", "deep.quat", "--backend", backend, "--input", "-", stdin=value).json == json.loads(value)

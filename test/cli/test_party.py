@@ -215,6 +215,7 @@ HERE = ("--listen", "127.0.0.1:0", "--timeout", "1")
         (("p.qc", *ALICE, "--input", "b.json", *HERE), 1, "`b` is an input of `bob`"),
         (("p.qc", *ALICE, *HERE, "--psk", "p.qc"), 1, "p.qc is not a shared key"),
         (("p.qc", *ALICE, *HERE, "--psk", "short.key"), 1, "short.key is damaged"),
+        (("p.qc", *ALICE, "--listen", "\udcff:0"), 1, "not UTF-8"),
         (("p.qc", *ALICE), 2, "--listen"),
         (("p.qc", *ALICE, *HERE, "--cert", "a.pem"), 2, "go together"),
         (("p.qc", *ALICE, *HERE, "--timeout", "nan"), 2, "timeout"),

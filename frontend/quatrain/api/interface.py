@@ -65,6 +65,7 @@ class Interface:
         except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
             raise InputError("its description of the inputs and outputs is damaged") from None
 
+    @deep()
     def differences(self, peer: Interface) -> list[str]:
         """How the peer's options differ from these, for a message."""
 

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from quatrain.errors import InputError, UsageError
 from quatrain.files import file_error, write_file
-from quatrain.native import public_errors, runtime
+from quatrain.native import native_text, public_errors, runtime
 
 SharedKey: TypeAlias = bytes | str | os.PathLike[str]
 """What `psk` returned, at least 16 other random bytes, or the path of a key file."""
@@ -75,6 +75,6 @@ def link_security(key: SharedKey | None, certificates: Certificates | None, inse
         if key is not None:
             return runtime.Security.psk(_raw_key(key))
         if certificates is not None:
-            cert, private_key, ca = (os.fspath(path) for path in (certificates.cert, certificates.key, certificates.ca))
-            return runtime.Security.certificates(cert, private_key, ca, certificates.peer_name)
+            given = (certificates.cert, certificates.key, certificates.ca, certificates.peer_name)
+            return runtime.Security.certificates(*(native_text(os.fspath(each), os.fspath(each)) for each in given))
         return runtime.Security.none(insecure)

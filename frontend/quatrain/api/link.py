@@ -14,7 +14,7 @@ from quatrain.api.interface import Interface
 from quatrain.api.stats import Stats
 from quatrain.errors import InputError, SurroundingsError, UsageError
 from quatrain.inputs.reader import quoted, suggestion
-from quatrain.native import public_errors, runtime
+from quatrain.native import native_text, public_errors, runtime
 from quatrain.recursion import deep
 from quatrain.types import Value
 
@@ -52,7 +52,7 @@ class Role:
 
     def connect(self, address: str) -> Link:
         with public_errors():
-            connection = runtime.connect(address, self.security, self.timeout)
+            connection = runtime.connect(native_text(address, "the address"), self.security, self.timeout)
         return Link(self, connection)
 
 
@@ -135,7 +135,7 @@ class Server:
         self._role = role
         self._closed = False
         with public_errors():
-            self._listener = runtime.Listener(address, role.security)
+            self._listener = runtime.Listener(native_text(address, "the address"), role.security)
         self.address = self._listener.address
         """As bound, with the real port."""
 

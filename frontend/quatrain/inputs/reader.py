@@ -7,8 +7,9 @@ import json
 import os
 import re
 import sys
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from quatrain.errors import InputError
 from quatrain.inputs.json_text import RepeatedKey
@@ -18,6 +19,7 @@ from quatrain.limits import DEFAULT_LIMITS, Limits
 from quatrain.types import Array, Bool, Field, Number, Struct, Tuple, Type, Unbounded, Value
 
 BYTE = Number.unsigned(8)
+_SHORT_INTEGER = re.compile(r"-?[0-9]{1,100}")
 
 
 def read_value(
@@ -59,7 +61,7 @@ def suggestion(name: object, known: Iterable[str]) -> str:
 def _plain(raw: object) -> object:
     """A NumPy array or scalar as Python lists, dicts and numbers."""
     numpy = sys.modules.get("numpy")
-    if numpy is None or not isinstance(raw, numpy.ndarray | numpy.generic):
+    if numpy is None or not isinstance(raw, (numpy.ndarray, numpy.generic)):
         return raw
     if raw.dtype.names:
         return list(raw) if raw.ndim else {name: raw[name] for name in raw.dtype.names}
@@ -109,11 +111,10 @@ class Reader:
         if isinstance(raw, bytes | bytearray):
             raw = list(raw)
         items, element = _sequence(raw, type_.length, type_), type_.element
-        is_integer = isinstance(element, Number) and not element.fraction_bits
-        if is_integer and set(map(type, items)) == {int}:
-            integers: list[int] = list(items)  # type: ignore[arg-type]
-            assert isinstance(element, Number)
-            if element.lo <= min(integers) and max(integers) <= element.hi:
+        # Large arrays are mostly plain integers, which need only their extremes checked.
+        if isinstance(element, Number) and not element.fraction_bits:
+            integers = _all_integers(items)
+            if integers and element.lo <= min(integers) and max(integers) <= element.hi:
                 return list(integers)
         return [self.read(item, element, f"{path}[{index}]") for index, item in enumerate(items)]
 
@@ -155,6 +156,13 @@ class Reader:
             if name not in raw:
                 raise Misfit(f"the field `{name}` is missing")
         return {name: self.read(raw[name], field, f"{path}.{name}") for name, field in fields.items()}
+
+
+def _all_integers(items: Sequence[Any]) -> Sequence[int] | None:
+    kinds = set(map(type, items))
+    if kinds == {Cell} and all(_SHORT_INTEGER.fullmatch(cell.text) for cell in items):
+        return [int(cell.text) for cell in items]
+    return items if kinds == {int} else None
 
 
 def _sequence(raw: object, length: int, type_: Type) -> list[object] | tuple[object, ...]:

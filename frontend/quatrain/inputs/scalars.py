@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from decimal import Decimal
 from fractions import Fraction
@@ -12,6 +11,7 @@ from quatrain.types import Field, Number, Unbounded, decimal_text
 
 DECIMAL = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F]+")
+_NUMBERS = (int, float, Decimal, Fraction)
 
 
 class Misfit(Exception):
@@ -23,7 +23,7 @@ def kind_of(raw: object) -> str:
         return "null"
     for kinds, name in (
         (bool, "a bool"),
-        (int | float | Decimal | Fraction, "a number"),
+        (_NUMBERS, "a number"),
         (str, "a string"),
         (list | tuple, "a list"),
         (dict, "an object"),
@@ -47,14 +47,14 @@ def read_number(raw: object, type_: Number | Field | Unbounded, most_bits: int) 
     if isinstance(type_, Unbounded):
         return _read_unbounded(raw, type_, most_bits), False
     bounds = type_ if isinstance(type_, Number) else Number(0, type_.prime - 1)
-    exact = _exact(raw, type_, bounds.bits, bounds.fraction_bits)
-    if exact is not None:
-        scaled = exact * (1 << bounds.fraction_bits)
-        if scaled.denominator != 1 and not (bounds.is_fixed or bounds.fraction_bits):
+    ratio = _ratio(raw, type_, bounds.bits, bounds.fraction_bits)
+    if ratio is not None:
+        steps, rest = divmod(ratio[0] << bounds.fraction_bits, ratio[1])
+        if rest and not (bounds.is_fixed or bounds.fraction_bits):
             raise Misfit(f"expected an integer for {range_text(type_)}, found a fraction")
-        numerator = (2 * scaled.numerator + scaled.denominator) // (2 * scaled.denominator)
-        if bounds.lo <= numerator <= bounds.hi:
-            return at_scale(numerator, bounds.fraction_bits), numerator != scaled
+        steps += 2 * rest >= ratio[1]
+        if bounds.lo <= steps <= bounds.hi:
+            return at_scale(steps, bounds.fraction_bits), rest != 0
     raise Misfit(f"the value is outside {range_text(type_)}")
 
 
@@ -65,7 +65,8 @@ def at_scale(numerator: int, fraction_bits: int) -> int | Fraction:
 
 
 def _read_unbounded(raw: object, type_: Unbounded, most_bits: int) -> int | Fraction:
-    exact = _exact(raw, type_, most_bits, most_bits)
+    ratio = _ratio(raw, type_, most_bits, most_bits)
+    exact = Fraction(*ratio) if ratio else None
     if exact is not None and exact.denominator != 1 and not type_.is_fixed:
         raise Misfit("expected an integer, found a fraction")
     if exact is not None and exact.denominator.bit_count() != 1:
@@ -75,27 +76,28 @@ def _read_unbounded(raw: object, type_: Unbounded, most_bits: int) -> int | Frac
     return exact.numerator if exact.denominator == 1 else exact
 
 
-def _exact(raw: object, type_: object, bits: int, fraction_bits: int) -> int | Fraction | None:
-    """None if the magnitude is far above `2^bits`."""
+def _ratio(raw: object, type_: object, bits: int, fraction_bits: int) -> tuple[int, int] | None:
+    """A numerator and a positive denominator, or None if the magnitude is far above `2^bits`."""
     if isinstance(raw, str):
         if HEXADECIMAL.fullmatch(raw):
-            return int(raw, 16)
+            return int(raw, 16), 1
         if not DECIMAL.fullmatch(raw):
             raise Misfit(f"expected a number for `{type_}`, found text that is no decimal or `0x…` number")
         raw = parse_decimal(raw)
-    if isinstance(raw, bool) or not isinstance(raw, int | Fraction | Decimal | float):
+    if isinstance(raw, bool) or not isinstance(raw, _NUMBERS):
         raise Misfit(f"expected a number for `{type_}`, found {kind_of(raw)}")
-    if isinstance(raw, int | Fraction):
-        return raw
-    if not (raw.is_finite() if isinstance(raw, Decimal) else math.isfinite(raw)):
-        raise Misfit(f"expected a number for `{type_}`, found NaN or an infinity")
-    return _shortened(raw, bits, fraction_bits) if isinstance(raw, Decimal) else Fraction(raw)
+    if isinstance(raw, Decimal) and raw.is_finite():
+        return _shortened(raw, bits, fraction_bits)
+    try:
+        return raw.as_integer_ratio()
+    except (ValueError, OverflowError):
+        raise Misfit(f"expected a number for `{type_}`, found NaN or an infinity") from None
 
 
-def _shortened(number: Decimal, bits: int, fraction_bits: int) -> Fraction | None:
+def _shortened(number: Decimal, bits: int, fraction_bits: int) -> tuple[int, int] | None:
     """`number`, or a short one that lies strictly between the same two half steps, so that work is bounded."""
     if not number:
-        return Fraction(0)
+        return 0, 1
     if number.adjusted() > bits // 3 + 1:
         return None
     sign, digits, exponent = number.as_tuple()
@@ -105,4 +107,4 @@ def _shortened(number: Decimal, bits: int, fraction_bits: int) -> Fraction | Non
     excess = -exponent - places
     if excess > 1:
         digits, exponent = (*digits[:-excess], int(any(digits[-excess:]))), -places - 1
-    return Fraction(Decimal((sign, digits, exponent)))
+    return Decimal((sign, digits, exponent)).as_integer_ratio()

@@ -27,7 +27,7 @@ _PERHAPS_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}([.,])[0-9]{3}")
 _LIKE_A_VALUE = re.compile(r"[^\w]{0,3}[0-9][^A-Za-z]*(?:[eE][-+]?[0-9]+)?|true|false|nan|[-+]?inf", re.IGNORECASE)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Cell:
     text: str
     file: Path
@@ -118,7 +118,7 @@ def _rows(text: str, file: Path, separator: str) -> list[Row]:
                 lines[reader.line_num] = cells
     except csv.Error as error:
         raise Misfit(f"{file}, line {reader.line_num}: not valid CSV: {error}") from None
-    mark = _decimal_mark((cell for cells in lines.values() for cell in cells), separator)
+    mark = _decimal_mark((cell for cells in lines.values() for cell in cells if "." in cell or "," in cell), separator)
     return [[Cell(cell, file, line, at, mark) for at, cell in enumerate(cells, 1)] for line, cells in lines.items()]
 
 

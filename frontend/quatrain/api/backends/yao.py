@@ -11,10 +11,10 @@ from quatrain.api.backends.protocol import TwoPartyProtocol
 if TYPE_CHECKING:
     from quatrain.api.program import Program
 
-# Round figures for one core a party, with AES-NI.
+# Rounded from an edit distance of 70 million AND gates, with one core a party and VAES.
 _SETUP_SECONDS = 0.05
-_AND_GATES_PER_SECOND = 12e6
-_XOR_GATES_PER_SECOND = 300e6
+_AND_GATES_PER_SECOND = 35e6
+_XOR_GATES_PER_SECOND = 500e6
 
 
 class Yao(TwoPartyProtocol):
