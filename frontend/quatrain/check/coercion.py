@@ -26,7 +26,7 @@ def valid(*nodes: tree.Expression) -> None:
 
 def require(node: tree.Expression, shape: Type, *labels: Label) -> tree.Expression:
     valid(node)
-    if node.shape is shapes.NEVER:
+    if walk.always_exits(node):
         return _never(node, shape)
     if not shapes.common(node.shape, shape):
         raise mismatch(node, shape, *labels)
@@ -159,7 +159,7 @@ def unify(scope: Scope, nodes: Sequence[tree.Expression], noun: str) -> tuple[li
     """Gives operands, arms or elements one shape."""
     shape: Type = shapes.NEVER
     first = None
-    for node in nodes:
+    for node in [node for node in nodes if not walk.always_exits(node)] or nodes[:1]:
         if node.shape is shapes.INVALID:
             continue
         shared = shapes.common(shape, node.shape, to_field=True)

@@ -34,7 +34,7 @@ def apply(
 
 def unary(scope: Scope, node: syntax.Unary, operand: tree.Expression) -> tree.Expression:
     if node.operator == "-":
-        shape = operand.shape if isinstance(operand.shape, types.Field) else shapes.NUMBER
+        shape: types.Type = operand.shape if isinstance(operand.shape, types.Field) else shapes.NUMBER
         return binary(scope, node.span, "-", tree.Constant(node.span, shape, 0), operand)
     if node.operator == "~" and operand.shape == shapes.BOOL:
         raise refusal("E0203", "`~` takes an integer", node.span, "", "`!` negates a `bool`")

@@ -147,7 +147,7 @@ class Scope:
 
     def find_item(self, name: str) -> Global | None:
         item = self.module.items.get(name)
-        return item and Global(self.module, item)
+        return Global(self.module, item) if item else None
 
     def unknown(self, name: syntax.Name | syntax.NamedType, kind: str, *others: str) -> Refused:
         """The error for a name that `find` does not know. `others` are more names that it may have meant."""

@@ -22,7 +22,8 @@ def block(scope: Scope, node: syntax.Block) -> tree.Expression:
         done = [_checked_statement(scope, each) for each in node.statements]
         value = expressions.expression(scope, node.value) if node.value else unit(node.span)
     if any(_exits(each) for each in done):
-        return tree.Block(node.span, shapes.NEVER, (*done, value), tree.Record(node.span, shapes.NEVER, (), ()))
+        shape = shapes.NEVER if value.shape in (shapes.UNIT, shapes.INVALID) else value.shape
+        return tree.Block(node.span, shape, (*done, value), tree.Record(node.span, shapes.NEVER, (), ()))
     return tree.Block(node.span, value.shape, tuple(done), value)
 
 
@@ -172,7 +173,7 @@ def _assign(scope: Scope, node: syntax.Assign) -> tree.Expression:
 def _store(scope: Scope, node: syntax.Assign, targets: tree.Targets, value: tree.Expression) -> tree.Expression:
     variables = [walk.root(place) for place in walk.places(targets)]
     only = variables[0] if len(variables) == 1 else None
-    wanted = Declared(_type_of(targets, value.shape), f"`{excerpt(node.target.span)}`", only and only.span)
+    wanted = Declared(_type_of(targets, value.shape), f"`{excerpt(node.target.span)}`", only.span if only else None)
     return tree.Assign(node.span, shapes.UNIT, targets, meet(scope, value, wanted))
 
 

@@ -234,7 +234,7 @@ def each_element(
 
 def for_loop(body: Body, node: tree.For) -> Leaves:
     array = body.array(node) if node.collects and body.gives_value(node) else []
-    each_element(body, node, lambda position, element: array and body.set_element(array, position, element), {})
+    each_element(body, node, lambda position, element: body.set_element(array, position, element if array else []), {})
     return list(array)
 
 

@@ -54,7 +54,8 @@ class ModuleWriter:
         """Gives the scale of each output port."""
         assert entry.facts
         body, function, signature = Body(self, entry.function, entry.facts), entry.function, entry.signature
-        code, inputs = body.code, []
+        code = body.code
+        inputs: Leaves = []
         for slot, parameter in zip(signature.parameters, function.parameters, strict=True):
             body.span = parameter.span
             for leaf in types.leaves(slot.type):

@@ -17,7 +17,7 @@ from quatrain.types import Number
 if TYPE_CHECKING:
     from quatrain.emit.body import Body
 
-# A number is split into at most this many digits, or joined from them, without a loop, so that each shift is a constant.
+# Up to this many digits are split off or joined without a loop, so that each shift is a constant.
 _MOST_DIGITS_LISTED = 64
 _FIELD_OPERATIONS = {"field+": "field_add", "field-": "field_sub", "field*": "field_mul", "field/": "field_div"}
 _REDUCTIONS = {"sum": "+", "field_sum": "field+", "any": "|", "all": "&", "least": "min", "greatest": "max"}

@@ -124,12 +124,10 @@ class Regions(Builder):
         head = f"{', '.join(results)} = scf.if {flag} -> ({_types(len(results))}) {{" if yields else f"scf.if {flag} {{"
         self._yield(then.lines, [a for a, _ in yields])
         self._yield(otherwise.lines, [b for _, b in yields])
-        self.lines += [
-            head,
-            then.lines,
-            *(["} else {", otherwise.lines] if otherwise.lines else []),
-            f"}} {fork.location}",
-        ]
+        self.lines += [head, then.lines]
+        if otherwise.lines:
+            self.lines += ["} else {", otherwise.lines]
+        self.lines.append(f"}} {fork.location}")
 
     def _rescaled_in(self, lines: Lines, value: Operand, scale: int) -> Operand:
         self.lines = lines

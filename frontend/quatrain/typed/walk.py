@@ -140,29 +140,45 @@ def spelling(node: Expression) -> Hashable:
     if effects(node).writes:
         return node
     words: list[Hashable] = []
+    local: dict[Variable, int] = {}
+
+    def pattern_word(pattern: tree.Pattern) -> Hashable:
+        if isinstance(pattern, tuple):
+            return tuple([pattern_word(part) for part in pattern])
+        return pattern and local.setdefault(pattern, len(local))
+
     for each in descendants(node):
+        detail: Hashable = None
         match each:
             case tree.Read():
-                words.append(each.variable)
+                detail = local.get(each.variable, each.variable)
             case tree.Constant():
-                words.append(id(each.value) if isinstance(each.value, list) else split(each.value))
+                detail = id(each.value) if isinstance(each.value, list) else split(each.value)
             case tree.Apply():
-                words.append((each.operation, each.type, len(each.operands)))
-            case tree.Slice():
-                words.append(("slice", each.length))
+                detail = each.operation, each.type
+            case tree.Slice() | tree.Repeat():
+                detail = each.shape
             case tree.Part():
-                words.append(("part", each.position))
+                detail = each.position
+            case tree.Record():
+                detail = each.positions
             case tree.Logical():
-                words.append(("logical", each.decisive))
+                detail = each.decisive
             case tree.Call():
-                words.append(each.function)
-            case tree.Index() | tree.Promise() | tree.If() | tree.Block(statements=()):
-                words.append(type(each))
-            case _:
-                return node
+                detail = each.function
+            case tree.Exit():
+                detail = each.kind
+            case tree.Let():
+                detail = pattern_word(each.pattern)
+            case tree.For():
+                inclusive = isinstance(each.over, tree.Counting) and each.over.inclusive
+                detail = pattern_word(each.pattern), each.collects, inclusive
+            case tree.Invalid():
+                detail = each.span.text
+        words.append((type(each).__name__, len(children(each)), detail))
     return tuple(words)
 
 
 def always_exits(node: Expression) -> bool:
     """Whether the shapes alone show that the node gives no value."""
-    return node.shape is NEVER or (isinstance(node, tree.Block) and node.value.shape is NEVER)
+    return node.shape is NEVER or (isinstance(node, tree.Block) and always_exits(node.value))

@@ -202,7 +202,7 @@ class Analysis:
             self.log.append((None, failure))
             if not blame and not goal and not any(frame.control_since(0) & LOOPS for _, frame in self._calls):
                 self._give_up_on(replace(failure, calls=self.call_chain()))
-        if holds:
+        elif holds:
             self.assume(holds)
 
     def _give_up_on(self, failure: Failure) -> None:

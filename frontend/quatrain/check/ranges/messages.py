@@ -90,14 +90,13 @@ def _out_of_range(failure: Failure) -> Diagnostic:
     message = f"{failure.subject} must fit `{wanted}` ({allowed}), but has the range {show_range(found)}"
     bits = max(found.bits, wanted.fraction_bits)
     wider = types.Number(found.lo << bits - found.bits, found.hi << bits - found.bits)
-    if bits:
-        enough = f"fixed<{wider.bits + (found.lo >= 0)}, {bits}>"
-    else:
-        enough = f"{'i' if found.lo < 0 else 'u'}{wider.bits}"
+    enough = f"fixed<{wider.bits + (found.lo >= 0)}, {bits}>" if bits else f"{'i' if found.lo < 0 else 'u'}{wider.bits}"
+    if wider.bits >= 4096:
+        enough = "fixed" if bits else "int"
     is_value = shapes.is_scalar(node.shape) and not node.span.text.endswith(";")
     text = excerpt(node.span) if is_value else "…"
     advice = (
-        f"declare `{enough if wider.bits < 4096 else 'fixed' if bits else 'int'}`; or say what happens outside the type: "
+        f"declare `{enough}`; or say what happens outside the type: "
         f"`wrap({wanted}, {text})`, `saturate({wanted}, {text})`, or `checked({wanted}, {text})` to fail the run"
     )
     edits = (Edit(node.span, f"checked({wanted}, {node.span.text})"),) if is_value else ()
@@ -122,7 +121,8 @@ def _out_of_bounds(failure: Failure) -> Diagnostic:
         if wanted.hi < 0:
             message = "this slice ends before it starts" if node.length < 0 else f"this slice is longer than {array}"
             return Diagnostic("E0403", message, node.span)
-        node, message = node.start, f"a slice of {node.length} in {array} must start in 0..={wanted.hi}"
+        message = f"a slice of {node.length} in {array} must start in 0..={wanted.hi}"
+        node = node.start
     elif wanted.hi < 0:
         return Diagnostic("E0403", "an empty array has no element to index", node.span)
     else:

@@ -9,7 +9,7 @@ from quatrain.check.ranges import intervals, values
 from quatrain.check.ranges.facts import Kind
 from quatrain.check.ranges.intervals import down, narrowed, up
 from quatrain.check.ranges.terms import Term
-from quatrain.check.ranges.values import INPUTS, Parts, Scalar, Value
+from quatrain.check.ranges.values import INPUTS, Parts, Row, Scalar, Value
 from quatrain.typed import shapes, tree
 
 if TYPE_CHECKING:
@@ -95,7 +95,9 @@ def promise(analysis: Analysis, node: tree.Promise) -> Value:
     if _fits(value, node.type):
         return value
     _report(analysis, node, value, node.type)
-    return analysis.tag(_fitted(value, node.type), "same", value)
+    fitted = values.twin(capped(value, node.type))
+    fitted.term = value.term
+    return fitted
 
 
 def _fits(value: Value, type_: types.Type) -> bool:
@@ -132,14 +134,13 @@ def _report(analysis: Analysis, node: tree.Promise, value: Value, type_: types.T
             analysis.fail(node, "range", number, between(analysis, number, type_), type_, subject)
 
 
-def _fitted(value: Value, type_: types.Type) -> Value:
+def capped(value: Value, type_: types.Type) -> Value:
+    """The value, less whatever lies outside a type that it is known to fit."""
+    if isinstance(value, Parts):
+        return Parts(tuple(map(capped, value.parts, shapes.parts_of(type_))))
+    if isinstance(value, Row):
+        element = shapes.element_of(type_)
+        return value.changed(0, value.length, lambda each: capped(each, element))
     if _fits(value, type_):
         return value
-    match type_:
-        case types.Number():
-            return _clamped(values.scalar(value), type_)
-        case types.Array(element, length):
-            return values.row(value).changed(0, length, lambda each: _fitted(each, element))
-        case types.Tuple():
-            return Parts(tuple(map(_fitted, values.parts(value), type_.parts)))
-    return intervals.coarsened(values.scalar(value), 0)
+    return _clamped(value, type_) if isinstance(type_, types.Number) else intervals.coarsened(value, 0)

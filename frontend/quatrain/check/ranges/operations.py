@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from quatrain.check.ranges import intervals, obligations, values
 from quatrain.check.ranges.intervals import BINARY, LONGEST_SHIFT, point
@@ -183,7 +183,7 @@ def _plain(operate: Callable[..., Value]) -> Callable[..., Value]:
     return lambda _, __, *operands: operate(*operands)
 
 
-_OPERATIONS: dict[str, Callable[..., Any]] = {
+_OPERATIONS: dict[str, Callable[..., Value]] = {
     **dict.fromkeys(("+", "-", "min", "max"), _arithmetic),
     **dict.fromkeys(("/", "%", "<<", ">>", "&", "|", "^"), _on_integers),
     **{symbol: _plain(BINARY[symbol]) for symbol in ("<", "<=", ">", ">=")},

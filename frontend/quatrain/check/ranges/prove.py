@@ -39,7 +39,7 @@ class _Prover:
         errors = []
         growing = {key: failure for key, failure in self._failures.items() if failure.kind == "growth"}
         for (node, kind), failure in (growing or self._failures).items():
-            if kind == "range" and (node, "fraction") in self._failures:
+            if kind in _FOR_Z3 and ((node, "fraction") in self._failures or (node, "integer") in self._failures):
                 continue
             example_failure, example = self._counterexamples.get((node, kind), (failure, None))
             shown = failure if example_failure.calls == failure.calls else example_failure

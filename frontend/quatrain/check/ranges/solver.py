@@ -7,6 +7,7 @@ again over bit-vectors wide enough for every range in it.
 from __future__ import annotations
 
 import functools
+import itertools
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
@@ -27,8 +28,8 @@ _LONGEST_EXPANDED = 256
 _MOST_SHOWN = 8
 
 Formula: TypeAlias = Any
-Path: TypeAlias = tuple[int | Formula, ...]
-"""From a value to one of its scalars: parts' positions, and indices."""
+Path: TypeAlias = tuple[Any, ...]
+"""From a value to one of its scalars: each step is a part's position, or a `Formula` for an index."""
 Scaled: TypeAlias = tuple[Formula, int]
 """A numerator and its fraction bits."""
 
@@ -83,6 +84,7 @@ class _Translation:
         self._solver.set("rlimit", _RESOURCE_LIMIT)
         self._instance = _Instance(-1, None)
         self._count = 0
+        self._unknowns = itertools.count()
         self._named: list[tuple[Term, Path, Scaled]] = []
         self._is_exact = True
         self.wants_vectors = self.has_fractions = False
@@ -157,8 +159,8 @@ class _Translation:
             if known and known.lo == known.hi:
                 result = self._constant(known.lo), known.bits
             else:
-                result = self._structure(term, path) or (None if path else self._arithmetic(term))
-                result = result or self._unknown(term, path, memory)
+                modelled = self._structure(term, path) or (None if path else self._arithmetic(term))
+                result = modelled or self._unknown(term, path, memory)
             if known:
                 self.widest = max(self.widest, magnitude_bits(known), known.bits)
                 self.has_fractions |= known.bits > 0
@@ -189,7 +191,7 @@ class _Translation:
         indices = [step for step in path if not isinstance(step, int)]
         key = "function", term, *[step if isinstance(step, int) else None for step in path]
         if key not in memory:
-            memory[key] = z3.Function(f"v{self._count}", *[self._sort] * (len(indices) + 1))
+            memory[key] = z3.Function(f"v{next(self._unknowns)}", *[self._sort] * (len(indices) + 1))
         formula = memory[key](*indices)
         self._solver.add(self._within(formula, known))
         if len(path) == 1 and indices and _literal(indices[0]) is None:

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 _MOST_PASSES = 24
 _MOST_NARROWING_PASSES = 3
 _MOST_PLAIN_GROWTHS = 5
-# From this depth on, an accumulator starts from what it last added, or a nest would take passes exponential in its depth.
+# From this depth on, an accumulator starts from what it last added, or the passes would double with each level.
 _DEPTH_FOR_GUESSES = 3
 
 
@@ -116,7 +116,8 @@ class Summary:
         for name in self.tracked if frame.summary_depth >= _DEPTH_FOR_GUESSES else ():
             guess = frame.guesses.get((self.loop.node, name))
             if guess and name not in self.loop.use.partitioned:
-                self.head[name] = join(self.head[name], combined(self._bound, self.first[name], guess, self.head[name]))
+                bound = combined(self._bound, self.first[name], guess, self.head[name])
+                self.head[name] = join(self.head[name], obligations.capped(bound, name.type))
 
     def _pass(self) -> tuple[State | None, Value | None]:
         loop, analysis, frame = self.loop, self.analysis, self.analysis.frame
@@ -129,8 +130,8 @@ class Summary:
         height = len(frame.partitions)
         for name, value in self.head.items():
             if name in loop.use.partitioned:
-                assert isinstance(counter := getattr(loop.node, "pattern", None), Variable)
-                frame.partitions.append(Partition(name, counter, loop.use.partitioned[name], value))
+                assert loop.use.counter
+                frame.partitions.append(Partition(name, loop.use.counter, loop.use.partitioned[name], value))
                 value = self.first[name]
             state.variables[name] = analysis.tag(value, "known")
         for name in self.tracked:
@@ -202,7 +203,7 @@ class Summary:
             old, reached = self.head[name], end.variables[name]
             if self._accumulates(name):
                 reached = combined(self._bound, self.first[name], end.changes[name], reached)
-            new = join(old, reached)
+            new = join(old, obligations.capped(reached, name.type))
             self.growths[name] += 1
             if self.growths[name] > allowed:
                 hopeless |= any(a.bits < b.bits for a, b in zip(leaves(old), leaves(new), strict=True))

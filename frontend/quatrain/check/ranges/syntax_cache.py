@@ -40,6 +40,7 @@ class LoopUse:
     bit: int
     written: list[tree.Variable]
     accumulators: frozenset[tree.Variable]
+    counter: tree.Variable | None
     partitioned: dict[tree.Variable, int]
     """Those always written with the counter as one index, and that index's position among the steps."""
     read_elsewhere: frozenset[tree.Variable]
@@ -107,7 +108,9 @@ class SyntaxCache:
         self.loop_count += 1
         leaves_early = isinstance(node, tree.While) or bool(walk.effects(node.body).exits - {"continue"})
         bit = FIRST_LOOP << self.loop_count - 1
-        return LoopUse(bit, list(writes), frozenset(accumulators), partitioned, frozenset(elsewhere), leaves_early)
+        return LoopUse(
+            bit, list(writes), frozenset(accumulators), counter, partitioned, frozenset(elsewhere), leaves_early
+        )
 
 
 def _counter(node: tree.For | tree.While) -> tree.Variable | None:

@@ -37,5 +37,5 @@ class Term:
     """What a counterexample calls it."""
 
 
-Route = tuple[int | None | tuple[int], ...]
+Route = tuple[int | tuple[int] | None, ...]
 """A part's position, None for an index, or a slice's length in a tuple."""

@@ -1,0 +1,98 @@
+"""The limits, and programs that are large but within them. Each would take hours if it were handled naively."""
+
+import pytest
+from quatrain.emit import emit
+from quatrain.interpret import run_entry
+
+
+def doubling(first, line, count):
+    return "\n".join([first, *(line.format(k=k, previous=k - 1) for k in range(1, count + 1))])
+
+
+OVER_LIMITS = {
+    "bits in a constant": ("bits", "const A = 2 ** 2 ** 100;"),
+    "bits in a power": ("bits", "fn main(a: u8 from all) -> int to all { a ** (1 << 60) }"),
+    "bits in a loop": ("bits", "fn main(a: u8 from all) { let mut x = a; for _ in 0..100000 { x *= x; } }"),
+    "bits in a long loop": ("bits", "fn main(a: u8 from all) { let mut x = a; for _ in 0..1 << 39 { x *= 3; } }"),
+    "fraction bits in a loop": ("bits", "fn main() { let mut x = 1; for _ in 0..1 << 39 { x *= 0.5; } }"),
+    "fraction bits": ("bits", "fn main(a: u8 from all) { floor(a, 1 << 20); }"),
+    "scalars": ("scalars", "fn main() { [[0; 1 << 20]; 1 << 20]; }"),
+    "scalars in a type": ("scalars", doubling("type T0 = u8;", "type T{k} = (T{previous}, T{previous});", 60)),
+    "trips": ("trips", "fn main() { for _ in 0..=1 << 40 { } }"),
+    "trips of a while": ("trips", "fn main(c: bool from all) { while c limit 1 << 50 { } }"),
+    "nested types": ("nesting", doubling("type T0 = u8;", "type T{k} = [T{previous}; 1];", 300)),
+    "nested calls": ("nesting", doubling("fn f0() { }", "fn f{k}() {{ f{previous}(); }}", 300)),
+    "steps in loops": ("steps", "const A = { let mut s = 0; for i in 0..99999 { for j in 0..99999 { s += j; } } s };"),
+    "steps in calls": (
+        "steps",
+        doubling("const A = f60(); fn f0() -> int { 1 }", "fn f{k}() -> int {{ f{previous}() + f{previous}() }}", 60),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", OVER_LIMITS)
+def test_a_limit_is_named(checked, case):
+    limit, text = OVER_LIMITS[case]
+    (error,) = checked(text).diagnostics
+    assert f"--limit {limit}=" in error.fix.message
+
+
+@pytest.mark.parametrize("parameter", ["x: int", "const x"])
+def test_the_limit_on_specialisations(checked, parameter):
+    line = f"fn f{{k}}({parameter}) {{{{ f{{previous}}(2 * x); f{{previous}}(2 * x + 1); }}}}"
+    program = checked(doubling(f"fn main() {{ f40(1); }} fn f0({parameter}) {{ }}", line, 40), specialisations=500)
+    assert {each.fix.message.split()[2] for each in program.diagnostics} == {"`specialisations`"}
+
+
+def test_the_limit_on_modules(checked):
+    program = checked("use m0;", {f"m{k}.quat": f"use m{k + 1};" for k in range(9)}, modules=4)
+    assert ["--limit modules=" in each.fix.message for each in program.diagnostics] == [True]
+
+
+def test_a_raised_limit_lets_a_program_through(checked):
+    assert checked("const A = 2 ** 20000;", bits=30000).diagnostics == []
+
+
+COUNT = 2000
+NEST = 24
+LARGE = {
+    "operators": (" + ".join(["a"] * COUNT), 7 * COUNT),
+    "logic": (f"int({' && '.join(f'a != {k + 8}' for k in range(COUNT))})", 1),
+    "else if": (" else ".join(f"if a == {k} {{ {k * k} }}" for k in range(COUNT)) + " else { -1 }", 49),
+    "returns": (" ".join(f"if a == {COUNT - k} {{ return {k}; }}" for k in range(COUNT)) + " 0", COUNT - 7),
+    "statements": ("let mut x = a; " + "if x > 9 { x -= 1; } " * COUNT + "x", 7),
+    "nested loops": ("let mut s = 0; " + "for i in 0..2 { if i == 1 { " * NEST + "s += a;" + " } }" * NEST + " s", 7),
+}
+
+
+@pytest.mark.parametrize("case", LARGE)
+def test_a_long_chain_is_not_nesting(checked, case):
+    body, result = LARGE[case]
+    program = checked(f"fn main(a: u16 from all) -> int to all {{ {body} }}")
+    assert program.diagnostics == []
+    assert run_entry(program, "main", {"a": 7}) == {"result": result}
+    depth = deepest = 0
+    for line in emit(program, "main").mlir.splitlines():
+        depth += line.count("{") - line.count("}")
+        deepest = max(deepest, depth)
+    assert deepest < 3 * NEST
+
+
+def test_calls_are_memoised(checked):
+    line = "fn f{k}(x: u8) -> u8 {{ f{previous}(x) ^ f{previous}(255 - x) }}"
+    text = doubling("fn main(a: u8 from all) -> u8 to all { f60(a) } fn f0(x: u8) -> u8 { x }", line, 60)
+    assert emit(checked(text), "main").mlir.count("func.func") == 62
+
+
+def test_the_text_does_not_grow_with_lengths_and_trips(checked):
+    text = """
+        const N = 4;
+        fn main(a: [u8; N] from all, i: u2 from all) -> int to all {
+            let mut b = reverse(concat(a[1..N], [3]));
+            b[i] = 7;
+            let mut total = 0;
+            for _ in 0..N * 4096 { total += b[i] + sum([x * x for x in b]); }
+            total + int(a == b)
+        }"""
+    small, large = [emit(checked(text, defines={"N": n}), "main").mlir.count("\n") for n in (1000, 1 << 28)]
+    assert large == small
