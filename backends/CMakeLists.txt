@@ -3,5 +3,23 @@ add_library(quatrain_jit STATIC plain/inline_arithmetic.cpp plain/jit.cpp plain/
 target_link_libraries(quatrain_jit PUBLIC quatrain_mlir quatrain_runtime)
 target_compile_options(quatrain_jit PRIVATE -O1)
 
-quatrain_mlir_library(quatrain_compiler bytecode.cpp compiler.cpp early_exit.cpp plain/plain.cpp registry.cpp yao/yao.cpp)
+quatrain_mlir_library(
+  quatrain_compiler
+  bytecode.cpp
+  compiler.cpp
+  constraints/fold_linear.cpp
+  constraints/forms.cpp
+  constraints/gadgets.cpp
+  constraints/gate_equation.cpp
+  constraints/indexing.cpp
+  constraints/limbs.cpp
+  constraints/logic.cpp
+  constraints/numbers.cpp
+  constraints/statement.cpp
+  constraints/tracer.cpp
+  early_exit.cpp
+  groth16/groth16.cpp
+  plain/plain.cpp
+  registry.cpp
+  yao/yao.cpp)
 target_link_libraries(quatrain_compiler PUBLIC quatrain_passes quatrain_runtime)

@@ -9,6 +9,24 @@
 
 namespace quatrain {
 
+class Backend;
+
+/// One run of the compiler, as a back end sees it.
+class Compilation {
+public:
+  explicit Compilation(const CompileRequest &request, const std::atomic<bool> &cancelled)
+      : request(request), cancelled(cancelled) {}
+
+  const Limits &limits() const { return request.limits; }
+  /// Runs a back end's passes. If one fails, it has reported why, and this throws to end the compilation.
+  void lower(mlir::ModuleOp module, const Backend &backend) const;
+  void run(mlir::ModuleOp module, llvm::function_ref<void(mlir::OpPassManager &)> addPasses) const;
+
+private:
+  const CompileRequest &request;
+  const std::atomic<bool> &cancelled;
+};
+
 class Backend {
 public:
   virtual ~Backend() = default;
@@ -21,8 +39,8 @@ public:
   /// The passes that leave a module which `emitBytecode` accepts.
   virtual void addPasses(mlir::OpPassManager &passes, bool optimize) const = 0;
 
-  /// Records the size of the lowered module in `program`, or refuses one that is past a limit.
-  virtual Refusals measure(mlir::ModuleOp lowered, const Limits &limits, vm::Program &program) const = 0;
+  /// Lowers an admitted module and writes it into `program`, or refuses one that is past a limit.
+  virtual Refusals generate(mlir::ModuleOp module, const Compilation &compilation, vm::Program &program) const = 0;
 };
 
 llvm::ArrayRef<const Backend *> allBackends();

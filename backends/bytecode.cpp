@@ -7,8 +7,6 @@
 
 #include <mlir/IR/Matchers.h>
 
-#include <map>
-
 using namespace mlir;
 
 namespace quatrain {
@@ -29,12 +27,14 @@ vm::IntType intTypeOf(Type type) {
   type = getElementTypeOrSelf(type);
   if (type.isIndex())
     return {64, true};
+  if (!isa<IntegerType, boolean::WordType>(type))
+    return {1, false};
   IntegerType number = boolean::numberType(type);
   return {number.getWidth(), number.isSigned()};
 }
 
 vm::Storage storageOf(Type type) {
-  return isa<boolean::WordType>(getElementTypeOrSelf(type)) ? vm::Storage::Wired : vm::Storage::Clear;
+  return getElementTypeOrSelf(type).isIntOrIndex() ? vm::Storage::Clear : vm::Storage::Wired;
 }
 
 void appendWords(vm::Words &words, const APInt &value, vm::IntType type) {
@@ -86,21 +86,12 @@ vm::Kernel kernelOf(boolean::KernelOp op) {
 
 /// The tables that a program's functions share.
 struct Tables {
-  explicit Tables(vm::Program &program) : program(program) {}
+  explicit Tables(vm::Program &program) : sites(program) {}
 
-  vm::Program &program;
   /// The index of each function and of each kernel.
   DenseMap<StringAttr, uint32_t> symbols;
-  std::map<std::tuple<std::string, uint32_t, uint32_t, std::string>, uint32_t> sites;
-
-  uint32_t site(Location location, StringRef message = "") {
-    vm::Site site = siteOf(location);
-    site.message = message;
-    auto [found, isNew] = sites.try_emplace({site.file, site.line, site.column, site.message}, sites.size());
-    if (isNew)
-      program.sites.push_back(std::move(site));
-    return found->second;
-  }
+  SiteTable sites;
+  std::vector<Operation *> traced;
 };
 
 /// Gives each value a register or a buffer of its own.
@@ -202,7 +193,7 @@ private:
   void emitApply(Code &code, boolean::ApplyOp apply) {
     code.push_back(mirror(apply, Opcode::Apply, tables.symbols.at(apply.getKernelAttr().getAttr())));
     for (auto [location, count] : boolean::costsOf(apply))
-      code.back().costs.push_back({tables.site(location), uint32_t(count)});
+      code.back().costs.push_back({tables.sites.indexOf(location), uint32_t(count)});
   }
 
   void emitOp(Code &code, Operation *op) {
@@ -233,13 +224,17 @@ private:
         })
         .Case([&](OutputOp output) { code.push_back(mirror(op, Opcode::Output, output.getPort())); })
         .Case([&](CheckOp check) {
-          code.push_back(mirror(op, Opcode::Check, tables.site(op->getLoc(), check.getMessage().value_or(""))));
+          code.push_back(
+              mirror(op, Opcode::Check, tables.sites.indexOf(op->getLoc(), check.getMessage().value_or(""))));
         })
         .Case([&](boolean::FeedOp) { code.push_back(mirror(op, Opcode::Feed)); })
         .Case([&](boolean::ReceiveOp receive) { code.push_back(mirror(op, Opcode::Receive, receive.getParty())); })
         .Case([&](boolean::ApplyOp apply) { emitApply(code, apply); })
         .Case([&](boolean::VerdictOp) { code.push_back(mirror(op, Opcode::Verdict)); })
-        .Default([&](Operation *) { throw std::logic_error("no bytecode for " + op->getName().getStringRef().str()); });
+        .Default([&](Operation *) {
+          code.push_back(mirror(op, Opcode::Apply, tables.traced.size()));
+          tables.traced.push_back(op);
+        });
   }
 
   Code emitBlock(Block &block) {
@@ -268,7 +263,16 @@ void emitPorts(func::FuncOp entry, vm::Program &program) {
 
 } // namespace
 
-void emitBytecode(ModuleOp module, vm::Program &program) {
+uint32_t SiteTable::indexOf(Location location, StringRef message) {
+  vm::Site site = siteOf(location);
+  site.message = message;
+  auto [found, isNew] = indices.try_emplace({site.file, site.line, site.column, site.message}, sites.size());
+  if (isNew)
+    sites.push_back(std::move(site));
+  return found->second;
+}
+
+std::vector<Operation *> emitBytecode(ModuleOp module, vm::Program &program) {
   llvm::append_range(program.parties, partiesOf(module));
   Tables tables{program};
   for (auto kernel : module.getOps<boolean::KernelOp>()) {
@@ -287,6 +291,7 @@ void emitBytecode(ModuleOp module, vm::Program &program) {
       emitPorts(function, program);
     }
   }
+  return std::move(tables.traced);
 }
 
 } // namespace quatrain

@@ -1,8 +1,7 @@
 #include "backends/backend.h"
-#include "backends/bytecode.h"
-#include "dialects/boolean/boolean.h"
 #include "passes/quat/passes.h"
 #include "runtime/core/error.h"
+#include "runtime/core/watch.h"
 #include "runtime/vm/file.h"
 #include "runtime/vm/verifier.h"
 
@@ -26,35 +25,46 @@ private:
   const std::atomic<bool> &cancelled;
 };
 
-template <typename AddPasses> LogicalResult run(ModuleOp module, const std::atomic<bool> &cancelled, AddPasses add) {
-  PassManager passes(module.getContext());
-  // The parser has verified what comes in, and the runtime's verifier checks what goes out.
-  passes.enableVerifier(false);
-  passes.addInstrumentation(std::make_unique<StopWhenCancelled>(cancelled));
-  add(passes);
-  return passes.run(module);
-}
+/// A pass has failed and reported why, or the caller has cancelled.
+struct Stopped {};
 
-CompileResult emit(ModuleOp lowered, const CompileRequest &request, vm::Program program) {
+CompileResult compileModule(ModuleOp module, const Backend &backend, const CompileRequest &request,
+                            const Compilation &compilation) {
+  compilation.run(module, [](OpPassManager &passes) { passes.addPass(createValidate()); });
+  if (Refusals refusals = backend.admit(module); !refusals.empty())
+    return refusals;
   if (request.stopAfterLowering) {
+    compilation.lower(module, backend);
     std::string text;
     llvm::raw_string_ostream stream(text);
-    lowered.print(stream, OpPrintingFlags().assumeVerified());
+    module.print(stream, OpPrintingFlags().assumeVerified());
     return text;
   }
+  vm::Program program;
   program.backend = request.backend;
   program.compilerVersion = request.version;
   program.interface = request.interface;
-  emitBytecode(lowered, program);
-  try {
-    vm::verify(program);
-  } catch (const Refused &refused) {
-    return Refusals{refusalAt(lowered.getLoc(), Refusal::Kind::Malformed, refused.what())};
-  }
+  if (Refusals refusals = backend.generate(module, compilation, program); !refusals.empty())
+    return refusals;
+  vm::verify(program);
   return vm::serialize(program);
 }
 
 } // namespace
+
+void Compilation::run(ModuleOp module, function_ref<void(OpPassManager &)> addPasses) const {
+  PassManager passes(module.getContext());
+  // The parser has verified what comes in, and the runtime's verifier checks what goes out.
+  passes.enableVerifier(false);
+  passes.addInstrumentation(std::make_unique<StopWhenCancelled>(cancelled));
+  addPasses(passes);
+  if (failed(passes.run(module)))
+    throw Stopped();
+}
+
+void Compilation::lower(ModuleOp module, const Backend &backend) const {
+  run(module, [&](OpPassManager &passes) { backend.addPasses(passes, request.optimize); });
+}
 
 vm::Site siteOf(Location location) {
   vm::Site site;
@@ -77,7 +87,7 @@ std::vector<std::string> backendNames() {
 
 CompileResult compile(const CompileRequest &request, const std::atomic<bool> &cancelled) {
   MLIRContext context(MLIRContext::Threading::DISABLED);
-  context.loadDialect<boolean::BooleanDialect>();
+  context.loadDialect<quat::QuatDialect>();
   context.printOpOnDiagnostic(false);
   Refusals errors;
   ScopedDiagnosticHandler collect(&context, [&](Diagnostic &diagnostic) {
@@ -92,18 +102,20 @@ CompileResult compile(const CompileRequest &request, const std::atomic<bool> &ca
   const Backend &backend = **found;
 
   auto module = parseSourceString<ModuleOp>(request.mlir, &context);
-  if (!module || failed(run(*module, cancelled, [](PassManager &passes) { passes.addPass(createValidate()); })))
+  if (!module)
     return errors;
-  if (Refusals refusals = backend.admit(*module); !refusals.empty())
-    return refusals;
-  if (failed(run(*module, cancelled, [&](PassManager &passes) { backend.addPasses(passes, request.optimize); })))
+  Watch stopWhenCancelled([&](uint64_t) {
+    if (cancelled)
+      throw Stopped();
+  });
+  try {
+    return compileModule(*module, backend, request, Compilation(request, cancelled));
+  } catch (const Stopped &) {
     return errors;
-  vm::Program program;
-  if (Refusals refusals = backend.measure(*module, request.limits, program); !refusals.empty())
-    return refusals;
-  if (!errors.empty())
-    return errors;
-  return emit(*module, request, std::move(program));
+  } catch (const Error &error) {
+    auto kind = dynamic_cast<const Unavailable *>(&error) ? Refusal::Kind::Memory : Refusal::Kind::Malformed;
+    return Refusals{refusalAt(module->getLoc(), kind, error.what())};
+  }
 }
 
 } // namespace quatrain

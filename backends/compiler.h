@@ -10,7 +10,7 @@
 namespace quatrain {
 
 struct Refusal {
-  enum class Kind { Unsupported, Limit, Malformed };
+  enum class Kind { Unsupported, Limit, Memory, Malformed };
 
   Kind kind = Kind::Malformed;
   std::string message, file;
@@ -21,6 +21,7 @@ using Refusals = std::vector<Refusal>;
 
 struct Limits {
   uint64_t gates = uint64_t{1} << 40;
+  uint64_t constraints = uint64_t{1} << 28;
 };
 
 struct CompileRequest {

@@ -1,4 +1,5 @@
 // Every back end that the compiler has.
+#include "backends/groth16/groth16.h"
 #include "backends/plain/plain.h"
 #include "backends/yao/yao.h"
 
@@ -8,6 +9,7 @@ llvm::ArrayRef<const Backend *> allBackends() {
   static const std::vector<const Backend *> backends = {
       &plainBackend(),
       &yaoBackend(),
+      &groth16Backend(),
   };
   return backends;
 }

@@ -1,8 +1,9 @@
-quatrain_mlir_library(quatrain_dialects boolean/boolean.cpp quat/folders.cpp quat/numbers.cpp quat/quat.cpp)
+quatrain_mlir_library(quatrain_dialects boolean/boolean.cpp constraint/constraint.cpp quat/folders.cpp quat/numbers.cpp quat/quat.cpp)
 target_link_libraries(quatrain_dialects PUBLIC PkgConfig::GMP)
-foreach(dialect quat boolean)
+foreach(dialect quat boolean constraint)
   quatrain_tablegen(
     quatrain_dialects ${dialect}/${dialect}.td
     ACTIONS gen-dialect-decls=_dialect.h gen-dialect-defs=_dialect.cpp gen-typedef-decls=_types.h
             gen-typedef-defs=_types.cpp gen-op-decls=_ops.h gen-op-defs=_ops.cpp)
 endforeach()
+quatrain_tablegen(quatrain_dialects constraint/constraint.td ACTIONS gen-enum-decls=_enums.h gen-enum-defs=_enums.cpp)

@@ -14,6 +14,8 @@ quatrain_mlir_library(
   boolean/netlist.cpp
   boolean/place_shares.cpp
   boolean/schedule.cpp
+  constraint/defer_wraps.cpp
+  constraint/lower_to_terms.cpp
   quat/annotate.cpp
   quat/builder.cpp
   quat/expand_accesses.cpp
@@ -32,3 +34,4 @@ quatrain_mlir_library(
 target_link_libraries(quatrain_passes PUBLIC quatrain_dialects)
 quatrain_tablegen(quatrain_passes quat/Passes.td FLAGS -name=Quat ACTIONS gen-pass-decls=.h)
 quatrain_tablegen(quatrain_passes boolean/Passes.td FLAGS -name=Boolean ACTIONS gen-pass-decls=.h)
+quatrain_tablegen(quatrain_passes constraint/Passes.td FLAGS -name=Constraint ACTIONS gen-pass-decls=.h)

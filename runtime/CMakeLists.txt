@@ -5,6 +5,8 @@ pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx gmp)
 
 add_library(
   quatrain_runtime STATIC
+  constraints/system.cpp
+  constraints/witness.cpp
   core/container.cpp
   core/digest.cpp
   core/openssl.cpp

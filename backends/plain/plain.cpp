@@ -1,5 +1,6 @@
 #include "backends/plain/plain.h"
 
+#include "backends/bytecode.h"
 #include "passes/quat/passes.h"
 
 using namespace mlir;
@@ -23,7 +24,11 @@ class Plain : public Backend {
     passes.addPass(createNarrowWidths());
   }
 
-  Refusals measure(ModuleOp, const Limits &, vm::Program &) const override { return {}; }
+  Refusals generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
+    compilation.lower(module, *this);
+    emitBytecode(module, program);
+    return {};
+  }
 };
 
 } // namespace

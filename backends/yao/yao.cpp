@@ -1,5 +1,6 @@
 #include "backends/yao/yao.h"
 
+#include "backends/bytecode.h"
 #include "passes/analysis/work.h"
 #include "passes/boolean/passes.h"
 #include "passes/quat/passes.h"
@@ -66,12 +67,16 @@ class Yao : public Backend {
     passes.addPass(createFormKernels());
   }
 
-  Refusals measure(ModuleOp lowered, const Limits &limits, vm::Program &program) const override {
+  Refusals generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
+    compilation.lower(module, *this);
+    emitBytecode(module, program);
+    return measure(module, compilation.limits(), program);
+  }
+
+  static Refusals measure(ModuleOp lowered, const Limits &limits, vm::Program &program) {
     DataFlow flow(lowered);
     auto ranges = RangeAnalysis::compute(flow);
-    if (!ranges)
-      return {};
-    Frequencies runs(lowered, *ranges);
+    Frequencies runs(lowered, ranges.value());
     double total = 0, most = 0;
     Location costliest = lowered.getLoc();
     lowered.walk([&](boolean::ApplyOp apply) {

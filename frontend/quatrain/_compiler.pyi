@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 class Refusal:
     """Why a back end does not take a program. `line` is 0 where the cause has no place in the source."""
 
-    kind: str  # "unsupported", "limit" or "malformed"
+    kind: str  # "unsupported", "limit", "memory" (the machine has too little) or "malformed"
     message: str
     file: str
     line: int
@@ -15,7 +15,7 @@ def backends() -> list[str]: ...
 def compile(
     mlir: str, backend: str, interface: str, version: str, optimize: bool, limits: Mapping[str, int]
 ) -> bytes | list[Refusal]:
-    """A `.qc` file from `quat` MLIR. Of `limits` it reads `gates`."""
+    """A `.qc` file from `quat` MLIR. Of `limits` it reads `gates` and `constraints`."""
 
 def lower(mlir: str, backend: str, optimize: bool, limits: Mapping[str, int]) -> str | list[Refusal]:
     """The MLIR from which `compile` writes its bytecode."""

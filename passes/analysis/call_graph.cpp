@@ -29,15 +29,15 @@ ArrayRef<func::CallOp> CallGraph::callsOf(func::FuncOp function) const {
   return found == calls.end() ? ArrayRef<func::CallOp>() : found->second;
 }
 
-DenseSet<Operation *> CallGraph::functionsThatCheck() const {
-  DenseSet<Operation *> checking;
+DenseSet<Operation *> CallGraph::functionsWith(function_ref<bool(Operation *)> isWanted) const {
+  DenseSet<Operation *> holding;
   for (func::FuncOp function : order)
     function.walk([&](Operation *op) {
       auto call = dyn_cast<func::CallOp>(op);
-      if (isa<quat::CheckOp>(op) || (call && checking.contains(callee(call))))
-        checking.insert(function);
+      if (isWanted(op) || (call && holding.contains(callee(call))))
+        holding.insert(function);
     });
-  return checking;
+  return holding;
 }
 
 Value appendParameter(func::FuncOp function, Type type) {

@@ -13,8 +13,9 @@ public:
   llvm::ArrayRef<mlir::func::CallOp> callsOf(mlir::func::FuncOp function) const;
   /// Every function after all that it calls. One that is recursive, or calls one that is, is left out.
   llvm::ArrayRef<mlir::func::FuncOp> calleesFirst() const { return order; }
-  /// The functions that hold a `quat.check`, themselves or in what they call.
-  llvm::DenseSet<mlir::Operation *> functionsThatCheck() const;
+  /// The functions that hold such an operation, themselves or in what they call.
+  llvm::DenseSet<mlir::Operation *> functionsWith(llvm::function_ref<bool(mlir::Operation *)> isWanted) const;
+  llvm::DenseSet<mlir::Operation *> functionsThatCheck() const { return functionsWith(llvm::IsaPred<quat::CheckOp>); }
 
 private:
   mlir::SymbolTable symbols;

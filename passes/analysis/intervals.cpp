@@ -13,57 +13,22 @@ Range atCorners(const Range &a, const Range &b, Integer (*function)(const Intege
   return {least, greatest};
 }
 
-Range product(const Range &a, const Range &b, bool isSquare) {
-  Range range = atCorners(a, b, [](const Integer &x, const Integer &y) -> Integer { return x * y; });
-  if (isSquare && range.least < 0)
-    range.least = 0;
-  return range;
-}
-
-Range quotient(const Range &a, const Range &b) {
-  auto positive = [&] { return atCorners(a, {std::max(b.least, Integer(1)), b.greatest}, floorDiv); };
-  auto negative = [&] { return atCorners(a, {b.least, std::min(b.greatest, Integer(-1))}, floorDiv); };
-  if (b.greatest > 0)
-    return b.least < 0 ? positive().hull(negative()) : positive();
-  return b.least < 0 ? negative() : Range{0, 0};
-}
-
-Range remainder(const Range &a, const Range &b) {
-  Range range{b.least < 0 ? Integer(b.least + 1) : 0, b.greatest > 0 ? Integer(b.greatest - 1) : 0};
-  if (!a.isSigned())
-    range.greatest = std::min(range.greatest, a.greatest);
-  return range;
-}
-
-/// Every number with no more bits than the wider of two ranges.
-Range sameBits(const Range &a, const Range &b) {
-  Range both = a.hull(b);
-  Integer span = powerOfTwo(std::max(bitLength(both.least), bitLength(both.greatest)));
-  return {both.isSigned() ? Integer(-span) : 0, span - 1};
-}
-
-Range conjunction(const Range &a, const Range &b) {
-  if (a.isSigned() && b.isSigned())
-    return sameBits(a, b);
-  return {0, a.isSigned() ? b.greatest : b.isSigned() ? a.greatest : std::min(a.greatest, b.greatest)};
-}
-
 Range truth(bool mayBeFalse, bool mayBeTrue) { return {int(!mayBeFalse), int(mayBeTrue)}; }
 
 Range binaryRange(Operation *op, const Range &a, const Range &b) {
   return TypeSwitch<Operation *, Range>(op)
       .Case([&](AddOp) { return Range{a.least + b.least, a.greatest + b.greatest}; })
       .Case([&](SubOp) { return Range{a.least - b.greatest, a.greatest - b.least}; })
-      .Case([&](MulOp mul) { return product(a, b, mul.getLhs() == mul.getRhs()); })
-      .Case([&](DivOp) { return quotient(a, b); })
-      .Case([&](ModOp) { return remainder(a, b); })
+      .Case([&](MulOp mul) { return productRange(a, b, mul.getLhs() == mul.getRhs()); })
+      .Case([&](DivOp) { return quotientRange(a, b); })
+      .Case([&](ModOp) { return remainderRange(a, b); })
       .Case([&](ShlOp) {
         return atCorners(a, b, [](const Integer &x, const Integer &k) -> Integer { return x << shiftAmount(k); });
       })
       .Case([&](ShrOp) {
         return atCorners(a, b, [](const Integer &x, const Integer &k) -> Integer { return x >> shiftAmount(k); });
       })
-      .Case([&](AndOp) { return conjunction(a, b); })
+      .Case([&](AndOp) { return conjunctionRange(a, b); })
       .Case<OrOp, XorOp>([&](auto) { return sameBits(a, b); })
       .Case([&](MinOp) { return Range{std::min(a.least, b.least), std::min(a.greatest, b.greatest)}; })
       .Case([&](MaxOp) { return Range{std::max(a.least, b.least), std::max(a.greatest, b.greatest)}; })
@@ -74,6 +39,40 @@ Range binaryRange(Operation *op, const Range &a, const Range &b) {
 }
 
 } // namespace
+
+Range productRange(const Range &a, const Range &b, bool isSquare) {
+  Range range = atCorners(a, b, [](const Integer &x, const Integer &y) -> Integer { return x * y; });
+  if (isSquare && range.least < 0)
+    range.least = 0;
+  return range;
+}
+
+Range quotientRange(const Range &a, const Range &b) {
+  auto positive = [&] { return atCorners(a, {std::max(b.least, Integer(1)), b.greatest}, floorDiv); };
+  auto negative = [&] { return atCorners(a, {b.least, std::min(b.greatest, Integer(-1))}, floorDiv); };
+  if (b.greatest > 0)
+    return b.least < 0 ? positive().hull(negative()) : positive();
+  return b.least < 0 ? negative() : Range{0, 0};
+}
+
+Range remainderRange(const Range &a, const Range &b) {
+  Range range{b.least < 0 ? Integer(b.least + 1) : 0, b.greatest > 0 ? Integer(b.greatest - 1) : 0};
+  if (!a.isSigned())
+    range.greatest = std::min(range.greatest, a.greatest);
+  return range;
+}
+
+Range sameBits(const Range &a, const Range &b) {
+  Range both = a.hull(b);
+  Integer span = powerOfTwo(std::max(bitLength(both.least), bitLength(both.greatest)));
+  return {both.isSigned() ? Integer(-span) : 0, span - 1};
+}
+
+Range conjunctionRange(const Range &a, const Range &b) {
+  if (a.isSigned() && b.isSigned())
+    return sameBits(a, b);
+  return {0, a.isSigned() ? b.greatest : b.isSigned() ? a.greatest : std::min(a.greatest, b.greatest)};
+}
 
 Range resultRange(Operation *op, ArrayRef<const Range *> operands) {
   if (isFieldOp(op))

@@ -20,7 +20,8 @@ std::optional<Range> rangeOfType(Type type) {
     return std::nullopt;
   if (type.isIndex())
     return Range::of(IntegerType::get(type.getContext(), 64, IntegerType::Signed));
-  return Range::of(boolean::numberType(type));
+  // Any other type hides its number.
+  return isa<IntegerType, boolean::WordType>(type) ? Range::of(boolean::numberType(type)) : Range{0, 0};
 }
 
 /// What a value is bounded by whatever reaches it.
@@ -30,6 +31,12 @@ std::optional<Range> statedBound(Value value) {
   if (auto wrap = value.getDefiningOp<WrapOp>())
     return Range::of(wrap.getTarget());
   return rangeOfType(value.getType());
+}
+
+/// The result of a back end's own operation is known only by its type.
+bool isOpaque(Operation *op) {
+  return op && !isa<QuatDialect, arith::ArithDialect, func::FuncDialect, memref::MemRefDialect, scf::SCFDialect>(
+                   op->getDialect());
 }
 
 std::optional<Range> rangeOfTable(TableOp table) {
@@ -50,7 +57,7 @@ std::optional<Range> rangeAtSource(Value value) {
     return statedRange(input);
   if (auto table = value.getDefiningOp<TableOp>())
     return rangeOfTable(table);
-  if (isa_and_present<boolean::ReceiveOp, boolean::ApplyOp>(value.getDefiningOp()))
+  if (isOpaque(value.getDefiningOp()))
     return rangeOfType(value.getType());
   return std::nullopt;
 }
@@ -76,7 +83,7 @@ std::optional<Range> RangeAnalysis::computed(Value value) const {
   if (scf::ForOp loop = scf::getForInductionVarOwner(value))
     return Range{0, std::max(Integer(known(loop.getUpperBound())->greatest - 1), Integer(0))};
   Operation *op = value.getDefiningOp();
-  if (isa<boolean::ApplyOp>(op))
+  if (isOpaque(op))
     return std::nullopt;
   auto operands = llvm::map_to_vector<3>(op->getOperands().take_front(isa<NarrowOp>(op) ? 1 : 3), known);
   // A guarded store selects between a new value and an element that may hold nothing yet.

@@ -55,8 +55,8 @@ def HoistInvariants : Quat_Pass<"quat-hoist-invariants"> {
 def FlattenConditions : Quat_Pass<"quat-flatten-conditions"> {
   let summary = "Run both arms of every conditional that depends on an input";
   let description = [{
-    Results become selections, and stores and checks take the path condition as a guard. A function that checks
-    receives it as a parameter. Afterwards control flow is static, so the work of a run depends on no input.
+    Results become selections, and stores and checks take the path condition as a guard. A function that needs
+    it receives it as a parameter. Afterwards control flow is static, so the work of a run depends on no input.
   }];
   let options = [
     Option<"guardNarrowings", "guard-narrowings", "bool", "true", "Give each `narrow` its path condition too">,

@@ -25,20 +25,20 @@ void QuatBuilder::store(Value value, Value buffer, ValueRange indices) {
 }
 
 Value QuatBuilder::mapBuffer(Value source, function_ref<Value(Value)> change) {
-  MemRefType type = bufferType(source);
-  Value target = alloc(type);
-  Values indices;
-  std::function<void()> fill = [&] {
-    if (std::ssize(indices) == type.getRank())
-      return store(change(load(source, indices)), target, indices);
-    loop(type.getDimSize(indices.size()), {}, [&](Value counter, ValueRange) {
-      indices.push_back(counter);
-      fill();
-      return Values();
-    });
-  };
-  fill();
+  Value target = alloc(bufferType(source));
+  forEachElement(bufferType(source).getShape(), [&](ValueRange at) { store(change(load(source, at)), target, at); });
   return target;
+}
+
+void QuatBuilder::forEachElement(ArrayRef<int64_t> shape, function_ref<void(ValueRange)> visit, const Values &outer) {
+  if (shape.empty())
+    return visit(outer);
+  loop(shape.front(), {}, [&](Value counter, ValueRange) {
+    Values indices = outer;
+    indices.push_back(counter);
+    forEachElement(shape.drop_front(), visit, indices);
+    return Values();
+  });
 }
 
 QuatBuilder::Values QuatBuilder::loop(int64_t trips, ValueRange initial, function_ref<Values(Value, ValueRange)> body) {

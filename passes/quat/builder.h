@@ -34,6 +34,9 @@ public:
   /// A fresh buffer that holds `change` of each element of another.
   mlir::Value mapBuffer(mlir::Value source, llvm::function_ref<mlir::Value(mlir::Value)> change);
 
+  /// Calls `visit` with the indices of each element of a shape, in row-major order.
+  void forEachElement(llvm::ArrayRef<int64_t> shape, llvm::function_ref<void(mlir::ValueRange)> visit,
+                      const Values &outer = {});
   /// `body` takes the counter and the carried values, and gives their next ones.
   Values loop(int64_t trips, mlir::ValueRange initial, llvm::function_ref<Values(mlir::Value, mlir::ValueRange)> body);
 

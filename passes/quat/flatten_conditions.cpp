@@ -15,8 +15,10 @@ namespace {
 
 class Flattener {
 public:
-  Flattener(ModuleOp module, bool guardNarrowings)
-      : calls(module), checking(calls.functionsThatCheck()), guardNarrowings(guardNarrowings) {}
+  Flattener(ModuleOp module, bool guardNarrowings) : calls(module), guardNarrowings(guardNarrowings) {
+    guarded =
+        calls.functionsWith([&](Operation *op) { return isa<CheckOp>(op) || (guardNarrowings && isa<NarrowOp>(op)); });
+  }
 
   LogicalResult run(ModuleOp module) {
     if (failed(findDynamicConditionals(module)))
@@ -52,7 +54,7 @@ private:
     return failure(walked.wasInterrupted());
   }
 
-  /// Gives the function a parameter for the guard of its checks, if some call has one.
+  /// Gives the function a parameter for the guard of its checks and narrowings, if some call has one.
   Value takeGuard(func::FuncOp function) {
     ArrayRef<func::CallOp> sites = calls.callsOf(function);
     if (llvm::none_of(sites, [&](func::CallOp call) { return callGuards.lookup(call); }))
@@ -104,7 +106,7 @@ private:
     } else if (auto narrow = dyn_cast<NarrowOp>(op); narrow && guardNarrowings) {
       if (Value guard = wholeGuard(op))
         narrow.getGuardMutable().assign(QuatBuilder(op).both(narrow.getGuard(), guard));
-    } else if (auto call = dyn_cast<func::CallOp>(op); call && checking.contains(calls.callee(call))) {
+    } else if (auto call = dyn_cast<func::CallOp>(op); call && guarded.contains(calls.callee(call))) {
       callGuards[call] = wholeGuard(op);
     }
   }
@@ -140,7 +142,7 @@ private:
   }
 
   CallGraph calls;
-  DenseSet<Operation *> checking;
+  DenseSet<Operation *> guarded;
   bool guardNarrowings;
   /// Inner ones first.
   llvm::SetVector<scf::IfOp> dynamic;

@@ -50,8 +50,10 @@ template <typename Work> auto runDeep(Work work) {
 }
 
 nb::object compileTo(CompileRequest request, const LimitValues &limits) {
-  if (auto gates = limits.find("gates"); gates != limits.end() && !nb::try_cast(gates->second, request.limits.gates))
-    request.limits.gates = UINT64_MAX;
+  for (auto [name, limit] :
+       {std::pair("gates", &request.limits.gates), std::pair("constraints", &request.limits.constraints)})
+    if (auto given = limits.find(name); given != limits.end() && !nb::try_cast(given->second, *limit))
+      *limit = UINT64_MAX;
   CompileResult result = runDeep([&](const std::atomic<bool> &cancelled) { return compile(request, cancelled); });
   if (auto *refusals = std::get_if<Refusals>(&result))
     return nb::cast(std::move(*refusals));
@@ -95,6 +97,7 @@ const char *kindName(const Refusal &refusal) {
   switch (refusal.kind) {
   case Refusal::Kind::Unsupported: return "unsupported";
   case Refusal::Kind::Limit: return "limit";
+  case Refusal::Kind::Memory: return "memory";
   default: return "malformed";
   }
 }

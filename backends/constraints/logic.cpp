@@ -1,0 +1,154 @@
+#include "backends/constraints/logic.h"
+
+#include "backends/constraints/gate_equation.h"
+
+namespace quatrain::constraints {
+namespace {
+
+using Atoms = llvm::SmallVector<Form, 9>;
+
+Atoms atomsOf(llvm::ArrayRef<Bit> bits) {
+  Atoms atoms;
+  for (const Bit &bit : bits)
+    llvm::append_range(atoms, llvm::ArrayRef(bit.atoms).take_front(bit.arity()));
+  llvm::sort(atoms);
+  atoms.erase(llvm::unique(atoms), atoms.end());
+  return atoms;
+}
+
+/// The value of a bit where `atoms[k]` is bit `k` of `point`, and any other atom is 0.
+bool valueAt(const Bit &bit, const Atoms &atoms, unsigned point) {
+  unsigned own = 0;
+  for (auto [k, atom] : llvm::enumerate(atoms))
+    if (const auto *found = llvm::find(bit.atoms, atom); found != bit.atoms.end())
+      own |= (point >> k & 1) << (found - bit.atoms.begin());
+  return bit.table >> own & 1;
+}
+
+template <typename Function> Bit tabulate(const Atoms &atoms, Function value) {
+  Bit bit;
+  llvm::copy(atoms, bit.atoms.begin());
+  for (unsigned point = 0; point < 8; ++point)
+    bit.table |= unsigned(value(point)) << point;
+  return bit;
+}
+
+/// The points at which an atom is 1.
+constexpr std::array<uint8_t, 3> whereSet = {0xaa, 0xcc, 0xf0};
+
+Bit withoutIdleAtoms(const Bit &bit) {
+  Atoms needed;
+  for (size_t k = 0; k < bit.arity(); ++k)
+    if ((bit.table ^ bit.table << (1 << k)) & whereSet[k])
+      needed.push_back(bit.atoms[k]);
+  if (needed.size() == bit.arity())
+    return bit;
+  return tabulate(needed, [&](unsigned point) { return valueAt(bit, needed, point); });
+}
+
+Bit normalized(const Bit &bit) { return bit.table & 1 ? ~bit : bit; }
+
+} // namespace
+
+Bit Logic::apply(uint8_t table, llvm::SmallVector<Bit, 3> operands) {
+  Atoms atoms = atomsOf(operands);
+  while (atoms.size() > 3) {
+    // An operand that is already paid for goes first, and then the one that frees the most atoms.
+    auto merit = [&](const Bit &bit) { return std::pair(materialized.contains(normalized(bit)), bit.arity()); };
+    Bit &chosen = *llvm::max_element(operands, [&](const Bit &a, const Bit &b) { return merit(a) < merit(b); });
+    Bit atom = Bit::atom(formOf(normalized(chosen)));
+    chosen = chosen.table & 1 ? ~atom : atom;
+    atoms = atomsOf(operands);
+  }
+  return withoutIdleAtoms(tabulate(atoms, [&](unsigned point) {
+    unsigned row = 0;
+    for (auto [k, operand] : llvm::enumerate(operands))
+      row |= unsigned(valueAt(operand, atoms, point)) << k;
+    return table >> row & 1;
+  }));
+}
+
+Form Logic::formOf(const Bit &bit) {
+  if (bit.table & 1)
+    return forms.add(Forms::one, formOf(~bit), -1);
+  if (bit.arity() <= 1)
+    return bit.atoms[0];
+  auto [found, isNew] = materialized.try_emplace(bit);
+  if (isNew)
+    definitions[found->second = materialize(bit)] = bit;
+  return found->second;
+}
+
+Form Logic::materialize(const Bit &bit) {
+  auto [x, y, z] = bit.atoms;
+  for (Form atom : bit.atoms)
+    forms.flatten(atom);
+  Form output = forms.variable(forms.hint(StepKind::Lookup, {bit.table}, {forms.combine({{x, 1}, {y, 2}, {z, 4}})}));
+  auto side = [&](const Linear &l) {
+    return forms.combine({{Forms::one, l[0]}, {x, l[1]}, {y, l[2]}, {z, l[3]}, {output, l[4]}});
+  };
+  const GateEquation &equation = gateEquation(bit.table);
+  forms.constrain(side(equation.a), side(equation.b), side(equation.c));
+  return output;
+}
+
+/// An atom that the condition forces is required by itself, which is linear, and so is each part of its definition.
+void Logic::require(const Bit &bit) {
+  for (llvm::SmallVector<Bit> pending = {bit}; !pending.empty();) {
+    Bit next = pending.pop_back_val();
+    uint8_t allowed = 0xff;
+    for (size_t k = 0; k < next.arity(); ++k) {
+      bool canBeSet = next.table & whereSet[k], canBeClear = next.table & ~whereSet[k];
+      if (canBeSet && canBeClear)
+        continue;
+      allowed &= canBeSet ? whereSet[k] : ~whereSet[k];
+      Form atom = next.atoms[k];
+      forms.requireZero(forms.add(atom, Forms::one, -int(canBeSet)));
+      if (auto found = definitions.find(atom); found != definitions.end() && decided.insert(atom).second)
+        pending.push_back(canBeSet ? found->second : ~found->second);
+    }
+    if (allowed != next.table)
+      forms.requireZero(formOf(~next));
+  }
+}
+
+std::vector<Bit> Logic::constrainBits(uint32_t first, size_t count) {
+  std::vector<Bit> bits;
+  for (uint32_t variable = first; bits.size() < count; ++variable) {
+    forms.constrain({{variable, 1}}, {{variable, 1}}, {{variable, 1}});
+    bits.push_back(Bit::atom(forms.variable(variable)));
+  }
+  return bits;
+}
+
+/// From the top down: while every 1 of the bound is matched, the bits under its 0s must be 0.
+void Logic::requireAtMost(llvm::ArrayRef<Bit> bits, const Integer &bound) {
+  Bit isTight = Bit::constant(true);
+  size_t lowestZero = mpz_scan0(bound.get_mpz_t(), 0);
+  WeightedForms forbidden;
+  for (size_t position = bits.size(); position-- > lowestZero;) {
+    if (mpz_tstbit(bound.get_mpz_t(), position)) {
+      isTight = apply(andTable, {isTight, bits[position]});
+      continue;
+    }
+    forbidden.emplace_back(formOf(bits[position]), 1);
+    bool runEnds = position == lowestZero || mpz_tstbit(bound.get_mpz_t(), position - 1);
+    // A sum of fewer bits than the prime is 0 only if each is.
+    if (runEnds || forbidden.size() == forms.field.capacity) {
+      Combination tight = forms.flatten(formOf(isTight));
+      forms.constrain(std::move(tight), forms.combine(std::exchange(forbidden, {})), {});
+    }
+  }
+}
+
+Bit Logic::isZero(Form form) {
+  Combination value = forms.flatten(form);
+  if (auto constant = constantValue(value))
+    return Bit::constant(*constant == 0);
+  uint32_t inverse = forms.hint(StepKind::Inverse, {}, {value});
+  uint32_t isNonZero = forms.define(value, {{inverse, 1}}, {});
+  forms.constrain(std::move(value), {{0, 1}, {isNonZero, -1}}, {});
+  return ~Bit::atom(forms.variable(isNonZero));
+}
+
+} // namespace quatrain::constraints

@@ -1,0 +1,50 @@
+// Boolean logic at one constraint for any function of up to three bits.
+#pragma once
+
+#include "backends/constraints/forms.h"
+
+namespace quatrain::constraints {
+
+/// A function of forms that the constraints hold to 0 or 1. It costs nothing until its own form is needed.
+struct Bit {
+  /// In increasing order, and then `Forms::zero`. The function depends on each.
+  std::array<Form, 3> atoms = {};
+  /// Bit `i` is the value where atom `k` has the value of bit `k` of `i`.
+  uint8_t table = 0;
+
+  static Bit constant(bool value) { return {{}, uint8_t(value ? 0xff : 0)}; }
+  static Bit atom(Form form) { return {{form}, 0xaa}; }
+  size_t arity() const { return atoms.size() - llvm::count(atoms, Forms::zero); }
+  Bit operator~() const { return {atoms, uint8_t(~table)}; }
+  auto operator<=>(const Bit &) const = default;
+};
+
+class Logic {
+public:
+  /// Truth tables for `apply`.
+  static constexpr uint8_t andTable = 0x88, orTable = 0xee, xorTable = 0x66, selectTable = 0xd8;
+
+  explicit Logic(Forms &forms) : forms(forms) {}
+
+  /// A function of up to three bits, by a table like `Bit::table`.
+  Bit apply(uint8_t table, llvm::SmallVector<Bit, 3> operands);
+  Form formOf(const Bit &bit);
+  void require(const Bit &bit);
+
+  /// The variables from `first` on, each constrained to be 0 or 1.
+  std::vector<Bit> constrainBits(uint32_t first, size_t count);
+  /// Requires that the bits, lowest first, make a number of at most `bound`.
+  void requireAtMost(llvm::ArrayRef<Bit> bits, const Integer &bound);
+  Bit isZero(Form form);
+
+private:
+  Form materialize(const Bit &bit);
+
+  Forms &forms;
+  /// For functions that are 0 where all atoms are.
+  std::map<Bit, Form> materialized;
+  llvm::DenseMap<Form, Bit> definitions;
+  llvm::DenseSet<Form> decided;
+};
+
+} // namespace quatrain::constraints

@@ -1,0 +1,198 @@
+#include "backends/constraints/tracer.h"
+
+#include "backends/bytecode.h"
+#include "backends/constraints/gadgets.h"
+#include "backends/constraints/statement.h"
+#include "dialects/constraint/constraint.h"
+#include "passes/analysis/work.h"
+#include "runtime/core/system.h"
+#include "runtime/vm/machine.h"
+
+using namespace mlir;
+
+namespace quatrain::constraints {
+using constraint::Gadget;
+
+namespace {
+
+/// About what a trace holds for each of its operations and for each constraint.
+constexpr uint64_t bytesPerOperation = 200, bytesPerConstraint = 600;
+
+struct PastLimit {};
+
+/// A cell is a pointer to a number, or null where nothing has been stored.
+class Tracer final : public vm::Domain {
+public:
+  Tracer(const Integer &prime, ArrayRef<Operation *> ops, ArrayRef<uint32_t> sites, uint64_t limit)
+      : numbers(prime), ops(ops), sites(sites), limit(limit) {}
+
+  void apply(uint32_t index, std::span<const vm::Value> operands, std::span<const vm::Value> results) override {
+    current = ops[index];
+    numbers.forms.site = sites[index];
+    Number *result = nullptr;
+    if (auto lift = dyn_cast<constraint::LiftOp>(current)) {
+      APInt value(operands[0].bits,
+                  ArrayRef(static_cast<const uint64_t *>(operands[0].data), (operands[0].bits + 63) / 64));
+      result = numbers.constant(quat::toInteger(value, lift.getValue().getType().isSignedInteger()));
+    } else {
+      result =
+          step(llvm::map_to_vector<4>(operands, [](vm::Value cell) { return *static_cast<Number **>(cell.data); }));
+    }
+    if (!results.empty())
+      *static_cast<Number **>(results[0].data) = result;
+    checkSize();
+  }
+
+  void receive(uint32_t, vm::Value) override { llvm_unreachable("a trace has no parties"); }
+  void output(uint32_t, const void *) override { llvm_unreachable("a trace has no ports"); }
+  void verdict(const void *) override { llvm_unreachable("a trace has no verdict"); }
+
+  Numbers numbers;
+  PublicValues values;
+  Operation *current = nullptr;
+
+private:
+  void checkSize() {
+    uint64_t rows = numbers.forms.rows.size();
+    if (rows < nextCheck)
+      return;
+    // Folding seldom removes more than half.
+    if (rows / 2 > limit)
+      throw PastLimit();
+    requireMemory(rows * bytesPerConstraint);
+    nextCheck = rows + rows / 8 + 1024;
+  }
+
+  Number *step(SmallVector<Number *, 4> terms) {
+    auto gadget = dyn_cast<constraint::GadgetOp>(current);
+    // A guarded store to a fresh element has nothing to keep.
+    if (gadget && gadget.getGadget() == Gadget::select && !terms[1] != !terms[2])
+      return terms[1] ? terms[1] : terms[2];
+    for (Number *&term : terms)
+      term = term ? term : numbers.constant(0);
+    if (gadget)
+      return compute(gadget.getGadget(), terms);
+
+    Number *result = nullptr;
+    TypeSwitch<Operation *>(current)
+        .Case([&](constraint::RequireOp) { numbers.logic.require(gadgets.truth(terms[0])); })
+        .Case([&](constraint::InputOp input) {
+          result = gadgets.input(input.getPort(), elementsRead[input.getPort()]++, rangeOf(terms[0], terms[1]));
+          if (input.getIsPublic())
+            values.inputs[input.getPort()].push_back(result);
+        })
+        .Case([&](constraint::OutputOp output) { values.outputs[output.getPort()].push_back(terms[0]); })
+        .Case([&](constraint::OfferOp) { offered.push_back(terms[0]); })
+        .Case([&](constraint::ChooseOp choose) {
+          result = gadgets.choose(terms[0], ArrayRef(offered).take_back(choose.getCount()));
+          offered.resize(offered.size() - choose.getCount());
+        });
+    return result;
+  }
+
+  static Range rangeOf(Number *least, Number *greatest) { return {least->range.least, greatest->range.least}; }
+  static uint64_t small(Number *constant) { return constant->range.least.get_ui(); }
+
+  Number *computeInField(Gadget gadget, Number *a, Number *b) {
+    if (gadget == Gadget::to_field && Range{0, numbers.prime() - 1}.contains(a->range))
+      return a;
+    Forms &forms = numbers.forms;
+    Form left = numbers.formOf(a), right = numbers.formOf(b), form = left;
+    if (gadget == Gadget::field_add || gadget == Gadget::field_sub)
+      form = forms.add(left, right, gadget == Gadget::field_add ? 1 : -1);
+    else if (gadget != Gadget::to_field)
+      form = forms.multiply(left, gadget == Gadget::field_mul ? right : gadgets.fieldInverse(right));
+    if (!a->isConstant() || !b->isConstant())
+      return gadgets.fieldElement(form);
+    Integer value = *constantValue(forms.flatten(form));
+    return numbers.constant(value < 0 ? value + numbers.prime() : value);
+  }
+
+  Number *compute(Gadget gadget, ArrayRef<Number *> terms) {
+    Number *a = terms[0], *b = terms[terms.size() > 1];
+    switch (gadget) {
+    case Gadget::add: return numbers.add(a, b);
+    case Gadget::sub: return numbers.add(a, b, true);
+    case Gadget::mul: return numbers.multiply(a, b);
+    case Gadget::div: return gadgets.divide(a, b).first;
+    case Gadget::mod: return gadgets.divide(a, b).second;
+    case Gadget::shl: return gadgets.shiftLeft(a, b);
+    case Gadget::shr: return gadgets.shiftRight(a, b);
+    case Gadget::bit_and: return gadgets.bitwise(Logic::andTable, a, b);
+    case Gadget::bit_or: return gadgets.bitwise(Logic::orTable, a, b);
+    case Gadget::bit_xor: return gadgets.bitwise(Logic::xorTable, a, b);
+    case Gadget::min:
+      return numbers.restrict(
+          numbers.select(gadgets.less(a, b), a, b),
+          {std::min(a->range.least, b->range.least), std::min(a->range.greatest, b->range.greatest)});
+    case Gadget::max:
+      return numbers.restrict(
+          numbers.select(gadgets.less(a, b), b, a),
+          {std::max(a->range.least, b->range.least), std::max(a->range.greatest, b->range.greatest)});
+    case Gadget::less: return numbers.fromBit(gadgets.less(a, b));
+    case Gadget::equal: return numbers.fromBit(gadgets.equal(a, b));
+    case Gadget::select: return numbers.select(gadgets.truth(a), b, terms[2]);
+    case Gadget::popcount: return gadgets.popcount(a);
+    case Gadget::wrap_unsigned:
+    case Gadget::wrap_signed: return gadgets.wrap(a, small(b), gadget == Gadget::wrap_signed);
+    case Gadget::narrow: return gadgets.narrow(a, rangeOf(b, terms[2]), gadgets.truth(terms[3]));
+    case Gadget::is_at: return numbers.fromBit(gadgets.isAt(a, small(b), small(terms[2])));
+    default: return computeInField(gadget, a, b);
+    }
+  }
+
+  Gadgets gadgets{numbers};
+  ArrayRef<Operation *> ops;
+  ArrayRef<uint32_t> sites;
+  uint64_t limit, nextCheck = 0;
+  std::map<uint32_t, uint64_t> elementsRead;
+  std::vector<Number *> offered;
+};
+
+Refusals pastLimit(Location location, const Limits &limits) {
+  return {refusalAt(location, Refusal::Kind::Limit,
+                    "the program takes more than the limit of " + std::to_string(limits.constraints) + " constraints")};
+}
+
+/// Sees from trip counts alone that a trace would be too large, before it starts.
+Refusals checkEstimate(ModuleOp lowered, const Limits &limits) {
+  DataFlow flow(lowered);
+  auto ranges = RangeAnalysis::compute(flow);
+  Frequencies runs(lowered, ranges.value());
+  double operations = 0;
+  Operation *busiest = lowered;
+  lowered.walk([&](constraint::GadgetOp gadget) {
+    operations += runs.of(gadget);
+    if (runs.of(gadget) > runs.of(busiest))
+      busiest = gadget;
+  });
+  // Sums are free, and a static condition may skip work, so this leaves a wide margin.
+  constexpr double margin = 8;
+  if (operations / margin > std::max(double(limits.constraints), 0x1p20))
+    return pastLimit(busiest->getLoc(), limits);
+  requireMemory(uint64_t(std::min(operations / margin * bytesPerOperation, 0x1p62)));
+  return {};
+}
+
+} // namespace
+
+Refusals trace(ModuleOp lowered, const Limits &limits, vm::Program &program) {
+  if (Refusals refusals = checkEstimate(lowered, limits); !refusals.empty())
+    return refusals;
+  vm::Program traced;
+  std::vector<Operation *> ops = emitBytecode(lowered, traced);
+  SiteTable siteTable(program);
+  auto sites = llvm::map_to_vector(ops, [&](Operation *op) { return siteTable.indexOf(op->getLoc()); });
+  Tracer tracer(*quat::modulusOf(&lowered.front()), ops, sites, limits.constraints);
+  try {
+    vm::PortValues none;
+    vm::Machine(traced, traced.main, sizeof(Number *)).run({none, none, nullptr, &tracer});
+    if (finishSystem(lowered, tracer.numbers, tracer.values, program) > limits.constraints)
+      throw PastLimit();
+  } catch (const PastLimit &) {
+    return pastLimit(tracer.current->getLoc(), limits);
+  }
+  return {};
+}
+
+} // namespace quatrain::constraints

@@ -1,0 +1,69 @@
+#include "backends/groth16/groth16.h"
+
+#include "backends/constraints/tracer.h"
+#include "backends/plain/plain.h"
+#include "passes/constraint/passes.h"
+#include "passes/quat/passes.h"
+
+using namespace mlir;
+
+namespace quatrain {
+namespace {
+
+class Groth16 : public Backend {
+  StringRef name() const override { return "groth16"; }
+
+  Refusals admit(ModuleOp module) const override {
+    // The gadgets need room for a few bits of carry.
+    if (auto prime = quat::modulusOf(&module.front());
+        !prime || *prime < 256 || !mpz_probab_prime_p(prime->get_mpz_t(), 16))
+      return {refusalAt(module.getLoc(), Refusal::Kind::Malformed, "`quat.modulus` must be a prime above 256")};
+    Refusals refusals;
+    int32_t prover = quat::everyone;
+    auto admitPort = [&](auto port) {
+      if (prover == quat::everyone)
+        prover = port.getParty();
+      if (port.getParty() != quat::everyone && port.getParty() != prover)
+        refusals.push_back(refusalAt(port.getLoc(), Refusal::Kind::Unsupported,
+                                     "under `groth16` only the prover has inputs and outputs of its own"));
+    };
+    module.walk([&](Operation *op) { TypeSwitch<Operation *>(op).Case<quat::InputOp, quat::OutputOp>(admitPort); });
+    return refusals;
+  }
+
+  /// The trace unrolls every loop and folds every constant by itself. Nothing is hoisted: a narrowing without a guard
+  /// is taken on trust, so it must stay where it is reached.
+  void addPasses(OpPassManager &passes, bool optimize) const override {
+    if (optimize) {
+      passes.addPass(createInlineCalls());
+      passes.addPass(createSimplify());
+      passes.addPass(createForwardStores());
+      passes.addPass(createRemoveDead());
+      passes.addPass(createDeferWraps());
+    }
+    passes.addPass(createFlattenConditions());
+    passes.addPass(createRemoveDead());
+    passes.addPass(createLowerToTerms());
+    passes.addPass(createExpandField());
+    passes.addPass(createRemoveDead());
+    passes.addPass(createNarrowWidths());
+  }
+
+  /// The bytecode is that of `plain`: the prover runs it to learn its own outputs, and where a run fails.
+  Refusals generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
+    OwningOpRef<ModuleOp> clear = module.clone();
+    if (Refusals refusals = plainBackend().generate(*clear, compilation, program); !refusals.empty())
+      return refusals;
+    compilation.lower(module, *this);
+    return constraints::trace(module, compilation.limits(), program);
+  }
+};
+
+} // namespace
+
+const Backend &groth16Backend() {
+  static const Groth16 backend;
+  return backend;
+}
+
+} // namespace quatrain
