@@ -10,6 +10,7 @@ namespace {
 /// Fletcher's sums over 64-bit words, in four lanes so that it costs about a cycle for 16 bytes.
 uint64_t checksumOf(std::span<const std::byte> payload) {
   using Lanes = uint64_t __attribute__((vector_size(16)));
+  constexpr size_t stride = 2 * sizeof(Lanes);
   Lanes sums[2]{}, weighted[2]{};
   auto absorb = [&](const std::byte *bytes) {
     for (int half = 0; half < 2; ++half) {
@@ -19,9 +20,9 @@ uint64_t checksumOf(std::span<const std::byte> payload) {
       weighted[half] += sums[half];
     }
   };
-  for (; payload.size() >= sizeof(sums); payload = payload.subspan(sizeof(sums)))
+  for (; payload.size() >= stride; payload = payload.subspan(stride))
     absorb(payload.data());
-  std::byte tail[sizeof(sums)]{};
+  std::byte tail[stride]{};
   std::ranges::copy(payload, tail);
   absorb(tail);
 
