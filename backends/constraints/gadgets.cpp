@@ -38,7 +38,7 @@ Number *Gadgets::input(uint32_t port, uint64_t element, const Range &range) {
   return numbers.add(numbers.restrict(numbers.fromBits(bits), {0, spread}), numbers.constant(range.least));
 }
 
-/// From the lowest bit up, the last that differs decides. Against a constant, one constraint covers two bits.
+/// From the lowest bit up, the last that differs decides. Against a constant, the bits that cannot are free.
 Bit Gadgets::lessByBits(Number *a, Number *b) {
   Range both = a->range.hull(b->range);
   const Bits &left = numbers.bitsOf(a), &right = numbers.bitsOf(b);

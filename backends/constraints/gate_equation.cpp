@@ -1,7 +1,5 @@
 #include "backends/constraints/gate_equation.h"
 
-#include <stdexcept>
-
 namespace quatrain::constraints {
 namespace {
 
@@ -36,7 +34,7 @@ GateEquation quadratic(const Cube &f) {
 }
 
 /// A sum that is nowhere 0, and whose product with the function has no cubic monomial.
-Linear cubicMultiplier(const Cube &f) {
+std::optional<Linear> cubicMultiplier(const Cube &f) {
   for (long x : {1, 2, 3, 4})
     for (long y : {1, -1, 2, -2, 3, -3, 4, -4})
       for (long z : {1, -1, 2, -2, 3, -3, 4, -4}) {
@@ -48,24 +46,27 @@ Linear cubicMultiplier(const Cube &f) {
         if (excess % f[xyz] == 0 && !vanishes)
           return multiplier;
       }
-  throw std::logic_error("a Boolean function has no constraint");
+  return std::nullopt;
 }
 
 /// (scale * output + sum) * multiplier is linear once the sum cancels the three quadratic monomials.
-GateEquation cubic(uint8_t table, const Cube &f) {
-  Linear b = cubicMultiplier(f);
+std::optional<GateEquation> cubic(uint8_t table, const Cube &f) {
+  auto multiplier = cubicMultiplier(f);
+  if (!multiplier)
+    return std::nullopt;
+  const Linear &b = *multiplier;
   Cube g = monomials([&](unsigned point) { return (table >> point & 1) * valueAt(b, point, 0); });
   long x = b[1], y = b[2], z = b[3], ofXy = g[xy] * z, ofXz = g[xz] * y, ofYz = g[yz] * x;
   Linear a = {0, (ofYz - ofXy - ofXz) * x, (ofXz - ofXy - ofYz) * y, (ofXy - ofXz - ofYz) * z, 2 * x * y * z};
   Cube c = monomials([&](unsigned point) { return valueAt(a, point, table >> point & 1) * valueAt(b, point, 0); });
-  return {a, b, {c[0], c[1], c[2], c[4]}};
+  return GateEquation{a, b, {c[0], c[1], c[2], c[4]}};
 }
 
 } // namespace
 
-const GateEquation &gateEquation(uint8_t table) {
+const std::optional<GateEquation> &gateEquation(uint8_t table) {
   static const auto equations = [] {
-    std::array<GateEquation, 256> all;
+    std::array<std::optional<GateEquation>, 256> all;
     for (unsigned each = 0; each < all.size(); ++each) {
       Cube f = monomials([&](unsigned point) { return each >> point & 1; });
       all[each] = f[xyz] == 0 ? quadratic(f) : cubic(each, f);

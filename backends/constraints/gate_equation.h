@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 namespace quatrain::constraints {
 
@@ -15,7 +16,8 @@ struct GateEquation {
   Linear a, b, c;
 };
 
-/// Bit `i` of `table` is the output where input `k` is bit `k` of `i`.
-const GateEquation &gateEquation(uint8_t table);
+/// Bit `i` of `table` is the output where input `k` is bit `k` of `i`. There is none only for some functions that one
+/// input can decide alone, such as the AND of three bits.
+const std::optional<GateEquation> &gateEquation(uint8_t table);
 
 } // namespace quatrain::constraints

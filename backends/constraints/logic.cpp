@@ -56,8 +56,7 @@ Bit Logic::apply(uint8_t table, llvm::SmallVector<Bit, 3> operands) {
     // An operand that is already paid for goes first, and then the one that frees the most atoms.
     auto merit = [&](const Bit &bit) { return std::pair(materialized.contains(normalized(bit)), bit.arity()); };
     Bit &chosen = *llvm::max_element(operands, [&](const Bit &a, const Bit &b) { return merit(a) < merit(b); });
-    Bit atom = Bit::atom(formOf(normalized(chosen)));
-    chosen = chosen.table & 1 ? ~atom : atom;
+    chosen = asAtom(chosen);
     atoms = atomsOf(operands);
   }
   return withoutIdleAtoms(tabulate(atoms, [&](unsigned point) {
@@ -68,27 +67,51 @@ Bit Logic::apply(uint8_t table, llvm::SmallVector<Bit, 3> operands) {
   }));
 }
 
+Bit Logic::asAtom(const Bit &bit) {
+  if (bit.arity() <= 1)
+    return bit;
+  return bit.table & 1 ? ~Bit::atom(formOf(~bit)) : Bit::atom(formOf(bit));
+}
+
 Form Logic::formOf(const Bit &bit) {
   if (bit.table & 1)
     return forms.add(Forms::one, formOf(~bit), -1);
   if (bit.arity() <= 1)
     return bit.atoms[0];
   auto [found, isNew] = materialized.try_emplace(bit);
-  if (isNew)
-    definitions[found->second = materialize(bit)] = bit;
+  if (isNew) {
+    found->second = materialize(bit);
+    definitions.try_emplace(found->second, bit);
+  }
   return found->second;
+}
+
+/// Where one value of an atom decides the function, the other leaves a function of two.
+Bit Logic::inTwoSteps(const Bit &bit) {
+  for (size_t k = 0;; ++k) {
+    auto given = [&](bool value) {
+      llvm::SmallVector<Bit, 3> operands = llvm::map_to_vector<3>(bit.atoms, Bit::atom);
+      operands[k] = Bit::constant(value);
+      return apply(bit.table, operands);
+    };
+    Bit ifSet = given(true), ifClear = given(false);
+    if (ifSet.arity() == 0 || ifClear.arity() == 0)
+      return apply(selectTable, {Bit::atom(bit.atoms.at(k)), asAtom(ifSet), asAtom(ifClear)});
+  }
 }
 
 Form Logic::materialize(const Bit &bit) {
   auto [x, y, z] = bit.atoms;
+  const auto &equation = gateEquation(bit.table);
+  if (!equation)
+    return formOf(inTwoSteps(bit));
   for (Form atom : bit.atoms)
     forms.flatten(atom);
   Form output = forms.variable(forms.hint(StepKind::Lookup, {bit.table}, {forms.combine({{x, 1}, {y, 2}, {z, 4}})}));
   auto side = [&](const Linear &l) {
     return forms.combine({{Forms::one, l[0]}, {x, l[1]}, {y, l[2]}, {z, l[3]}, {output, l[4]}});
   };
-  const GateEquation &equation = gateEquation(bit.table);
-  forms.constrain(side(equation.a), side(equation.b), side(equation.c));
+  forms.constrain(side(equation->a), side(equation->b), side(equation->c));
   return output;
 }
 

@@ -1,4 +1,4 @@
-// Boolean logic at one constraint for any function of up to three bits.
+// Boolean logic at one constraint for most functions of up to three bits, and two for the rest.
 #pragma once
 
 #include "backends/constraints/forms.h"
@@ -38,6 +38,8 @@ public:
   Bit isZero(Form form);
 
 private:
+  Bit asAtom(const Bit &bit);
+  Bit inTwoSteps(const Bit &bit);
   Form materialize(const Bit &bit);
 
   Forms &forms;
