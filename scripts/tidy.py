@@ -1,0 +1,50 @@
+"""Runs clang-tidy on our sources, skipping each that has passed before with the same headers and checks.
+
+python scripts/tidy.py CLANG_TIDY BUILD_FOLDER
+"""
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PASSED = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache"), "quatrain", "tidy")
+# The precompiled header and the outputs change nothing that is checked.
+BUILD_ONLY = re.compile(r" -Xclang -include(-pch)? -Xclang (\"[^\"]*\"|\S+)| -o \S+ -c .*$")
+
+
+def complaints(tidy: str, settings: bytes, entry: dict[str, str]) -> str:
+    compiler, *flags = shlex.split(BUILD_ONLY.sub("", entry["command"]))
+    run = partial(subprocess.run, cwd=entry["directory"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    text = run([compiler, *flags, "-E", "-C", "-P", entry["file"]]).stdout
+    mark = PASSED / hashlib.sha256((settings + repr(flags).encode() + text).replace(bytes(ROOT), b"")).hexdigest()
+    if mark.exists():
+        return ""
+    checked = run([tidy, "--quiet", entry["file"], "--", *flags])
+    if checked.returncode != 0:
+        return checked.stdout.decode() or f"{entry['file']}: status {checked.returncode}\n"
+    mark.touch()
+    return ""
+
+
+def main(tidy: str, build: str) -> int:
+    PASSED.mkdir(parents=True, exist_ok=True)
+    settings = subprocess.check_output([tidy, "--version"]) + (ROOT / ".clang-tidy").read_bytes()
+    entries = json.loads(Path(build, "compile_commands.json").read_text())
+    foreign = (ROOT / ".venv", Path(build).resolve())
+    ours = [entry for entry in entries if not any(map(Path(entry["file"]).is_relative_to, foreign))]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        found = "".join(pool.map(partial(complaints, tidy, settings), ours))
+    print(found or f"clang-tidy: {len(ours)} files are clean")
+    return 1 if found else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
