@@ -10,6 +10,8 @@ PARAMETERS = (
     "big: [u4; 1 << 24] from all, f: field from all, x: fixed<8, 2> from all"
 )
 
+GAP = "fn gap(a: int, b: int) -> int { if a >= b { a - b } else { b - a } }"
+
 INTERVALS = [
     "let _v: u4 = s & 15;",
     "let _v: u8 = a | b ^ 7;",
@@ -66,6 +68,9 @@ CONDITIONS = [
     "if x != 0 { let _v = div(1, x, 4); }",
     "if f != 0 { let _v = 1 / f; }",
     "if x > 0 { let _v = div(1, x, 4); }",
+    "let mut v = 0; for e in big { v += if e >= k { e - k } else { k - e }; } let _w: u28 = v;",
+    "let (mut p, mut q) = (a, b); while p != q limit 1 << 30 { if p > q { p -= q; } else { q -= p; } } let _v: u8 = p;",
+    "let mut q = b; if a >= q { q = t[k]; let _v: u8 = a - q; } // E0401",
     "if a > 255 { let _v: u1 = a / 0; }",
     "let mut u = t; if u[k] < 4 { u[0] = a; let _v = t[u[k]]; } // E0403",
     "let mut i = k; if t[i] < 4 { i = 3 - i; let _v = t[t[i]]; } // E0403",
@@ -87,6 +92,7 @@ LOOPS = [
     "for i in 0..4 { assert t[i] < 4; } let _v = t[t[k]];",
     "for i in 0..1 << 24 { let _v = big[i]; }",
     "let mut v = 0; for _ in 0..1 << 40 { v += a; } let _w: u48 = v;",
+    "let mut v = 0; for _ in 0..1 << 40 { v = a + v - k + 3; } let _w: u49 = v;",
     "let mut v: u48 = 0; for _ in 0..1 << 40 { v += a; }",
     "let mut v = 1 << 30; for _ in 0..1 << 30 { if a > b { v -= 1; } } let _w: u31 = v;",
     "let mut v = 0; for _ in 0..1 << 30 { v += 1; } let _w = a / (v - (1 << 30) + 1);",
@@ -113,6 +119,7 @@ LOOPS = [
 SOLVER = [
     "let _v: u8 = if a >= b { a - b } else { b - a };",
     "let v = if a >= b { a - b } else { b - a }; let _w: u8 = v;",
+    "let _v: u8 = if a + 1 > b { a - b } else { 0 };",
     "let _v: u8 = max(a, b) - min(a, b);",
     "let _v: u8 = gap(a, b);",
     "let fits = a < 4; if fits { let _v = t[a]; }",
@@ -159,9 +166,7 @@ STATIC = [
 
 @pytest.mark.parametrize("body", INTERVALS + CONDITIONS + LOOPS + SOLVER + STATIC)
 def test_promise(expect, body):
-    expect(
-        f"fn gap(a: int, b: int) -> int {{ if a >= b {{ a - b }} else {{ b - a }} }}\nfn main({PARAMETERS}) {{\n{body}\n}}"
-    )
+    expect(f"{GAP}\nfn main({PARAMETERS}) {{\n{body}\n}}")
 
 
 def test_a_function_is_checked_at_each_call(expect):

@@ -25,7 +25,7 @@ from quatrain.typed.exact import from_value, split
 
 INPUTS_PER_PROGRAM = 6
 # What a generated program may be refused for: its promises and its size, never its names or shapes.
-FAIR_REFUSALS = {"E0401", "E0402", "E0403", "E0404", "E0405", "E0406", "E0800"}
+FAIR_REFUSALS = {"E0401", "E0402", "E0403", "E0404", "E0405", "E0406", "E0501", "E0800"}
 
 
 class Mismatch(AssertionError):

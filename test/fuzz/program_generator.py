@@ -124,7 +124,8 @@ class Generator:
     def body(self, parameters, result, most):
         self.result = result
         with self.scope(*parameters):
-            lines = [self.let(shape, mutable=True) for shape in (INTEGER, Array(INTEGER, 4))]
+            # No input reaches `steps` but through conditions, so it may or may not serve as a loop's bound.
+            lines = ["let mut steps = 1;", *(self.let(shape, mutable=True) for shape in (INTEGER, Array(INTEGER, 4)))]
             lines += self.statements(most, 3)
             return [*lines, self.observed(result)]
 
@@ -160,6 +161,8 @@ class Generator:
             return lines
         if roll < 0.48:
             return [f"if {self.condition(1)} {{ {self.exit()} }}" if self.chance(0.9) else self.exit()]
+        if roll < 0.5 and self.chance(0.7):
+            return [f"steps {self.choose('+= 1', '= 2', '*= -1')};"]
         if roll < 0.51:
             return [f"assert {self.condition(1)} || {self.condition(1)};"]
         return [self.let(self.shape(), self.chance(0.7)) if roll < 0.64 else self.assignment()]
@@ -190,7 +193,8 @@ class Generator:
         place = place()
         if self.chance(0.1) and not type_:
             other, other_shape, other_type = self.random.choice(places)
-            return f"({place}, {other()}) = ({self.value(shape, 1)}, {self.fitted(other_type, self.value(other_shape, 1))});"
+            first, second = self.value(shape, 1), self.fitted(other_type, self.value(other_shape, 1))
+            return f"({place}, {other()}) = ({first}, {second});"
         if shape == INTEGER and not type_ and self.chance(0.6):
             operator = self.choose("+", "+", "+", "+", "-", "-", "^", "|", "&", "*", ">>", "%")
             operand = {"*": "-2", ">>": "1", "%": "7"}.get(operator) or self.value(INTEGER, 1)
@@ -213,7 +217,10 @@ class Generator:
                 [Variable(name, element)],
             )
         else:
-            start, end = self.choose(0, 0, 0, 1, -1, *counters), self.choose(4, 4, 4, 3, 1, 7, *counters)
+            start, end = (
+                self.choose(0, 0, 0, 1, -1, *counters),
+                self.choose(4, 4, 4, 3, 1, 7, 19, "steps % 5", *counters),
+            )
             head, variables = (
                 f"for {name} in {start}{self.choose('..', '..', '..=')}{end}",
                 [Variable(name, INTEGER, is_counter=True)],
@@ -325,9 +332,7 @@ class Generator:
             options += [
                 mapped,
                 lambda: f"reverse({self.value(shape, depth)})",
-                lambda: (
-                    f"concat({self.value(Array(element, first), depth)}, {self.value(Array(element, length - first), depth)})"
-                ),
+                lambda: f"concat({', '.join(self.value(Array(element, n), depth) for n in (first, length - first))})",
                 lambda: self.slice(self.value(Array(element, length + 2), depth), length + 2, length, depth),
             ]
         if depth >= 0 and length and element in (BOOL, INTEGER):
@@ -340,27 +345,30 @@ class Generator:
         def a():
             return self.value(INTEGER, depth)
 
+        def divisor():
+            return self.choose("3", "4", "-5", "-2", lambda: f"({a()} | 1)", lambda: f"(abs({a()}) + 1)")
+
+        def numbers():
+            return self.value(Array(INTEGER, self.choose(1, 4)), depth)
+
         def guarded():
             x, y, table = a(), a(), self.value(Array(INTEGER, 4), 0)
+            lowest, end = self.choose(0, 0, 0, 0, -1), self.choose(4, 4, 4, 3, 5)
             return self.choose(
                 f"if {y} != 0 {{ {x} {self.choose('/', '%')} {y} }} else {{ 1 }}",
-                f"if {x} >= {self.choose(0, 0, 0, 0, -1)} && {x} < {self.choose(4, 4, 4, 3, 5)} {{ {table}[{x}] }} else {{ {y} }}",
+                f"if {x} >= {lowest} && {x} < {end} {{ {table}[{x}] }} else {{ {y} }}",
                 f"if {x} < 0 || {x} > 7 {{ {y} }} else {{ TABLE[{x}] }}",
                 f"if {x} >= {y} {{ popcount({x} - {y}) }} else {{ popcount({y} - {x} - {self.choose(0, 1, 1, 2)}) }}",
             )
 
         return self.choose(
             *[lambda: f"{a()} {self.choose('+', '+', '-', '-', '*', '&', '|', '^')} {a()}"] * 8,
-            lambda: (
-                f"{a()} {self.choose('/', '%')} {self.choose('3', '4', '-5', '-2', f'({a()} | 1)', f'(abs({a()}) + 1)')}"
-            ),
+            lambda: f"{a()} {self.choose('/', '%')} {divisor()}",
             lambda: f"{a()} {self.choose('<<', '>>')} {self.choose('1', '3', f'({a()} & 7)')}",
             lambda: f"{self.choose('-', '~')}{a()}",
             lambda: f"wrap(i4, {a()}) ** {self.choose(0, 2, 3)}",
             lambda: f"{self.choose('min', 'max')}({a()}, {a()})",
-            lambda: (
-                f"{self.choose('sum', 'sum', 'min', 'max', 'len')}({self.value(Array(INTEGER, self.choose(1, 4)), depth)})"
-            ),
+            lambda: f"{self.choose('sum', 'sum', 'min', 'max', 'len')}({numbers()})",
             lambda: f"{self.choose('wrap', 'saturate')}({self.bounded(INTEGER)}, {a()})",
             lambda: self.choose(f"abs({a()})", f"low(3, {a()})", f"checked(i8, {a()})", f"popcount({a()} & 255)"),
             lambda: f"int({self.value(FIELD if self.with_field and self.chance(0.4) else BOOL, depth)})",
@@ -402,6 +410,10 @@ class Generator:
             relation = self.choose("<", "<=", ">", ">=", "==", "!=")
             return f"{self.value(shape, depth - 1)} {relation} {self.choose(self.value(INTEGER, depth - 1), '2', '0')}"
 
+        def connected():
+            connective = self.choose("&&", "||", "&&", "||", "&", "|", "^")
+            return f"({self.condition(depth - 1)}) {connective} ({self.condition(depth - 1)})"
+
         def equality():
             shape = self.shape(1)
             return f"{self.value(shape, depth - 1)} {self.choose('==', '!=')} {self.value(shape, depth - 1)}"
@@ -409,12 +421,7 @@ class Generator:
         if depth <= 0 or self.chance(0.5):
             return comparison()
         return self.choose(
-            *[
-                lambda: (
-                    f"({self.condition(depth - 1)}) {self.choose('&&', '||', '&&', '||', '&', '|', '^')} ({self.condition(depth - 1)})"
-                )
-            ]
-            * 4,
+            *[connected] * 4,
             lambda: f"!({self.condition(depth - 1)})",
             lambda: f"{self.choose('any', 'all')}({self.value(Array(BOOL, self.choose(0, 3)), depth)})",
             lambda: self.value(BOOL, 0),

@@ -223,13 +223,36 @@ def _part(node: syntax.Member | syntax.Part, base: tree.Expression) -> tree.Expr
     return tree.Part(node.span, shape, base, position)
 
 
+def _evident(condition: tree.Expression) -> bool | None:
+    """The value of a condition that constants decide."""
+    if isinstance(condition, tree.Logical):
+        left, right = _evident(condition.left), _evident(condition.right)
+        return condition.decisive if condition.decisive in (left, right) else left if left == right else None
+    return bool(condition.value) if isinstance(condition, tree.Constant) else None
+
+
+def _arm(scope: Scope, node: syntax.Block, is_ruled_out: bool) -> tree.Expression:
+    """An arm that is ruled out may hold constants that make no sense, as `if L > 0 { [0; L - 1] … }` does."""
+    if not is_ruled_out:
+        return expression(scope, node)
+    outer = scope.is_ruled_out, scope.valid
+    scope.is_ruled_out, scope.valid = True, True
+    body = expression(scope, node)
+    if not scope.valid:
+        body = tree.Block(node.span, shapes.NEVER, (), tree.Record(node.span, shapes.NEVER, (), ()))
+    scope.is_ruled_out, scope.valid = outer
+    return body
+
+
 def _if(scope: Scope, node: syntax.If) -> tree.Expression:
-    conditions, bodies = [], []
+    conditions, bodies, is_decided = [], [], False
     for arm in node.arms:
         conditions.append(coerce(scope, expression(scope, arm.condition), shapes.BOOL))
-        bodies.append(expression(scope, arm.body))
+        outcome = _evident(conditions[-1])
+        bodies.append(_arm(scope, arm.body, is_ruled_out=is_decided or outcome is False))
+        is_decided |= outcome is True
     if node.otherwise:
-        bodies, shape = unify(scope, [*bodies, expression(scope, node.otherwise)], "arm")
+        bodies, shape = unify(scope, [*bodies, _arm(scope, node.otherwise, is_ruled_out=is_decided)], "arm")
     else:
         label = Label(node.arms[0].condition.span, "with no `else`, this `if` has no value")
         bodies, shape = [*[coerce(scope, body, shapes.UNIT, label) for body in bodies], unit(node.span)], shapes.UNIT

@@ -24,17 +24,22 @@ Bindings: TypeAlias = tuple[tuple[str, Size | Shape], ...]
 
 @dataclass(frozen=True, slots=True)
 class _Header:
-    parameters: list[tuple[syntax.Parameter, Declared]]
+    parameters: list[tuple[tree.Variable, Declared]]
     result: Declared
 
 
 def _header(scope: Scope, item: syntax.Function) -> _Header:
-    parameters = [
-        (each, Declared(declared.resolve(scope, each.type), f"the argument for `{each.name.text}`", each.type.span))
-        for each in item.parameters
-        if each.type
-    ]
-    results = [declared.resolve(scope, result.type) for result in item.results]
+    parameters = []
+    with scope.block():
+        for each in item.parameters:
+            if each.type:
+                name, type_ = each.name.text, declared.resolve(scope, each.type)
+                variable = tree.Variable(name, each.name.span, type_, shapes.shape_of(type_), each.mutable)
+                parameters.append((variable, Declared(type_, f"the argument for `{name}`", each.type.span)))
+                # A later type may take its `len`, but is more likely to mean an item of the same name.
+                if not scope.find_item(name):
+                    scope.declare(variable)
+        results = [declared.resolve(scope, result.type) for result in item.results]
     result = results[0] if len(results) == 1 else types.Tuple(tuple(results))
     if any(each is shapes.INVALID for each in results):
         result = shapes.INVALID
@@ -51,10 +56,7 @@ def define(scope: Scope, item: syntax.Function, bindings: Bindings | None) -> tr
     scope.locals.update(bindings)
     header = _header(scope, item)
     scope.result = header.result
-    parameters = [
-        tree.Variable(each.name.text, each.name.span, wanted.type, shapes.shape_of(wanted.type), each.mutable)
-        for each, wanted in header.parameters
-    ]
+    parameters = [variable for variable, _ in header.parameters]
     for parameter in parameters:
         scope.declare(parameter)
     return _with_body(scope, item.name.text, item.name.span, tuple(parameters), item.body)
@@ -153,6 +155,7 @@ def call(scope: Scope, node: syntax.Call, module: Module, item: syntax.Function)
                 bindings[parameter.name.text] = Size(declared.integer_of(scope, argument, role))
         callee.locals.update(bindings)
         callee.is_generic, callee.call = scope.is_generic, CallSite(name, node.span)
+    callee.is_ruled_out = scope.is_ruled_out
     header = _header(callee, item)
     if not callee.valid:
         raise Refused
@@ -164,7 +167,7 @@ def call(scope: Scope, node: syntax.Call, module: Module, item: syntax.Function)
         return tree.Block(node.span, result, tuple(values), tree.Invalid(node.span, result))
     if is_generic:
         function = checker.function(module, item, tuple(bindings.items()), node.span)
-    if function.depth >= checker.limits.nesting:
+    if function.depth > checker.limits.nesting:
         function.depth = 0
         raise Refused(checker.limits.exceeded("nesting", "calls are nested too deeply", node.span))
     scope.valid &= function.valid

@@ -171,7 +171,11 @@ class Checker:
         from quatrain.inputs import read_value
 
         name = item.name.text
-        value = read_value(self._defines[name], type_, name, limits=self.limits, warn=self._warner(item))
+        raw = self._defines[name]
+        is_bytes = isinstance(raw, Mapping) and ("hex" in raw or "text" in raw)
+        if is_bytes and isinstance(type_, types.Array) and not item.type and type_.element == shapes.NUMBER:
+            type_ = types.Array(types.Number.unsigned(8), type_.length)
+        value = read_value(raw, type_, name, limits=self.limits, warn=self._warner(item))
         self.program.defines[name] = type_, value
         return tree.Constant(item.name.span, shapes.shape_of(type_), from_value(value, type_, fewest_bits=True))
 
@@ -211,7 +215,7 @@ class Checker:
             call = CallSite(item.name.text, use) if bindings else None
             if len(self._functions) >= self.limits.specialisations:
                 raise Refused(self.limits.exceeded("specialisations", "functions are specialised too often", use))
-            if self._call_depth >= self.limits.nesting:
+            if self._call_depth > self.limits.nesting:
                 raise Refused(self.limits.exceeded("nesting", "calls are nested too deeply", use))
             with self._working_on(item, use, call):
                 self._call_depth += 1

@@ -53,6 +53,9 @@ class Declared:
     span: Span | None = None
 
 
+_ERRORS_OF_VALUES = ("E0302", "E0303", "E0401", "E0403", "E0404", "E0405", "E0406")
+
+
 class Scope:
     """One function, test or item being checked."""
 
@@ -69,6 +72,8 @@ class Scope:
         """Whether this is a generic function apart from any call, so that some constants have no value."""
         self.call: CallSite | None = None
         """The call for which a generic function's parameter types are being resolved."""
+        self.is_ruled_out = False
+        """Whether a constant condition keeps this code from running, so that only its names and shapes count."""
         self.valid = True
         self.call_depth = 0
         self.declared: list[tree.Variable] = []
@@ -79,7 +84,7 @@ class Scope:
     def report(self, problem: Refused | Diagnostic) -> None:
         diagnostic = problem.diagnostic if isinstance(problem, Refused) else problem
         self.valid = False
-        if diagnostic:
+        if diagnostic and not (self.is_ruled_out and diagnostic.code in _ERRORS_OF_VALUES):
             calls = (*diagnostic.calls, *filter(None, [self.call]), *self.checker.generic_calls())
             self.checker.report(replace(diagnostic, calls=calls))
 

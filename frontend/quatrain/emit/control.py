@@ -111,7 +111,7 @@ def _outcome(body: Body, node: tree.Expression, storage: Storage) -> Leaves:
     body.fact(node)
     if walk.effects(node).exits:
         _unless_exited(body)
-    return body.code.get(storage)
+    return [body.code.cells.pop(place, ZERO) if isinstance(place, Cell) else place for place in storage]
 
 
 def choice(body: Body, node: tree.If) -> Leaves:

@@ -191,7 +191,8 @@ def keep_promise(value: Exact, type_: Type, subject: str) -> None:
         case Unbounded(is_fixed=False):
             integer(value)
         case Array(element) if shapes.promises_anything(element):
-            for each in value:
+            # The elements of a repeated array are one object.
+            for each in {id(each): each for each in value}.values():
                 keep_promise(each, element, subject)
         case Tuple(parts):
             for each, part in zip(value, parts, strict=True):

@@ -62,12 +62,19 @@ class Analysis:
     """Failures that no summarised loop is to blame for."""
     iterations: int = 0
     """Taken one at a time so far."""
+    passes: int = 0
+    """Over the body of any loop so far, whether for one iteration or for a summary."""
     unrolled_trips: int = 1
     """The product of the trips of the enclosing loops that are taken one iteration at a time."""
+    nest: list[tuple[int, int]] = field(default_factory=list)
+    """Each enclosing loop's bit, and about how many iterations it takes in all."""
+    nest_sizes: dict[int, int] = field(default_factory=dict)
+    """For each loop's bit, about how many iterations it, or the busiest loop inside it, takes in all."""
     always_unrolled: set[tree.Expression] = field(default_factory=set)
     selectors: dict[tree.Expression, tuple[Any, ...]] = field(default_factory=dict)
     """Of the latest read of each place."""
-    latest_operands: list[Any] = field(default_factory=list)
+    operands: dict[tree.Expression, list[Any]] = field(default_factory=dict)
+    """Of the latest evaluation of each operation."""
     _serials: itertools.count[int] = field(default_factory=itertools.count)
     _calls: list[tuple[CallSite, Frame]] = field(default_factory=list)
     _outcomes: dict[Hashable, _Outcome] = field(default_factory=dict)

@@ -9,7 +9,7 @@ from quatrain.check.ranges import intervals, places
 from quatrain.check.ranges.intervals import down, narrowed, up
 from quatrain.check.ranges.state import State, Unreachable
 from quatrain.check.ranges.values import LOOPS, UNIT, Scalar, Value, tainted
-from quatrain.typed import tree, walk
+from quatrain.typed import shapes, tree, walk
 
 if TYPE_CHECKING:
     from quatrain.check.ranges.analysis import Analysis
@@ -51,7 +51,7 @@ def _outcomes(branches: Branches) -> Scalar:
 def _simple(analysis: Analysis, node: tree.Expression) -> Branches:
     value = analysis.number(node)
     compares = isinstance(node, tree.Apply) and node.operation in _NEGATED
-    sides = analysis.latest_operands if compares else None
+    sides = analysis.operands[node] if compares else None
     branches = _split(analysis, node, value, sides if sides and type(sides[0]) is Scalar else None)
     if type(node) is not tree.Constant:
         analysis.log[-1] = node, _outcomes(branches)
@@ -82,6 +82,10 @@ def _narrow_sides(analysis: Analysis, state: State, node: tree.Apply, relation: 
         for operand, old, new in zip(node.operands, sides, (left, right), strict=True):
             if new is not old:
                 places.narrow(analysis, state, operand, new)
+        if node.operands[0].shape == shapes.NUMBER and left.lo < left.hi and right.lo < right.hi:
+            difference = _such_that(intervals.subtract(left, right), relation, intervals.point(0))
+            if difference:
+                places.note_difference(analysis, state, node.operands[0], node.operands[1], difference)
     return True
 
 

@@ -50,6 +50,7 @@ class Loop:
         """Runs the body for any of these positions. Gives the state at its end, and a comprehension's element."""
         analysis, node, target = self.analysis, self.node, self.target
         end = element = None
+        analysis.passes += 1
         try:
             if isinstance(node, tree.While):
                 self._test(node)
@@ -89,11 +90,13 @@ def run(analysis: Analysis, node: tree.For | tree.While) -> Value:
     frame.enter_condition(loop.trips.sources & LOOPS)
     if not loop.collects:
         frame.loops.append(loop.target)
+    _measure(loop)
     try:
         _run(loop)
         if isinstance(node, tree.While):
             _check_limit(loop, node)
     finally:
+        analysis.nest.pop()
         frame.conditions.pop()
         frame.exits.pop((loop.target, "break"), None)
         if not loop.collects:
@@ -138,6 +141,15 @@ def _begin(analysis: Analysis, node: tree.For | tree.While) -> Loop:
     return Loop(analysis, node, analysis.cache.loop(node), trips, Target(analysis.frame.tick()), counters, start, array)
 
 
+def _measure(loop: Loop) -> None:
+    analysis = loop.analysis
+    trips = 1 if loop.use.leaves_early else max((loop.trips.lo + loop.trips.hi) // 2, 1)
+    size = trips * (analysis.nest[-1][1] if analysis.nest else 1)
+    analysis.nest.append((loop.use.bit, size))
+    for bit, _ in analysis.nest:
+        analysis.nest_sizes[bit] = max(analysis.nest_sizes.get(bit, 0), size)
+
+
 def _run(loop: Loop) -> None:
     analysis, effort = loop.analysis, loop.analysis.effort
     if loop.node not in analysis.always_unrolled:
@@ -153,11 +165,16 @@ def _run(loop: Loop) -> None:
         Summary(loop, done).run(may_give_up=False)
 
 
+def _is_spent(analysis: Analysis, iterations: int) -> bool:
+    """A round that is meant to be quick also counts the summaries inside its iterations."""
+    return (analysis.iterations if iterations == MOST_ITERATIONS else analysis.passes) >= 2 * iterations
+
+
 def _affords(loop: Loop, done: int, iterations: int) -> bool:
     """A loop that may leave early is worth starting however long it is."""
     analysis, trips = loop.analysis, loop.trips.hi - done
     if trips <= 1 or loop.use.leaves_early:
-        return trips <= 1 or analysis.iterations < 2 * iterations
+        return trips <= 1 or not _is_spent(analysis, iterations)
     return max(analysis.unrolled_trips * trips, analysis.iterations + trips) <= 2 * iterations
 
 
@@ -170,7 +187,7 @@ def _unroll(loop: Loop, done: int, iterations: int) -> int | None:
     analysis.unrolled_trips *= 1 if loop.use.leaves_early else max(trips.hi - done, 1)
     try:
         for position in range(done, trips.hi):
-            if loop.use.leaves_early and not _affords(loop, position, iterations):
+            if trips.hi - position > 1 and _is_spent(analysis, iterations):
                 return position
             if position >= trips.lo:
                 _may_finish(loop, position)

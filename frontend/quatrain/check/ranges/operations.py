@@ -6,11 +6,11 @@ import functools
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from quatrain.check.ranges import intervals, obligations, values
+from quatrain.check.ranges import intervals, obligations, places, values
 from quatrain.check.ranges.intervals import BINARY, LONGEST_SHIFT, point
 from quatrain.check.ranges.obligations import integer, nonzero, small_enough, within
 from quatrain.check.ranges.state import Unreachable
-from quatrain.check.ranges.values import UNIT, Parts, Row, Scalar, Value, scalar
+from quatrain.check.ranges.values import LOOPS, UNIT, Parts, Row, Scalar, Value, scalar
 from quatrain.typed import tree
 from quatrain.types import Number
 
@@ -21,7 +21,7 @@ _LONGEST_COMPARED = 64
 
 
 def apply(analysis: Analysis, node: tree.Apply) -> Value:
-    operands = analysis.latest_operands = [analysis.evaluate(operand) for operand in node.operands]
+    operands = analysis.operands[node] = [analysis.evaluate(operand) for operand in node.operands]
     value = _OPERATIONS[node.operation](analysis, node, *operands)
     if analysis.effort.with_terms:
         return analysis.tag(value, node.operation, *operands, detail=node.type)
@@ -30,6 +30,13 @@ def apply(analysis: Analysis, node: tree.Apply) -> Value:
 
 def _arithmetic(analysis: Analysis, node: tree.Apply, a: Scalar, b: Scalar) -> Value:
     return small_enough(analysis, node, BINARY[node.operation](a, b))
+
+
+def _subtract(analysis: Analysis, node: tree.Apply, a: Scalar, b: Scalar) -> Value:
+    difference = intervals.subtract(a, b)
+    if analysis.state.places and (known := places.known_difference(analysis, node)):
+        difference = intervals.meet(difference, known, known.sources & LOOPS) or difference
+    return small_enough(analysis, node, difference)
 
 
 def _multiply(analysis: Analysis, node: tree.Apply, a: Scalar, b: Scalar) -> Value:
@@ -184,7 +191,7 @@ def _plain(operate: Callable[..., Value]) -> Callable[..., Value]:
 
 
 _OPERATIONS: dict[str, Callable[..., Value]] = {
-    **dict.fromkeys(("+", "-", "min", "max"), _arithmetic),
+    **dict.fromkeys(("+", "min", "max"), _arithmetic),
     **dict.fromkeys(("/", "%", "<<", ">>", "&", "|", "^"), _on_integers),
     **{symbol: _plain(BINARY[symbol]) for symbol in ("<", "<=", ">", ">=")},
     **dict.fromkeys(("floor", "round"), _rounded),
@@ -194,6 +201,7 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
     **dict.fromkeys(("from_bits", "from_bytes"), _from_digits),
     **dict.fromkeys(("sum", "field_sum"), _sum),
     **dict.fromkeys(("field+", "field-", "field*", "field/", "field**"), _field_arithmetic),
+    "-": _subtract,
     "*": _multiply,
     "**": _power,
     "~": lambda analysis, node, a: intervals.complement(integer(analysis, node.operands[0], a)),

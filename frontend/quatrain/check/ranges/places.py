@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import TYPE_CHECKING
 
 from quatrain.check.ranges import intervals, obligations, values
@@ -14,6 +14,8 @@ from quatrain.typed import tree
 
 if TYPE_CHECKING:
     from quatrain.check.ranges.analysis import Analysis
+
+_PLACES = tree.Read, tree.Index, tree.Part
 
 
 def read_variable(analysis: Analysis, node: tree.Read) -> Value:
@@ -113,9 +115,9 @@ def _updated(value: Value, selectors: tuple[Selector, ...], change: Callable[[Va
 
 def assign(analysis: Analysis, node: tree.Assign) -> Value:
     value, added = analysis.evaluate(node.value), None
-    if analysis.state.changes and (addition := analysis.cache.addition(node)):
-        added = analysis.latest_operands[addition.operand]
-        added = intervals.negate(added) if addition.sum.operation == "-" else added
+    for addend in analysis.cache.addends(node) if analysis.state.changes else ():
+        term = analysis.operands[addend.sum][addend.operand]
+        added = intervals.BINARY[addend.sum.operation](added or intervals.point(0), term)
     _store(analysis, node.targets, value, added)
     return UNIT
 
@@ -172,6 +174,32 @@ def _apart(a: Selector, b: Selector) -> bool:
     if isinstance(a, int) or isinstance(b, int):
         return a != b
     return a.index.hi + (a.length or 1) <= b.index.lo or b.index.hi + (b.length or 1) <= a.index.lo
+
+
+def _difference_key(analysis: Analysis, left: tree.Expression, right: tree.Expression) -> Hashable | None:
+    if not isinstance(left, _PLACES) or not isinstance(right, _PLACES):
+        return None
+    spellings = analysis.cache.place(left).spelling, analysis.cache.place(right).spelling
+    return None if None in spellings else spellings
+
+
+def note_difference(
+    analysis: Analysis, state: State, left: tree.Expression, right: tree.Expression, difference: Scalar
+) -> None:
+    """Records the range of `left - right` after a comparison of two places, until any variable in them is assigned."""
+    if key := _difference_key(analysis, left, right):
+        a, b = analysis.cache.place(left), analysis.cache.place(right)
+        assert a.variable and b.variable
+        state.places[key] = KnownPlace(a.variable, (), a.in_indices | b.in_indices | {b.variable}, difference)
+
+
+def known_difference(analysis: Analysis, node: tree.Apply) -> Scalar | None:
+    left, right = node.operands
+    known = analysis.state.places
+    if found := known.get(_difference_key(analysis, left, right)):
+        return found.value
+    found = known.get(_difference_key(analysis, right, left))
+    return intervals.negate(found.value) if found else None
 
 
 def narrow(analysis: Analysis, state: State, node: tree.Expression, value: Scalar) -> None:

@@ -29,6 +29,7 @@ class _Prover:
         self._failures: dict[Obligation, Failure] = {}
         self._counterexamples: dict[Obligation, tuple[Failure, str]] = {}
         self._blamed = 0
+        self._nest_sizes: dict[int, int] = {}
 
     def prove(self) -> list[Diagnostic]:
         try:
@@ -50,21 +51,24 @@ class _Prover:
         self._round(Effort())
         self._unroll_blamed(_FEW_ITERATIONS)
         self._ask_z3(0, 0)
-        has_loops = self._cache.loop_count > 0
-        if has_loops:
-            self._ask_z3(LOOPS, _FEW_ITERATIONS_FOR_Z3)
-        self._unroll_blamed(MOST_ITERATIONS)
-        if self._blamed:
-            self._ask_z3(self._blamed, _FEW_ITERATIONS)
-        if has_loops and self._failures:
-            # A loop can bear on a value that it does not compute, by asserting something of it.
-            self._round(Effort(LOOPS, 2 * _FEW_ITERATIONS))
+        if small := self._loops_within(_FEW_ITERATIONS_FOR_Z3):
+            self._ask_z3(small, _FEW_ITERATIONS_FOR_Z3)
+        self._unroll_blamed(MOST_ITERATIONS, self._loops_within(MOST_ITERATIONS))
+        if blamed := self._blamed & self._loops_within(_FEW_ITERATIONS) & ~small:
+            self._ask_z3(blamed | small, _FEW_ITERATIONS)
+        # A loop can bear on a value that it does not compute, by asserting something of it.
+        if self._failures and (rest := self._loops_within(_FEW_ITERATIONS)):
+            self._round(Effort(rest, 2 * _FEW_ITERATIONS))
 
-    def _unroll_blamed(self, iterations: int) -> None:
+    def _loops_within(self, iterations: int) -> int:
+        """Allows half as many again, since the size of a triangular nest is overestimated."""
+        return sum(bit for bit, size in self._nest_sizes.items() if size <= iterations * 3 // 2)
+
+    def _unroll_blamed(self, iterations: int, allowed: int = LOOPS) -> None:
         """Following one loop more closely can turn up another that is to blame."""
         tried = 0
-        while self._failures and self._blamed & ~tried:
-            tried = self._blamed
+        while self._failures and self._blamed & allowed & ~tried:
+            tried = self._blamed & allowed
             self._round(Effort(tried, iterations))
 
     def _ask_z3(self, unrolled: int, iterations: int) -> None:
@@ -81,6 +85,7 @@ class _Prover:
                 raise
             self._failures |= analysis.hopeless
             return
+        self._nest_sizes = analysis.nest_sizes | self._nest_sizes
         left = {}
         for obligation, failures in facts.failures.items():
             if failure := self._first_unproved(obligation, failures):

@@ -22,7 +22,10 @@ from quatrain.check.ranges.values import Parts, Scalar, Value
 from quatrain.typed import shapes
 
 _RESOURCE_LIMIT = 2_000_000
-_MOST_TERMS = 20_000
+_MOST_TERMS = 10_000
+# Z3's resource limit counts steps, and with many or wide products its steps grow slow. Others stand for their ranges.
+_MOST_PRODUCTS = 32
+_WIDEST_PRODUCT = 260
 _WIDEST_VECTOR = 300
 _LONGEST_EXPANDED = 256
 _MOST_SHOWN = 8
@@ -80,10 +83,13 @@ class _Translation:
         # A context of its own keeps each answer independent of earlier queries and of other threads.
         self._context = z3.Context()
         self._sort = z3.BitVecSort(width, self._context) if width else z3.IntSort(self._context)
-        self._solver = z3.Solver(ctx=self._context)
+        self._solver = z3.SolverFor("QF_AUFBV", ctx=self._context) if width else z3.SimpleSolver(ctx=self._context)
+        if not width:
+            # The procedure for real algebra can run for hours between two looks at the resource limit.
+            self._solver.set("arith.nl.nra", False)
         self._solver.set("rlimit", _RESOURCE_LIMIT)
         self._instance = _Instance(-1, None)
-        self._count = 0
+        self._count = self._products = 0
         self._unknowns = itertools.count()
         self._named: list[tuple[Term, Path, Scaled]] = []
         self._is_exact = True
@@ -310,6 +316,11 @@ class _Translation:
         operands = [self._scalar(operand) for operand in term.operands]
         if len(operands) == 1:
             return self._unary(term, operands[0])
+        if _is_nonlinear(term):
+            self.wants_vectors, self._products = True, self._products + 1
+            widest = max(magnitude_bits(known) for known in _ranges(term, *term.operands))
+            if self._products > _MOST_PRODUCTS or widest > _WIDEST_PRODUCT:
+                return None
         if operation in ("floor", "round", "div"):
             return self._rounded(term, operands)
         return self._binary(operation, operands[0], operands[1])
@@ -356,16 +367,13 @@ class _Translation:
         return self._rescaled(number, bits), bits
 
     def _quotient(self, a: Formula, b: Formula) -> Formula:
-        self.wants_vectors |= _literal(b) is None
         return (a - a % b) / b if self._width else z3.If(b > 0, a / b, -a / -b)
 
     def _binary(self, operation: str, left: Scaled, right: Scaled) -> Scaled | None:
         fixed = _literal(right[0])
         if operation == "*":
-            self.wants_vectors |= fixed is None and _literal(left[0]) is None
             return left[0] * right[0], left[1] + right[1]
         if operation == "**":
-            self.wants_vectors = True
             return (
                 (functools.reduce(lambda x, y: x * y, [left[0]] * fixed), left[1] * fixed)
                 if fixed and fixed <= 8
@@ -401,6 +409,17 @@ class _Translation:
             return a * self._constant(1 << fixed) if operation == "<<" else a / self._constant(1 << fixed)
         self.wants_vectors = True
         return None
+
+
+def _ranges(*terms: Term) -> list[Scalar]:
+    return [term.value for term in terms if isinstance(term.value, Scalar)]
+
+
+def _is_nonlinear(term: Term) -> bool:
+    varies = [known.lo != known.hi for known in _ranges(*term.operands)]
+    if term.operation in ("/", "%", "div"):
+        return varies[1]
+    return term.operation == "**" or (term.operation == "*" and all(varies))
 
 
 def _literal(formula: Formula) -> int | None:

@@ -32,7 +32,7 @@ Selector: TypeAlias = int | Subscript
 
 @dataclass(slots=True, frozen=True)
 class KnownPlace:
-    """What a condition or an assignment showed of a place with indices."""
+    """What a condition or an assignment showed of a place with indices, or of the difference of two places."""
 
     variable: Variable
     selectors: tuple[Selector, ...]
@@ -44,7 +44,7 @@ class KnownPlace:
 class State:
     variables: dict[Variable, Value]
     places: dict[Hashable, KnownPlace]
-    """By `walk.spelling`."""
+    """By `walk.spelling`, or by a pair of them for a difference."""
     changes: dict[Variable, Value]
     """What has been added to each accumulator since the iteration of the nearest summarised loop began."""
     path: Term | None

@@ -15,7 +15,18 @@ from quatrain import types
 from quatrain.check.ranges import intervals, obligations, values
 from quatrain.check.ranges.intervals import down, magnitude_bits, up
 from quatrain.check.ranges.state import Partition, State
-from quatrain.check.ranges.values import INPUTS, OVERWRITTEN, Parts, Scalar, Value, combined, join, leaves, tainted
+from quatrain.check.ranges.values import (
+    INPUTS,
+    OVERWRITTEN,
+    Parts,
+    Scalar,
+    Value,
+    combined,
+    join,
+    leaves,
+    tainted,
+    where_changed,
+)
 from quatrain.typed import shapes, walk
 from quatrain.typed.tree import Variable
 
@@ -47,7 +58,8 @@ class Summary:
         self.least, self.most = max(loop.trips.lo - done, 0), loop.trips.hi - done
         self.entry = entry = loop.analysis.state
         self.first = {name: entry.variables[name] for name in loop.use.written if name in entry.variables}
-        self.head = {name: tainted(value, loop.use.bit) for name, value in self.first.items()}
+        # Only the elements that an iteration changes get the loop's bit, so that the rest of an array stays shared.
+        self.head = {n: tainted(v, loop.use.bit) if isinstance(v, Scalar) else v for n, v in self.first.items()}
         """For a partitioned variable, this is what the other iterations leave."""
         self.places = entry.places
         # An exit from a comprehension goes to an outer loop, which measures changes from its own head.
@@ -116,7 +128,7 @@ class Summary:
         for name in self.tracked if frame.summary_depth >= _DEPTH_FOR_GUESSES else ():
             guess = frame.guesses.get((self.loop.node, name))
             if guess and name not in self.loop.use.partitioned:
-                bound = combined(self._bound, self.first[name], guess, self.head[name])
+                bound = combined(self._guessed, self.first[name], self.head[name], guess)
                 self.head[name] = join(self.head[name], obligations.capped(bound, name.type))
 
     def _pass(self) -> tuple[State | None, Value | None]:
@@ -151,21 +163,26 @@ class Summary:
     def _note_end(self, end: State) -> None:
         frame = self.analysis.frame
         # The next iteration happens only if no exit was taken.
-        control = frame.control_since(self.loop.target.start)
+        sources = frame.control_since(self.loop.target.start) | self.loop.use.bit
         for name in list(self.head):
             if name in end.variables:
-                end.variables[name] = tainted(end.variables[name], control)
+                end.variables[name] = where_changed(
+                    lambda _, new: tainted(new, sources), self.first[name], end.variables[name]
+                )
             else:
                 del self.head[name], self.first[name], self.entry.variables[name]
         for name in self.tracked:
             frame.guesses[self.loop.node, name] = end.changes[name]
 
-    def _bound(self, first: Scalar, change: Scalar, otherwise: Scalar) -> Scalar:
+    def _bound(self, first: Scalar, otherwise: Scalar, change: Scalar) -> Scalar:
         """What the trips allow an accumulator at the head."""
         if change.sources & OVERWRITTEN:
             return otherwise
         bound = obligations.largest(self.analysis, _after(first, change, 0, self.most - 1))
         return tainted(bound, otherwise.sources)
+
+    def _guessed(self, first: Scalar, otherwise: Scalar, change: Scalar) -> Scalar:
+        return tainted(self._bound(first, otherwise, change), self.loop.use.bit)
 
     def _accumulates(self, name: Variable) -> bool:
         return name in self.tracked and name not in self.loop.use.partitioned
@@ -173,17 +190,17 @@ class Summary:
     def _needed(self, end: State) -> dict[Variable, Value]:
         """Ranges that hold at the head of an iteration if the present ones held in all those before it."""
 
-        def tightest(first: Scalar, change: Scalar, reached: Scalar) -> Scalar:
-            return _overlap(reached, self._bound(first, change, reached), reached.sources)
+        def tightest(first: Scalar, reached: Scalar, change: Scalar) -> Scalar:
+            return _overlap(reached, self._bound(first, reached, change), reached.sources)
 
         needed = {}
         for name, first in self.first.items():
             if name in self.loop.use.partitioned and name not in self.loop.use.read_elsewhere:
                 needed[name] = self.head[name]
                 continue
-            needed[name] = join(tainted(first, self.loop.use.bit), end.variables[name])
+            needed[name] = join(first, end.variables[name])
             if self._accumulates(name):
-                needed[name] = combined(tightest, first, end.changes[name], needed[name])
+                needed[name] = where_changed(tightest, first, needed[name], end.changes[name])
         return needed
 
     def _covers(self, needed: dict[Variable, Value], end: State) -> bool:
@@ -202,7 +219,7 @@ class Summary:
         for name in self.outgrown:
             old, reached = self.head[name], end.variables[name]
             if self._accumulates(name):
-                reached = combined(self._bound, self.first[name], end.changes[name], reached)
+                reached = where_changed(self._bound, self.first[name], reached, end.changes[name])
             new = join(old, obligations.capped(reached, name.type))
             self.growths[name] += 1
             if self.growths[name] > allowed:
@@ -248,7 +265,7 @@ class Summary:
         loop, least, most = self.loop, max(self.least, 1), self.most
         exact = not loop.use.leaves_early and least == most
 
-        def total(first: Scalar, change: Scalar, reached: Scalar) -> Scalar:
+        def total(first: Scalar, reached: Scalar, change: Scalar) -> Scalar:
             if change.sources & OVERWRITTEN:
                 return reached
             # The bound is all that the iterations, taken one at a time, would show; unless what they add is blurred.
@@ -259,7 +276,7 @@ class Summary:
             if name in loop.use.partitioned:
                 end.variables[name] = join(end.variables[name], first)
             elif name in self.tracked:
-                end.variables[name] = combined(total, first, end.changes[name], end.variables[name])
+                end.variables[name] = where_changed(total, first, end.variables[name], end.changes[name])
         self._pass_changes_out(end, functools.partial(self._total_change, end, least, most))
 
     def _leave_early(self, broken: State, end: State | None) -> None:

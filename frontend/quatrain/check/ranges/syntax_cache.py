@@ -28,8 +28,8 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
-class Addition:
-    """An assignment that adds `sum.operands[operand]` to its place, or subtracts it."""
+class Addend:
+    """One of the terms that an assignment adds to its own place: an operand of a `+` or `-`."""
 
     sum: tree.Apply
     operand: int
@@ -52,7 +52,7 @@ class SyntaxCache:
     def __init__(self) -> None:
         self.loop_count = 0
         self.place = functools.cache(self._place)
-        self.addition = functools.cache(self._addition)
+        self.addends = functools.cache(self._addends)
         self.loop = functools.cache(self._loop)
         self._sizes: dict[tree.Function, int] = {}
 
@@ -71,16 +71,22 @@ class SyntaxCache:
         indices = [child for step in steps for child in walk.children(step)[1:]]
         return Place(base, variable, steps, spelling, frozenset(v for each in indices for v in walk.mentioned(each)))
 
-    def _addition(self, node: tree.Assign) -> Addition | None:
+    def _addends(self, node: tree.Assign) -> list[Addend]:
+        """Empty unless the assignment only adds, as `s += e` and `s = e + s - f` do."""
         value = node.value.value if isinstance(node.value, tree.Promise) else node.value
-        if not isinstance(node.targets, tree.Expression) or not isinstance(value, tree.Apply):
-            return None
-        spelling = self.place(node.targets).spelling
-        if value.operation in ("+", "-") and spelling and not walk.effects(value).writes:
-            for own in (0, 1) if value.operation == "+" else (0,):
-                if self.place(value.operands[own]).spelling == spelling:
-                    return Addition(value, 1 - own)
-        return None
+        own = self.place(node.targets).spelling if isinstance(node.targets, tree.Expression) else None
+        addends = []
+        while (
+            own and isinstance(value, tree.Apply) and value.operation in ("+", "-") and not walk.effects(value).writes
+        ):
+            left, right = value.operands
+            if self.place(left).spelling == own:
+                return [*addends, Addend(value, 1)]
+            if self.place(right).spelling == own and value.operation == "+":
+                return [*addends, Addend(value, 0)]
+            addends.append(Addend(value, 1))
+            value = left
+        return []
 
     def _loop(self, node: tree.For | tree.While) -> LoopUse:
         roots = (node.condition, node.body) if isinstance(node, tree.While) else (node.body,)
@@ -92,7 +98,7 @@ class SyntaxCache:
                 for place in map(self.place, walk.places(assign.targets)):
                     assert place.variable
                     writes.setdefault(place.variable, []).append(place)
-                    if self.addition(assign):
+                    if self.addends(assign):
                         accumulators.add(place.variable)
         partitioned, elsewhere = {}, set()
         if counter := _counter(node):

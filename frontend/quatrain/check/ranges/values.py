@@ -146,9 +146,13 @@ class Row:
         if self.item is not None and start <= 0 and end >= self.length:
             item = change(self.item)
             return self if item is self.item else Row(self.length, item)
-        first, second = self.halves
-        halves = first.changed(start, end, change), second.changed(start - first.length, end - first.length, change)
-        return self if halves == (first, second) else Row.of_halves(*halves)
+        halves = first, second = self.halves
+        middle = first.length
+        if start < middle:
+            first = first.changed(start, end, change)
+        if end > middle:
+            second = second.changed(start - middle, end - middle, change)
+        return self if halves == (first, second) else Row.of_halves(first, second)
 
     def spliced(self, start: int, new: Row) -> Row:
         """With `new` in place of the elements from `start` on."""
@@ -308,6 +312,20 @@ def tainted(value: V, sources: int) -> V:
         result = _tainted_row(row(value), sources)
     result.term = value.term
     return cast(V, result)
+
+
+def where_changed(operate: Callable[..., Value], old: Any, new: Any, *others: Any) -> Value:
+    """Like `combined`, but keeps the parts of `new` that it shares with `old`, and spends no time on them."""
+    if old is new or (type(new) is Row and (not new.length or (new.item is not None and new.item is old.item))):
+        return cast(Value, new)
+    if type(new) is Scalar:
+        return operate(old, new, *others)
+    values = old, new, *others
+    if type(new) is Parts:
+        return Parts(tuple([where_changed(operate, *each) for each in zip(*[v.parts for v in values], strict=True)]))
+    if all(value.item is not None for value in values):
+        return Row(new.length, where_changed(operate, *[value.item for value in values]))
+    return Row.of_halves(*[row(where_changed(operate, *[value.halves[k] for value in values])) for k in (0, 1)])
 
 
 def _tainted_row(old: Row, sources: int) -> Row:
