@@ -1,0 +1,9 @@
+# Fields, curves and transforms. They need nothing but the standard library.
+add_library(quatrain_math STATIC bls12_381.cpp bn254.cpp instructions.cpp mnt4_753.cpp msm.cpp)
+target_link_libraries(quatrain_math PUBLIC quatrain_options)
+# The constants of a 753-bit field are worked out at compile time.
+target_compile_options(quatrain_math PUBLIC $<$<CXX_COMPILER_ID:Clang>:-fconstexpr-steps=20000000>)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
+  target_sources(quatrain_math PRIVATE ifma.cpp)
+  set_source_files_properties(ifma.cpp PROPERTIES COMPILE_OPTIONS "-mavx512f;-mavx512vl;-mavx512ifma")
+endif()
