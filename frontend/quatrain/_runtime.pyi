@@ -1,4 +1,4 @@
-"""The native runtime: `.qc` files, the VM, links and the two-party protocols.
+"""The native runtime: `.qc` files, the VM, links, the two-party protocols and Groth16.
 
 A port's value crosses as `bytes`: `count` elements in row-major order, each `words` little-endian 64-bit words in
 two's complement, so `value.to_bytes(8 * port.words, "little", signed=port.signed)`. Inputs and outputs are lists with
@@ -51,6 +51,9 @@ class RunFailed(Error):
 class BadPeer(Error):
     """Status 3: the peer broke the protocol, or what it sent is noise."""
 
+class BadProof(Error):
+    """Status 3: a well-formed proof does not verify, or a witness does not satisfy its circuit."""
+
 class Unavailable(Error):
     """Status 4: the network, a timeout, a peer that died, or too little memory."""
 
@@ -85,10 +88,10 @@ class Cost:
     @property
     def counts(self) -> dict[str, int]:
         """The back end's keys of `cost --json`. For `yao`: `and_gates`, `xor_gates`, and `bytes`, which is the sum of
-        `Stats.bytes` for one run on a new link. Empty for `plain`."""
+        `Stats.bytes` for one run on a new link. For `groth16`: `constraints`, `variables`. Empty for `plain`."""
     @property
     def by_site(self) -> dict[int, int]:
-        """AND gates by index into `Program.sites`. Sites that cost nothing are left out."""
+        """AND gates or constraints by index into `Program.sites`. Sites that cost nothing are left out."""
 
 @final
 class Stats:
@@ -231,3 +234,154 @@ def garbling_path() -> str:
 
 def library_versions() -> dict[str, str]:
     """`{"openssl": ..., "gmp": ...}`."""
+
+# Groth16. A curve is `bn254`, `bls12-381` or `mnt4-753`. `threads` of 0 means every core that this process may use.
+# A call that writes to a path creates or truncates it, and leaves a partial file if it fails. A path that cannot be
+# opened raises `Refused`, and too little memory or disk raises `Unavailable` before the work starts. Messages call a
+# file by its kind, not by its path. Every object below is immutable, and safe to share between threads.
+
+_G1: TypeAlias = tuple[int, int]
+"""Affine `(x, y)`. The point at infinity is `(0, 0)`."""
+_G2: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
+"""Affine `((x.c0, x.c1), (y.c0, y.c1))`. The point at infinity is all zeros."""
+_Proof: TypeAlias = tuple[_G1, _G2, _G1]
+"""`(A, B, C)`."""
+
+@final
+class Circuit:
+    """A rank-1 constraint system. Wire 0 is 1; the public outputs follow, then the public inputs, then the rest."""
+
+    @staticmethod
+    def from_program(program: Program) -> Circuit:
+        """Of a `groth16` program."""
+    @staticmethod
+    def from_r1cs(path: str) -> Circuit:
+        """Maps a circom `.r1cs`, whose prime tells the curve."""
+    @property
+    def curve(self) -> str: ...
+    @property
+    def prime(self) -> int:
+        """Of the scalar field."""
+    @property
+    def wires(self) -> int: ...
+    @property
+    def public_outputs(self) -> int: ...
+    @property
+    def public_inputs(self) -> int: ...
+    @property
+    def constraints(self) -> int: ...
+    @property
+    def domain(self) -> int:
+        """The power of two that holds the constraints and a row for wire 0 and each public wire."""
+    def estimate(self) -> dict[str, int]:
+        """Upper estimates in bytes: `setup_memory`, `prove_memory` (without tables) and `key_bytes`."""
+    def write_r1cs(self, path: str) -> None: ...
+    def solve(self, inputs: Sequence[bytes]) -> tuple[Witness, list[bytes]]:
+        """The witness and the outputs, for a circuit of a program. Takes every input, as `Program.run` does.
+
+        A failed check raises `RunFailed` with its site.
+        """
+    def check(self, witness: Witness) -> None:
+        """Raises `Refused` for a witness of another field or length, and `BadProof` naming the first constraint that
+        does not hold."""
+
+@final
+class Witness:
+    """A value for each wire. Wiped when it is freed."""
+
+    @staticmethod
+    def from_wtns(path: str) -> Witness: ...
+    @property
+    def curve(self) -> str: ...
+    @property
+    def wires(self) -> int: ...
+    def public_values(self, count: int) -> list[int]:
+        """Wires 1 to `count`. The statement has `public_outputs + public_inputs`, which is `ProvingKey.public`."""
+    def write_wtns(self, path: str) -> None:
+        """A new file gets mode 0600."""
+
+@final
+class VerifyingKey:
+    def __init__(self, curve: str, alpha: _G1, beta: _G2, gamma: _G2, delta: _G2, ic: Sequence[_G1]) -> None:
+        """`ic` has a point for wire 0 and one for each public value.
+
+        Raises `Refused` for an unknown curve, a coordinate that is negative or not reduced, a point off the curve or
+        outside the subgroup, one of the first four at infinity, and `gamma == delta`.
+        """
+    @property
+    def curve(self) -> str: ...
+    @property
+    def alpha(self) -> _G1: ...
+    @property
+    def beta(self) -> _G2: ...
+    @property
+    def gamma(self) -> _G2: ...
+    @property
+    def delta(self) -> _G2: ...
+    @property
+    def ic(self) -> list[_G1]: ...
+    @property
+    def alpha_beta(self) -> list[int]:
+        """The pairing of `alpha` and `beta`: snarkjs's `vk_alphabeta_12`, flattened from 2 x 3 x 2. Four numbers on
+        `mnt4-753`."""
+    def verify(self, proof: _Proof, statement: Sequence[int]) -> None:
+        """Returns if the proof is valid.
+
+        Raises `Refused` for a statement of the wrong length, a public value or a coordinate that is negative or not
+        reduced, and a point off the curve or outside the subgroup. Raises `BadProof` if the pairing equation fails.
+        """
+
+@final
+class ProvingKey:
+    """A snarkjs `.zkey`. A mapped file must not change while the key lives."""
+
+    @staticmethod
+    def from_path(path: str) -> ProvingKey: ...
+    @staticmethod
+    def from_bytes(data: bytes) -> ProvingKey:
+        """Copies `data`."""
+    @property
+    def curve(self) -> str: ...
+    @property
+    def wires(self) -> int: ...
+    @property
+    def public(self) -> int:
+        """The number of public values."""
+    @property
+    def domain(self) -> int: ...
+    @property
+    def contributions(self) -> int:
+        """How many a ceremony has recorded in it."""
+    def verifying_key(self) -> VerifyingKey:
+        """Raises `Refused` as `VerifyingKey` does: a key of `snarkjs groth16 setup` has `gamma == delta` until someone
+        contributes. Such a key still proves."""
+    def check(self, circuit: Circuit) -> None:
+        """Raises `Refused`, saying what differs, if the key has another curve or shape, or other A and B matrices.
+
+        It reads the whole circuit. `prove` calls it only to explain a proof that fails.
+        """
+    def preprocess(self, path: str, memory: int, threads: int = 0) -> None:
+        """Writes tables of multiples of the key's points, of at most `memory` bytes. Raises `Refused`, naming the least
+        useful budget, if `memory` is below it."""
+    def prove(
+        self, witness: Witness, circuit: Circuit | None = None, tables: Tables | None = None, threads: int = 0
+    ) -> tuple[_Proof, list[int], dict[str, float]]:
+        """A verified proof, its statement, and the seconds spent in `msm` and `ntt`.
+
+        Raises `Refused` for a witness, a circuit or tables that do not fit the key, saying what differs, and `BadProof`
+        if the witness does not satisfy the key's constraints. `circuit` makes these messages more exact.
+        """
+
+@final
+class Tables:
+    def __init__(self, path: str, key: ProvingKey, threads: int = 0) -> None:
+        """Maps what `ProvingKey.preprocess` wrote. Raises `Refused` if it is damaged or belongs to another key."""
+    @property
+    def size(self) -> int:
+        """In bytes."""
+
+def groth16_setup(circuit: Circuit, path: str, ptau: str | None = None, threads: int = 0) -> None:
+    """Writes a `.zkey`, from a fresh trapdoor that it wipes, or from the `.ptau` at a path, prepared for phase 2.
+
+    A key from a `.ptau` has one fresh contribution, so its `delta` is not its `gamma`.
+    """
