@@ -32,6 +32,11 @@ template <typename Prime> void multiplyAll(Fp<Prime> *out, const Fp<Prime> *a, c
                            F::negatedInverse);
   }
 #endif
+#ifdef QUATRAIN_ADX
+  if (instructions == Instructions::Adx)
+    for (; done < count; ++done)
+      out[done] = F::template multiply<addRowAdx<F::words>>(a[done], b[done]);
+#endif
   for (size_t i = done; i < count; ++i)
     out[i] = a[i] * b[i];
 }

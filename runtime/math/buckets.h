@@ -23,6 +23,16 @@ template <size_t N> int32_t signedDigit(const Limbs<N> &scalar, unsigned window,
 /// About the additions that so many non-zero digits take.
 double additionsFor(double digits, unsigned windowBits, unsigned bucketSets);
 
+/// How many additions ahead their points are fetched.
+constexpr size_t prefetchDistance = 12;
+
+template <typename G> void prefetch(const Affine<G> &point) {
+  const auto *bytes = reinterpret_cast<const char *>(&point);
+  for (size_t byte = 0; byte < sizeof(point); byte += 64)
+    __builtin_prefetch(bytes + byte);
+  __builtin_prefetch(bytes + sizeof(point) - 1);
+}
+
 /// A point's number, and in the lowest bit whether it is subtracted.
 struct BucketEntry {
   uint32_t bucket, point;
@@ -59,7 +69,6 @@ template <typename G> Point<G> weighBuckets(std::span<const Affine<G>> buckets, 
 /// full however uneven the buckets are, as they are for a witness of zeros and ones.
 template <typename G, typename PointAt>
 void fillBuckets(std::span<Affine<G>> buckets, std::span<const BucketEntry> entries, PointAt pointAt) {
-  constexpr size_t prefetchLanes = 12;
   // An odd stretch keeps the lanes out of each other's cache sets.
   size_t wanted = std::clamp<size_t>(entries.size() / 16, 1, batchSize<G>), stretch = (entries.size() / wanted + 1) | 1;
   size_t lanes = (entries.size() + stretch - 1) / stretch;
@@ -71,17 +80,14 @@ void fillBuckets(std::span<Affine<G>> buckets, std::span<const BucketEntry> entr
       sharedBuckets[lane] = entries[lane * stretch].bucket;
 
   AdditionBatch<G> batch(lanes);
-  std::vector<BucketEntry> row(lanes + prefetchLanes);
+  std::vector<BucketEntry> row(lanes + prefetchDistance);
   for (size_t step = 0; step < stretch; ++step) {
     size_t busy = 0;
     for (size_t at = step; at < entries.size(); at += stretch)
       row[busy++] = entries[at];
     for (size_t lane = 0; lane < busy; ++lane) {
-      const auto *ahead = reinterpret_cast<const char *>(&pointAt(row[lane + prefetchLanes].point >> 1));
-      for (size_t byte = 0; byte < sizeof(Affine<G>); byte += 64)
-        __builtin_prefetch(ahead + byte);
-      __builtin_prefetch(ahead + sizeof(Affine<G>) - 1);
-      __builtin_prefetch(&buckets[row[lane + prefetchLanes].bucket]);
+      prefetch(pointAt(row[lane + prefetchDistance].point >> 1));
+      prefetch(buckets[row[lane + prefetchDistance].bucket]);
       auto [bucket, point] = row[lane];
       batch.add(bucket == sharedBuckets[lane] ? parts[lane] : buckets[bucket], pointAt(point >> 1), point & 1);
     }

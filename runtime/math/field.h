@@ -44,11 +44,11 @@ template <typename Prime> struct Fp {
   constexpr bool isZero() const { return math::isZero(montgomery); }
   constexpr bool operator==(const Fp &) const = default;
 
-  friend constexpr Fp operator+(Fp a, const Fp &b) {
+  [[gnu::always_inline]] friend constexpr Fp operator+(Fp a, const Fp &b) {
     addTo(a.montgomery, b.montgomery);
     return {belowModulus(a.montgomery)};
   }
-  friend constexpr Fp operator-(Fp a, const Fp &b) {
+  [[gnu::always_inline]] friend constexpr Fp operator-(Fp a, const Fp &b) {
     uint64_t mask = -uint64_t{subtractFrom(a.montgomery, b.montgomery)};
     Integer correction = modulus;
     for (uint64_t &word : correction)
@@ -59,9 +59,9 @@ template <typename Prime> struct Fp {
   friend constexpr Fp operator*(const Fp &a, const Fp &b) {
 #ifdef QUATRAIN_ADX
     if (!std::is_constant_evaluated() && instructions != Instructions::Portable)
-      return multiply<addRowAdx<words>>(a, b);
+      return multiplyOutOfLine<addRowAdx<words>>(a, b);
 #endif
-    return multiplyPortably(a, b);
+    return multiplyOutOfLine<addRow<words>>(a, b);
   }
   constexpr Fp operator-() const { return zero() - *this; }
   constexpr Fp &operator+=(const Fp &other) { return *this = *this + other; }
@@ -69,6 +69,16 @@ template <typename Prime> struct Fp {
   constexpr Fp &operator*=(const Fp &other) { return *this = *this * other; }
   constexpr Fp doubled() const { return *this + *this; }
   constexpr Fp squared() const { return *this * *this; }
+
+  /// With no branch, for a condition that cannot be predicted.
+  [[gnu::always_inline]] constexpr Fp negatedIf(bool condition) const {
+    return {choose(condition, (-*this).montgomery, montgomery)};
+  }
+
+  /// The product, inlined, for a loop that has chosen its instructions.
+  template <auto AddRow> [[gnu::always_inline]] static constexpr Fp multiply(const Fp &a, const Fp &b) {
+    return {belowModulus(montgomeryRows<words, AddRow>(a.montgomery, b.montgomery, modulus, negatedInverse))};
+  }
 
   /// That of 0 is 0.
   Fp inverse() const {
@@ -85,19 +95,22 @@ template <typename Prime> struct Fp {
   }();
 
 private:
-  static constexpr Integer belowModulus(const Integer &value) {
-    Integer reduced = value;
-    bool wasBelow = subtractFrom(reduced, modulus);
-    for (size_t i = 0; i < words; ++i)
-      reduced[i] = __builtin_expect_with_probability(wasBelow, true, 0.5) ? value[i] : reduced[i];
-    return reduced;
+  [[gnu::always_inline]] static constexpr Integer choose(bool condition, const Integer &ifTrue, Integer ifFalse) {
+    for (size_t i = 0; i < words; ++i) {
+      uint64_t a = ifTrue[i], b = ifFalse[i];
+      ifFalse[i] = __builtin_expect_with_probability(condition, true, 0.5) ? a : b;
+    }
+    return ifFalse;
   }
 
-  template <auto AddRow> static constexpr Fp multiply(const Fp &a, const Fp &b) {
-    return {belowModulus(montgomeryRows<words, AddRow>(a.montgomery, b.montgomery, modulus, negatedInverse))};
+  [[gnu::always_inline]] static constexpr Integer belowModulus(const Integer &value) {
+    Integer reduced = value;
+    bool wasBelow = subtractFrom(reduced, modulus);
+    return choose(wasBelow, value, reduced);
   }
-  [[gnu::noinline]] static constexpr Fp multiplyPortably(const Fp &a, const Fp &b) {
-    return multiply<addRow<words>>(a, b);
+
+  template <auto AddRow> [[gnu::noinline]] static constexpr Fp multiplyOutOfLine(const Fp &a, const Fp &b) {
+    return multiply<AddRow>(a, b);
   }
 
   static constexpr Integer timesRadix(Integer value) {
@@ -131,14 +144,18 @@ template <typename BaseField, int NonResidue> struct Fp2 {
     return a;
   }
 
-  friend constexpr Fp2 operator+(const Fp2 &a, const Fp2 &b) { return {a.c0 + b.c0, a.c1 + b.c1}; }
-  friend constexpr Fp2 operator-(const Fp2 &a, const Fp2 &b) { return {a.c0 - b.c0, a.c1 - b.c1}; }
+  [[gnu::always_inline]] friend constexpr Fp2 operator+(const Fp2 &a, const Fp2 &b) {
+    return {a.c0 + b.c0, a.c1 + b.c1};
+  }
+  [[gnu::always_inline]] friend constexpr Fp2 operator-(const Fp2 &a, const Fp2 &b) {
+    return {a.c0 - b.c0, a.c1 - b.c1};
+  }
   friend constexpr Fp2 operator*(const Fp2 &a, const Base &b) { return {a.c0 * b, a.c1 * b}; }
   friend constexpr Fp2 operator*(const Fp2 &a, const Fp2 &b) {
     return fromKaratsuba(a.c0 * b.c0, a.c1 * b.c1, (a.c0 + a.c1) * (b.c0 + b.c1));
   }
   /// From the products of the low parts, of the high parts, and of their sums.
-  static constexpr Fp2 fromKaratsuba(const Base &low, const Base &high, const Base &sums) {
+  [[gnu::always_inline]] static constexpr Fp2 fromKaratsuba(const Base &low, const Base &high, const Base &sums) {
     return {addNonResidueTimes(low, high), sums - low - high};
   }
   constexpr Fp2 operator-() const { return {-c0, -c1}; }
@@ -150,6 +167,9 @@ template <typename BaseField, int NonResidue> struct Fp2 {
     if constexpr (NonResidue == -1)
       return {(c0 + c1) * (c0 - c1), (c0 * c1).doubled()};
     return *this * *this;
+  }
+  [[gnu::always_inline]] constexpr Fp2 negatedIf(bool condition) const {
+    return {c0.negatedIf(condition), c1.negatedIf(condition)};
   }
   constexpr Fp2 conjugate() const { return {c0, -c1}; }
   Fp2 inverse() const { return conjugate() * addNonResidueTimes(c0.squared(), -c1.squared()).inverse(); }

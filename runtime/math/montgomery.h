@@ -4,6 +4,8 @@
 #include "runtime/math/instructions.h"
 #include "runtime/math/limbs.h"
 
+#include <utility>
+
 namespace quatrain::math {
 
 /// `total += x * y`, which must fit.
@@ -64,6 +66,12 @@ template <size_t N> [[gnu::always_inline]] inline void addRowAdx(Limbs<N + 1> &t
 #undef QUATRAIN_WORD
 #endif
 
+/// Spelt out word by word: as a loop it becomes a `memmove`, and the words leave their registers.
+template <size_t First, size_t N, size_t... I>
+[[gnu::always_inline]] constexpr Limbs<sizeof...(I)> wordsFrom(const Limbs<N> &words, std::index_sequence<I...>) {
+  return {(First + I < N ? words[(First + I) % N] : 0)...};
+}
+
 /// `a * b / 2^(64 N)` modulo a modulus whose top bit is clear, below twice the modulus. `a` is below the modulus, and
 /// `negatedInverse * modulus` is -1 modulo 2^64.
 template <size_t N, auto AddRow>
@@ -74,15 +82,9 @@ template <size_t N, auto AddRow>
   for (size_t i = 0; i < N; ++i) {
     AddRow(total, b[i], a);
     AddRow(total, total[0] * negatedInverse, modulus);
-#pragma GCC unroll 12
-    for (size_t j = 0; j < N; ++j)
-      total[j] = total[j + 1];
-    total[N] = 0;
+    total = wordsFrom<1>(total, std::make_index_sequence<N + 1>());
   }
-  Limbs<N> result{};
-  for (size_t j = 0; j < N; ++j)
-    result[j] = total[j];
-  return result;
+  return wordsFrom<0>(total, std::make_index_sequence<N>());
 }
 
 } // namespace quatrain::math

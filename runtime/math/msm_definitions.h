@@ -194,9 +194,12 @@ void Multiples<G>::FixedBase::multiply(std::span<Affine<G>> out, std::span<const
     AdditionBatch<G> batch(count);
     for (unsigned window = 0; window < windows; ++window) {
       const Affine<G> *row = &table[size_t{window} << (windowBits - 1)];
-      for (size_t i = 0; i < count; ++i)
+      for (size_t i = 0; i < count; ++i) {
+        int32_t ahead = signedDigit(integers[std::min(i + prefetchDistance, count - 1)], window, windowBits);
+        prefetch(row[std::max(std::abs(ahead), 1) - 1]);
         if (int32_t digit = signedDigit(integers[i], window, windowBits))
           batch.add(out[first + i], row[std::abs(digit) - 1], digit < 0);
+      }
       batch.flush();
     }
     // They may be a trapdoor's.

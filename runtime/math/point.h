@@ -119,12 +119,10 @@ public:
       : targets(capacity), rises(capacity), runs(capacity), xSums(capacity), scratch(capacity) {}
 
   /// `target += addend`, or `-=`, by the next `flush`. No target is used twice in a batch, nor read before it ends.
-  void add(Affine<G> &target, const Affine<G> &addend, bool subtract = false) {
+  [[gnu::always_inline]] void add(Affine<G> &target, const Affine<G> &addend, bool subtract = false) {
     if (addend.isInfinity())
       return;
-    // A choice between addresses: the sign is random, and a branch on it would often be mispredicted.
-    const F signedYs[2] = {addend.y, -addend.y};
-    const F &y = signedYs[subtract];
+    F y = addend.y.negatedIf(subtract);
     if (target.isInfinity()) {
       target = {addend.x, y};
       return;
