@@ -139,6 +139,14 @@ def test_several_errors_come_in_order_without_cascades(expect):
         }""")
 
 
+def test_an_error_in_the_result_hides_none_before_it(expect):
+    expect("""
+        fn main(a: u8 from all, t: [u8; 4] from all) -> int to all {
+            let _small: u4 = a; // E0401
+            t[a] + nothing // E0403 E0101
+        }""")
+
+
 def test_a_misspelt_name_gets_an_edit(expect):
     (error,) = expect("fn f(total: u8) -> u8 { totl } // E0101")
     assert [(edit.span.text, edit.replacement) for edit in error.fix.edits] == [("totl", "total")]

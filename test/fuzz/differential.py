@@ -118,6 +118,18 @@ def expected_outputs(program, inputs):
     return run_entry(program, "main", inputs)
 
 
+def spring_trap(text, inputs, outputs, source):
+    """Adds a division by a number that is 0 on these inputs. Whatever the checker tries, it must not prove that safe."""
+    *head, result, end = text.splitlines()
+    position = source.randrange(4)
+    part, value = source.choice([("0", outputs["r0"]), (f"1[{position}]", outputs["r1"][position])])
+    trap = f"let results = {result}; 1 / (results.{part} - {value}); results"
+    program = check(Source("trap.quat", "\n".join([*head, trap, end])))
+    if program.valid:
+        # It may be so, since a run that returns early never gets to the trap.
+        expected_outputs(program, inputs)
+
+
 def compare(text, seed, backends):
     """Gives "refused" or "agreed", and raises on any fault."""
     program = check(Source("fuzz.quat", text))
@@ -131,6 +143,8 @@ def compare(text, seed, backends):
     expected = [expected_outputs(program, inputs) for inputs in cases]
     if None in expected and not emit(program, "main").can_fail:
         raise Mismatch("a run fails, but no check was emitted")
+    if expected[0]:
+        spring_trap(text, cases[0], expected[0], source)
     checked = quatrain.check_source(text) if backends else emit(program, "main")
     for backend in backends:
         rehearsal = checked.compile(backend, optimize=seed % 4 != 0).rehearse()

@@ -32,7 +32,7 @@ TRUTHS = [
     "let mut a = [0, 0]; let mut n = 0; a[{ n += 1; 1 }] += 4; assert (a, n) == ([0, 4], 1);",
     "let mut a = [0, 0]; let mut i = 0; (i, a[i], _) = (1, 5, true); assert a == [0, 5];",
     "let mut a = [0, 1, 2, 3, 4]; a[1..5][1..3][1] = 9; a[0..4][0..2] = [7, 8]; assert a == [7, 8, 2, 9, 4];",
-    "let mut n = 0; for i in 0..3 { let _v = [if i == j { continue; } else { j } for j in 0..2]; n += 1; } assert n == 1;",
+    "let mut n = 0; for i in 0..3 { [if i == j { continue; } else { j } for j in 0..2]; n += 1; } assert n == 1;",
     "let mut n = 0; while { n += 1; n < 4 } limit 3 { } assert n == 4;",
     "let f = if false { field(1) } else { -1 }; assert f + 1 == 0 && f / 2 * 2 == f && int(f) > 0;",
 ]

@@ -71,7 +71,7 @@ def coerce(scope: Scope, node: tree.Expression, shape: Type, *labels: Label) -> 
 
 
 def _coerce(scope: Scope, node: tree.Expression, shape: Type, labels: tuple[Label, ...]) -> tree.Expression:
-    if node.shape is shapes.INVALID:
+    if node.shape is shapes.INVALID and not isinstance(node, tree.Block):
         raise Refused
     if shape is shapes.INVALID or node.shape == shape:
         return node

@@ -10,7 +10,7 @@ from quatrain.check.scope import Scope
 from quatrain.interpret.operations import Fault
 from quatrain.syntax import tree as syntax
 from quatrain.syntax.source import Span
-from quatrain.typed import shapes, tree, walk
+from quatrain.typed import shapes, tree
 
 
 def apply(
@@ -48,7 +48,8 @@ def link(scope: Scope, left: tree.Expression, node: syntax.Link) -> tree.Express
         return binary(scope, node.span, node.operator, left, right)
     except Refused as refused:
         scope.report(refused)
-        return tree.Invalid(node.span, shapes.INVALID, walk.mentioned(left) + walk.mentioned(right))
+        # The operands may have errors of range of their own.
+        return tree.Block(node.span, shapes.INVALID, (left, right), tree.Invalid(node.span, shapes.INVALID))
 
 
 def binary(scope: Scope, span: Span, operator: str, left: tree.Expression, right: tree.Expression) -> tree.Expression:

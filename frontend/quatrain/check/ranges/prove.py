@@ -25,6 +25,7 @@ class _Prover:
     def __init__(self, program: Program, cache: SyntaxCache, function: Function, arguments: list[Value]) -> None:
         self._program, self._cache, self._function, self._arguments = program, cache, function, arguments
         self.facts: Facts | None = None
+        self._iterations_of_facts = 0
         self._unproved: set[Obligation] | None = None
         self._failures: dict[Obligation, Failure] = {}
         self._counterexamples: dict[Obligation, tuple[Failure, str]] = {}
@@ -96,7 +97,10 @@ class _Prover:
             # Its ranges were not invariants, so the round proves nothing.
             self._failures = left if self._unproved is None else self._failures
             return
-        self.facts, self._unproved = facts, set(left)
+        # Any whole round's facts hold once everything is proved. Those that took most iterations alone are sharpest.
+        if analysis.iterations >= self._iterations_of_facts:
+            self.facts, self._iterations_of_facts = facts, analysis.iterations
+        self._unproved = set(left)
         self._failures = {
             key: self._failures.get(key, each) if effort.with_terms else each for key, each in left.items()
         }

@@ -75,7 +75,7 @@ class SyntaxCache:
         """Empty unless the assignment only adds, as `s += e` and `s = e + s - f` do."""
         value = node.value.value if isinstance(node.value, tree.Promise) else node.value
         own = self.place(node.targets).spelling if isinstance(node.targets, tree.Expression) else None
-        addends = []
+        addends: list[Addend] = []
         while (
             own and isinstance(value, tree.Apply) and value.operation in ("+", "-") and not walk.effects(value).writes
         ):

@@ -17,7 +17,7 @@ class Term:
     |---|---|---|
     | `known` | none: `value` says all that is known | |
     | `free` | none: any of `value`, exactly | |
-    | `same` | a value | |
+    | `same` | a condition, whose truth is the value | |
     | `select` | a value, and an operand for each index | a `Route` |
     | `store` | a value, the new part, and an operand for each index | a `Route` |
     | `parts`, `elements`, `repeat` | the pieces | |
