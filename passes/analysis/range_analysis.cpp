@@ -33,6 +33,13 @@ std::optional<Range> statedBound(Value value) {
   return rangeOfType(value.getType());
 }
 
+/// Every cycle has a narrowing or, once types are sized, a value that merges others. The rest stay exact.
+bool mayWiden(Value value) {
+  Operation *op = value.getDefiningOp();
+  return !value.getType().isIndex() &&
+         (!op || !isa<QuatDialect>(op->getDialect()) || isa<NarrowOp, WrapOp>(op) || isBuffer(value));
+}
+
 /// The result of a back end's own operation is known only by its type.
 bool isOpaque(Operation *op) {
   return op && !isa<QuatDialect, arith::ArithDialect, func::FuncDialect, memref::MemRefDialect, scf::SCFDialect>(
@@ -99,8 +106,9 @@ bool RangeAnalysis::include(DataFlow::Node node, const Range &range) {
   if (current && current->contains(range))
     return false;
   Range grown = current ? current->hull(range) : range;
-  if (auto bound = statedBound(flow->values(node).front()))
-    if (++growths[node] > growthsBeforeWidening || !bound->contains(grown))
+  Value value = flow->values(node).front();
+  if (auto bound = statedBound(value))
+    if ((mayWiden(value) && ++growths[node] > growthsBeforeWidening) || !bound->contains(grown))
       grown = *bound;
   bool changed = !current || !current->contains(grown);
   current = std::move(grown);
