@@ -35,7 +35,7 @@ RUNS = [
     for name, text in TEXTS.items()
     if CASE.search(text)
     for backend in backends_of(text)
-    for optimize in ([True, False] if name.startswith("language") and BACKENDS[backend].is_protocol else [True])
+    for optimize in ([True, False] if name.startswith("language") and backend in ("yao", "groth16") else [True])
 ]
 
 
@@ -53,17 +53,30 @@ def comparable(value):
     return Fraction(Decimal(value))
 
 
+def with_one_prover(text):
+    """Gives every party's inputs to the first, and every output to all."""
+    declared = re.search(r"^party ([\w, ]+);", text, re.MULTILINE)
+    if not declared:
+        return text
+    parties = re.findall(r"\w+", declared[1])
+    text = re.sub(rf"\bfrom ({'|'.join(parties)})\b", f"from {parties[0]}", text)
+    return re.sub(rf"\bto ({'|'.join(parties)})\b", "to all", text)
+
+
 @functools.lru_cache(maxsize=16)
-def checked(name, flags):
-    defines = dict(flag.split("=", 1) for flag in flags.split() if flag != "-D")
-    return quatrain.check_file(ROOT / name, defines={key: parse_json(text, key) for key, text in defines.items()})
+def checked(name, flags, is_proof=False):
+    texts = dict(flag.split("=", 1) for flag in flags.split() if flag != "-D")
+    defines = {key: parse_json(text, key) for key, text in texts.items()}
+    if is_proof:
+        return quatrain.check_source(with_one_prover(TEXTS[name]), folder=(ROOT / name).parent, defines=defines)
+    return quatrain.check_file(ROOT / name, defines=defines)
 
 
 @pytest.mark.parametrize(("name", "backend", "optimize"), RUNS)
 def test_cases(name, backend, optimize):
     @functools.cache
     def prepared(flags):
-        program = checked(name, flags).compile(backend, optimize=optimize)
+        program = checked(name, flags, backend == "groth16").compile(backend, optimize=optimize)
         return program, program.rehearse()
 
     for number, (flags, inputs, wanted) in enumerate(CASE.findall(TEXTS[name]), 1):

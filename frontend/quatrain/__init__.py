@@ -12,6 +12,9 @@ from quatrain.api.keys import Certificates, psk
 from quatrain.api.link import Link, Server
 from quatrain.api.program import LineCost, Program, Rehearsal, load
 from quatrain.api.project import Settings, new_project, settings_for
+from quatrain.api.proofs.snarkjs import Proof, Statement, VerifyingKey
+from quatrain.api.proofs.solidity import calldata, export_verifier
+from quatrain.api.proofs.steps import Proved, ProvingKey, Witness, preprocess, prove, setup, verify, write_r1cs
 from quatrain.api.stats import Stats
 from quatrain.api.testing import TestResult, TestRun, files_with_tests
 from quatrain.api.version import VERSION
@@ -32,16 +35,23 @@ __all__ = [
     "LineCost",
     "Link",
     "Program",
+    "Proof",
+    "Proved",
+    "ProvingKey",
     "Rehearsal",
     "Report",
     "RunFailed",
     "Server",
     "Settings",
+    "Statement",
     "Stats",
     "SurroundingsError",
     "TestResult",
     "TestRun",
     "UsageError",
+    "VerifyingKey",
+    "Witness",
+    "calldata",
     "check_file",
     "check_source",
     "compile",
@@ -49,10 +59,16 @@ __all__ = [
     "doctor",
     "explain",
     "explain_code",
+    "export_verifier",
     "files_with_tests",
     "load",
     "new_project",
+    "preprocess",
+    "prove",
     "psk",
     "render",
     "settings_for",
+    "setup",
+    "verify",
+    "write_r1cs",
 ]

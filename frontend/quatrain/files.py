@@ -5,6 +5,8 @@ from __future__ import annotations
 import errno
 import os
 import stat
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
@@ -40,14 +42,24 @@ def read_file(path: Path) -> bytes:
         raise file_error("read", path, error) from None
 
 
-def write_file(path: Path, data: bytes, *, mode: int = 0o666, overwrite: bool = True) -> None:
-    """Writes under a temporary name and renames, so that `path` never holds part of `data`."""
+@contextmanager
+def replacing(path: Path, *, mode: int = 0o666, overwrite: bool = True) -> Iterator[Path]:
+    """An empty file to write, which takes the place of `path` if all goes well. So `path` never holds a part."""
     try:
         if overwrite and path.exists() and not stat.S_ISREG(path.stat().st_mode):
             # A pipe or a device, such as /dev/stdout, must be written to and not replaced.
-            path.write_bytes(data)
+            yield path
             return
-        _write_and_rename(Path(os.path.realpath(path)), data, mode, overwrite)
+        final = Path(os.path.realpath(path))
+        temporary = final.with_name(f".quatrain-{os.urandom(8).hex()}.tmp")
+        descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+        try:
+            yield temporary
+            os.fsync(descriptor)
+            (os.replace if overwrite else os.link)(temporary, final)
+        finally:
+            os.close(descriptor)
+            temporary.unlink(missing_ok=True)
     except FileExistsError:
         raise InputError(f"{path} exists; `--force` overwrites it") from None
     except BrokenPipeError:
@@ -56,17 +68,6 @@ def write_file(path: Path, data: bytes, *, mode: int = 0o666, overwrite: bool = 
         raise file_error("write", path, error) from None
 
 
-def _write_and_rename(path: Path, data: bytes, mode: int, overwrite: bool) -> None:
-    temporary = path.with_name(f".quatrain-{os.urandom(8).hex()}.tmp")
-    descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
-    try:
-        with open(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        if overwrite:
-            os.replace(temporary, path)
-        else:
-            os.link(temporary, path)
-    finally:
-        temporary.unlink(missing_ok=True)
+def write_file(path: Path, data: bytes, *, mode: int = 0o666, overwrite: bool = True) -> None:
+    with replacing(path, mode=mode, overwrite=overwrite) as temporary:
+        temporary.write_bytes(data)

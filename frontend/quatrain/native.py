@@ -42,11 +42,11 @@ def native_text(text: str, what: str) -> str:
 
 
 @contextmanager
-def public_errors() -> Iterator[None]:
+def public_errors(prefix: str = "") -> Iterator[None]:
     """Turns the runtime's exceptions into those of the API that have the same exit status."""
     native_error = runtime.Error
     try:
         yield
     except native_error as error:
         kinds = {kind.exit_status: kind for kind in (InputError, RunFailed, SurroundingsError)}
-        raise kinds[error.status](str(error)) from None
+        raise kinds[error.status](prefix + str(error)) from None

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 
 from quatrain.api.interface import Interface
 from quatrain.diagnostics import Diagnostic
@@ -26,8 +27,14 @@ class Built:
         self.input_names = self._names_of(self._inputs, signature.parameters)
         """The parameter that each input port belongs to."""
         self._output_names = self._names_of(self._outputs, signature.results)
-        if len(self.interface.result_fraction_bits) != len(self._outputs):
+        if not len(self.interface.result_fraction_bits) == len(self.interface.result_ranges) == len(self._outputs):
             raise InputError("its description of the outputs does not match its code")
+
+    @cached_property
+    def circuit(self) -> runtime.Circuit:
+        """Of a program for a proof back end."""
+        with public_errors():
+            return runtime.Circuit.from_program(self.native)
 
     def _names_of(self, ports: Sequence[runtime.Port], slots: Sequence[Slot]) -> list[str]:
         described = [(slot, leaf.count) for slot in slots for leaf in leaves(slot.type)]

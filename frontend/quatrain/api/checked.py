@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
@@ -15,8 +15,9 @@ from quatrain.api.interface import Interface
 from quatrain.api.program import Program
 from quatrain.api.stats import Stats
 from quatrain.api.version import VERSION
+from quatrain.curves import DEFAULT_CURVE, prime_of
 from quatrain.diagnostics import Diagnostic, Fix, has_errors, in_order
-from quatrain.errors import CompileError, InputError, UsageError
+from quatrain.errors import CompileError, InputError, SurroundingsError, UsageError
 from quatrain.files import file_error
 from quatrain.inputs import dump_json, template
 from quatrain.inputs.given import parameters_of
@@ -67,14 +68,17 @@ class EntrySyntax:
 class Checked:
     """What `check_source` and `check_file` give. All but `diagnostics` raise `CompileError` if there are errors."""
 
-    def __init__(self, source: Source, folder: Path | None, defines: Defines, limits: Limits) -> None:
+    def __init__(
+        self, source: Source, folder: Path | None, defines: Defines, limits: Limits, curve: str = DEFAULT_CURVE
+    ) -> None:
+        self.curve = curve
         self.source = source
         self.limits = limits
         self._stats = Stats()
         with self._stats.timing("compile"):
             from quatrain.check import check
 
-            self._front_end = check(source, folder=folder, defines=defines, limits=limits)
+            self._front_end = check(source, folder=folder, defines=defines, limits=limits, prime=prime_of(curve))
 
     @property
     def diagnostics(self) -> list[Diagnostic]:
@@ -125,12 +129,11 @@ class Checked:
         chosen = backend_named(backend)
         stats = self._stats + Stats()
         if not chosen.is_compiled:
-            interface = Interface(self._accepted(chosen, entry), self._defines())
+            interface = Interface(self._accepted(chosen, entry), self._defines(), curve=self.curve)
             return Program(chosen, interface, self.limits, stats, checked=self.front_end)
         with stats.timing("compile"):
             mlir, interface = self._emit(chosen, entry, optimize)
-            description, limits = interface.to_json(), {"gates": self.limits.gates}
-            data = compiler.compile(mlir, backend, description, VERSION, optimize, limits)
+            data = compiler.compile(mlir, backend, interface.to_json(), VERSION, optimize, self._size_limits())
         if isinstance(data, list):
             raise self._refused(data, entry)
         with stats.timing("load"), deep():
@@ -153,10 +156,13 @@ class Checked:
         mlir, _ = self._emit(chosen, entry, optimize)
         if kind == "mlir":
             return mlir
-        lowered = compiler.lower(mlir, backend, optimize, {"gates": self.limits.gates})
+        lowered = compiler.lower(mlir, backend, optimize, self._size_limits())
         if isinstance(lowered, list):
             raise self._refused(lowered, entry)
         return lowered
+
+    def _size_limits(self) -> dict[str, int]:
+        return {"gates": self.limits.gates, "constraints": self.limits.constraints}
 
     def _accepted(self, backend: Backend, entry: str) -> Signature:
         signature = self.signature(entry)
@@ -175,16 +181,26 @@ class Checked:
 
         signature = self._accepted(backend, entry)
         emitted = emit(self.front_end, entry)
-        interface = Interface(signature, self._defines(), emitted.result_fraction_bits, emitted.can_fail, optimize)
-        return emitted.mlir, interface
+        interface = Interface(
+            signature,
+            self._defines(),
+            emitted.result_fraction_bits,
+            emitted.can_fail,
+            optimize,
+            self.curve,
+            emitted.result_ranges,
+        )
+        return replace(emitted, attributes=(*emitted.attributes, *backend.module_attributes(interface))).mlir, interface
 
     def _refused(self, refusals: list[compiler.Refusal], entry: str) -> CompileError:
         diagnostics = []
         for refusal in refusals:
             source = self.front_end.sources.get(refusal.file) if refusal.line else None
             span = source.span_at(refusal.line, refusal.column) if source else self.front_end.entries[entry].span
+            if refusal.kind == "memory":
+                raise SurroundingsError(f"cannot compile: {refusal.message}")
             if refusal.kind == "limit":
-                fix = Fix(self.limits.advice("gates")) if "gates" in refusal.message else None
+                fix = Fix(self.limits.advice("gates" if "gates" in refusal.message else "constraints"))
                 diagnostics.append(Diagnostic("E0800", refusal.message, span, fix=fix))
             elif refusal.kind == "unsupported":
                 diagnostics.append(Diagnostic("E0901", refusal.message, span))
@@ -204,16 +220,25 @@ def source_file(path: PathLike, limits: Limits) -> Source:
 
 
 def check_source(
-    source: str, *, folder: PathLike | None = None, defines: Defines = None, limits: LimitChanges = None
+    source: str,
+    *,
+    folder: PathLike | None = None,
+    defines: Defines = None,
+    limits: LimitChanges = None,
+    curve: str = DEFAULT_CURVE,
 ) -> Checked:
     """Checks a program's text. `use` and `include` look in `folder`; without one, only `std` can be used."""
-    return Checked(Source("<source>", source), None if folder is None else Path(folder), defines, Limits.of(limits))
+    return Checked(
+        Source("<source>", source), None if folder is None else Path(folder), defines, Limits.of(limits), curve
+    )
 
 
-def check_file(path: PathLike, *, defines: Defines = None, limits: LimitChanges = None) -> Checked:
+def check_file(
+    path: PathLike, *, defines: Defines = None, limits: LimitChanges = None, curve: str = DEFAULT_CURVE
+) -> Checked:
     """Checks a `.quat` file. Raises `InputError` if it cannot be read, and `CompileError` if it is not text."""
     limits = Limits.of(limits)
-    return Checked(source_file(path, limits), Path(path).parent, defines, limits)
+    return Checked(source_file(path, limits), Path(path).parent, defines, limits, curve)
 
 
 def compile(
@@ -225,9 +250,12 @@ def compile(
     folder: PathLike | None = None,
     optimize: bool = True,
     limits: LimitChanges = None,
+    curve: str = DEFAULT_CURVE,
 ) -> Program:
     """Compiles a program's text. `defines` replaces constants, as `-D` does. Raises `CompileError`."""
-    return check_source(source, folder=folder, defines=defines, limits=limits).compile(backend, entry, optimize)
+    return check_source(source, folder=folder, defines=defines, limits=limits, curve=curve).compile(
+        backend, entry, optimize
+    )
 
 
 def compile_file(
@@ -238,6 +266,7 @@ def compile_file(
     *,
     optimize: bool = True,
     limits: LimitChanges = None,
+    curve: str = DEFAULT_CURVE,
 ) -> Program:
     """Compiles a `.quat` file, whose folder holds what it names in `use` and `include`."""
-    return check_file(path, defines=defines, limits=limits).compile(backend, entry, optimize)
+    return check_file(path, defines=defines, limits=limits, curve=curve).compile(backend, entry, optimize)

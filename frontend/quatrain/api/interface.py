@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from operator import index
 from typing import Any
 
+from quatrain.curves import DEFAULT_CURVE, PRIMES
 from quatrain.errors import InputError
 from quatrain.inputs.json_text import MOST_NESTING, parse_json
 from quatrain.limits import Limits
@@ -29,6 +30,9 @@ class Interface:
     """The scale of each output port."""
     can_fail: bool = True
     optimized: bool = True
+    curve: str = DEFAULT_CURVE
+    result_ranges: tuple[tuple[int, int], ...] = ()
+    """The least and the greatest numerator of each output port."""
 
     def to_json(self) -> str:
         signature = self.signature
@@ -42,6 +46,8 @@ class Interface:
                 "result_fraction_bits": self.result_fraction_bits,
                 "can_fail": self.can_fail,
                 "optimized": self.optimized,
+                "curve": self.curve,
+                "result_ranges": [list(map(hex, bounds)) for bounds in self.result_ranges],
                 "defines": dict(self.defines),
             }
             return json.dumps(fields, sort_keys=True, separators=(",", ":"))
@@ -61,6 +67,8 @@ class Interface:
                 tuple(map(index, fields["result_fraction_bits"])),
                 bool(fields["can_fail"]),
                 bool(fields["optimized"]),
+                {name: name for name in PRIMES}[fields["curve"]],
+                tuple((int(least, 16), int(greatest, 16)) for least, greatest in fields["result_ranges"]),
             )
         except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError):
             raise InputError("its description of the inputs and outputs is damaged") from None
@@ -81,6 +89,8 @@ class Interface:
             found.append(f"the entry is `{self.signature.entry}` here and `{peer.signature.entry}` there")
         if self.optimized != peer.optimized:
             found.append(f"`-O0` is given only {'there' if self.optimized else 'here'}")
+        if self.curve != peer.curve:
+            found.append(f"the curve is {self.curve} here and {peer.curve} there")
         if not found and self.signature != peer.signature:
             found.append("the entries have other parties, parameters or results")
         return found

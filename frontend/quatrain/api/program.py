@@ -36,7 +36,8 @@ Inputs: TypeAlias = Mapping[str, object]
 class LineCost:
     file: str
     line: int
-    and_gates: int
+    count: int
+    """AND gates, or constraints."""
     text: str | None
     """The line itself, unless the program was loaded from a `.qc`."""
 
@@ -94,14 +95,14 @@ class Program:
         write_file(Path(path), self.to_bytes())
 
     def cost(self) -> dict[str, int]:
-        """The counts of one run: for `yao`, `and_gates`, `xor_gates` and `bytes`. Empty for a run in the clear."""
+        """The counts of one run: as `cost --json` gives them. Empty for a run in the clear."""
         if self._built is None:
             return {}
         with public_errors():
             return self._built.native.cost().counts
 
     def cost_by_line(self) -> list[LineCost]:
-        """The lines that cost AND gates, in the order of the source."""
+        """The lines that cost AND gates or constraints, in the order of the source."""
         if self._built is None:
             return []
         with public_errors():
@@ -142,9 +143,9 @@ class Program:
         """
         return self.rehearse().run(inputs, progress)
 
-    def rehearse(self) -> Rehearsal:
-        """For many runs that share one set-up, and for their `stats`."""
-        return Rehearsal(self)
+    def rehearse(self, threads: int = 0) -> Rehearsal:
+        """For many runs that share one set-up, and for their `stats`. With 0 `threads`, every core is used."""
+        return Rehearsal(self, threads)
 
     def connect(
         self,
@@ -188,9 +189,10 @@ class Program:
 class Rehearsal:
     """Every role of a program, in this process. One thread at a time may use it."""
 
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, threads: int = 0) -> None:
         self._program = program
         self._runner = program.target.runner(program)
+        self._runner.threads = threads
 
     def run(self, inputs: Inputs | None = None, progress: Progress | None = None) -> dict[str, Value]:
         """As `Program.run`. `progress` takes the share of the run that is done, where the back end knows it."""

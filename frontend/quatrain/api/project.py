@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from quatrain.api.backends import backend_named
+from quatrain.curves import DEFAULT_CURVE, prime_of
 from quatrain.errors import InputError, UsageError
 from quatrain.files import file_error, read_file, write_file
 from quatrain.inputs.json_text import decode, parse_decimal
@@ -15,7 +16,7 @@ from quatrain.inputs.reader import quoted, suggestion
 from quatrain.limits import Limits
 
 _STARTER = Path(__file__).with_name("starter")
-_KEYS = {"backend": str, "entry": str, "defines": dict, "limits": dict}
+_KEYS = {"backend": str, "entry": str, "curve": str, "defines": dict, "limits": dict}
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +26,7 @@ class Settings:
     path: Path | None = None
     backend: str | None = None
     entry: str | None = None
+    curve: str | None = None
     defines: Mapping[str, object] = field(default_factory=dict)
     limits: Mapping[str, int] = field(default_factory=dict)
 
@@ -50,6 +52,7 @@ def _read_settings(path: Path) -> Settings:
                 raise UsageError(f"`{key}` must be a {'string' if _KEYS[key] is str else 'table'}")
         settings = Settings(path, **table)
         Limits.of(settings.limits)
+        prime_of(settings.curve or DEFAULT_CURVE)
         if settings.backend is not None:
             backend_named(settings.backend)
     except (ValueError, RecursionError, UsageError) as error:

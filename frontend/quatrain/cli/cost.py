@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 from collections.abc import Mapping
 
@@ -21,9 +20,9 @@ from quatrain.render import printable
 @command()
 @target_options("PROGRAM")
 @json_option
-@click.option("--by-line", is_flag=True, help="Also give each source line's AND gates.")
+@click.option("--by-line", is_flag=True, help="Also give each source line's AND gates or constraints.")
 def cost(console: Console, target: Target, as_json: bool, by_line: bool) -> int:
-    """Count gates and traffic, on one back end or on all."""
+    """Count gates, constraints and traffic, on one back end or on all."""
     programs = _programs(console, target)
     report: dict[str, object] = {}
     rows = [("back end", "time", "traffic", "size")]
@@ -37,10 +36,10 @@ def cost(console: Console, target: Target, as_json: bool, by_line: bool) -> int:
         with console.working(f"counting for {name}"):
             counts = program.cost()
             lines = program.cost_by_line() if by_line else []
-        report[name] = {**counts, "lines": list(map(dataclasses.asdict, lines))} if by_line else counts
+        report[name] = {**counts, "lines": [_line_to_json(program, line) for line in lines]} if by_line else counts
         rows.append(_row(program, counts))
         if lines:
-            listings.append(_listing(name, lines))
+            listings.append(_listing(program, lines))
     if as_json:
         console.result(json.dumps(report))
     else:
@@ -63,6 +62,10 @@ def _programs(console: Console, target: Target) -> dict[str, Program | CompileEr
         except CompileError as error:
             programs[name] = error
     return programs
+
+
+def _line_to_json(program: Program, line: LineCost) -> dict[str, object]:
+    return {"file": line.file, "line": line.line, program.target.main_count: line.count, "text": line.text}
 
 
 def _row(program: Program, counts: Mapping[str, int]) -> tuple[str, str, str, str]:
@@ -94,10 +97,10 @@ def _table(rows: list[tuple[str, str, str, str]]) -> str:
     return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
 
 
-def _listing(backend: str, lines: list[LineCost]) -> str:
-    total = sum(line.and_gates for line in lines)
-    rows = [(f"AND gates on {backend}", "share", "line", "")]
+def _listing(program: Program, lines: list[LineCost]) -> str:
+    total = sum(line.count for line in lines)
+    rows = [(f"{_spoken(program.target.main_count)} on {program.backend}", "share", "line", "")]
     for line in lines:
-        count, share = f"{line.and_gates:,}".rjust(len(rows[0][0])), f"{line.and_gates / total:5.0%}"
+        count, share = f"{line.count:,}".rjust(len(rows[0][0])), f"{line.count / total:5.0%}"
         rows.append((count, share, f"{line.file}:{line.line}", (line.text or "").strip()[:100]))
     return _table(rows)

@@ -79,7 +79,7 @@ def run(console: Console, target: Target, feed: Feed, stats_file: Path | None) -
     program = target.program(console)
     runs = feed.runs(console, program)
     with console.working(f"running on {program.backend}"):
-        rehearsal = program.rehearse()
+        rehearsal = program.rehearse(console.threads or 0)
         try:
             feed.play(console, program, rehearsal.run, runs)
         finally:
@@ -130,34 +130,37 @@ def _report_test(console: Console, result: quatrain.TestResult) -> None:
 
 @command()
 @target_options("FILE")
-@click.option("--output", "-o", type=PATH, help="By default FILE's name with .qc, or with --emit standard output.")
-@click.option("--emit", type=click.Choice(EMIT_KINDS), help="Write this instead of a .qc.")
+@click.option("--output", "-o", type=PATH, help="By default FILE's name with .qc or .r1cs; MLIR is printed.")
+@click.option("--emit", type=click.Choice([*EMIT_KINDS, "r1cs"]), help="Write this instead of a .qc.")
 @stats_option
 def build(
     console: Console,
     target: Target,
     output: Path | None,
-    emit: Literal["mlir", "lowered-mlir"] | None,
+    emit: Literal["mlir", "lowered-mlir", "r1cs"] | None,
     stats_file: Path | None,
 ) -> None:
     """Compile a program to a .qc file."""
-    backend = target.backend or ("plain" if emit == "mlir" else None)
+    backend = target.backend or {"mlir": "plain", "r1cs": "groth16"}.get(emit or "")
     if backend is None:
         raise quatrain.UsageError("name a back end, with `--backend` or in quatrain.toml")
     if output and (output.suffix == ".quat" or output.resolve() == target.path.resolve()):
         raise quatrain.UsageError(f"the output {output} would replace a source file")
-    if not emit and str(output) == "-":
-        raise quatrain.UsageError("a `.qc` is binary; give `-o` the name of a file")
+    if emit in (None, "r1cs") and str(output) == "-":
+        raise quatrain.UsageError(f"a `.{emit or 'qc'}` is binary; give `-o` the name of a file")
     checked = target.valid(console)
-    if emit:
+    if emit and emit != "r1cs":
         stats = quatrain.Stats()
         with console.working(f"compiling for {backend}"), stats.timing("compile"):
             text = checked.emit(emit, backend, target.entry, target.optimize)
         write_output(console, output, text)
     else:
         program = target.compile(console, checked, backend)
-        output = output or target.path.with_suffix(".qc")
-        program.save(output)
+        output = output or target.path.with_suffix(f".{emit or 'qc'}")
+        if emit:
+            quatrain.write_r1cs(program, output)
+        else:
+            program.save(output)
         console.status(f"wrote {output}")
         stats = program.stats
     report_stats(console, stats, stats_file)

@@ -29,13 +29,16 @@ def together(*decorators: Decorator) -> Decorator:
 
 
 def gathered(name: str, into: Any, *options: Decorator) -> Decorator:
-    """Adds `options`, and passes their values as one argument, `name`: a dataclass with a field for each."""
+    """Adds `options`, and passes their values as one argument, `name`: a dataclass with a field for each.
+
+    It is None if it has a `path` and none is given.
+    """
 
     def decorate(command: Callable[..., Any]) -> Callable[..., Any]:
         @functools.wraps(command)
         def call(*arguments: Any, **values: Any) -> Any:
             fields = {field.name: values.pop(field.name) for field in dataclasses.fields(into) if field.name in values}
-            return command(*arguments, **values, **{name: into(**fields)})
+            return command(*arguments, **values, **{name: into(**fields) if fields.get("path", True) else None})
 
         return together(*options)(call)
 

@@ -14,6 +14,7 @@ from quatrain.api.program import Program, load
 from quatrain.api.project import Settings, settings_for
 from quatrain.cli.console import Console
 from quatrain.cli.options import PATH, BackendName, Decorator, assignments, gathered, together
+from quatrain.curves import DEFAULT_CURVE, PRIMES
 from quatrain.errors import InputError, UsageError
 from quatrain.inputs import parse_json
 from quatrain.limits import Limits
@@ -30,6 +31,7 @@ class Target:
     define_options: tuple[str, ...] = ()
     limit_options: tuple[str, ...] = ()
     level: str | None = None
+    curve_option: str | None = None
 
     @property
     def is_source(self) -> bool:
@@ -74,7 +76,14 @@ class Target:
         defines = {name: parse_json(text, f"-D {name}", self.limits) for name, text in texts.items()}
         with console.working(f"checking {self.path}"):
             source = source_file(self.path, self.limits)
-            return Checked(source, self.path.parent, self._default_defines(console, source) | defines, self.limits)
+            defines = self._default_defines(console, source) | defines
+            return Checked(
+                source,
+                self.path.parent,
+                defines,
+                self.limits,
+                self.curve_option or self.settings.curve or DEFAULT_CURVE,
+            )
 
     def _default_defines(self, console: Console, source: Source) -> dict[str, object]:
         """One `quatrain.toml` serves many programs, so a constant that this one lacks is no error."""
@@ -111,6 +120,8 @@ class Target:
             raise UsageError(f"`-D` and `-O` apply to a source, and {self.path} is already built")
         if self.backend_option not in (None, program.backend):
             raise InputError(f"{self.path} is built for `{program.backend}`, not for `{self.backend_option}`")
+        if self.curve_option not in (None, program.interface.curve):
+            raise InputError(f"{self.path} is built for {program.interface.curve}, not for {self.curve_option}")
         if self.entry_option not in (None, program.signature.entry):
             raise InputError(f"{self.path} holds the entry `{program.signature.entry}`, not `{self.entry_option}`")
         return program
@@ -119,15 +130,24 @@ class Target:
 source_options = together(
     click.option("-D", "--define", "define_options", multiple=True, metavar="NAME=JSON", help="Replace a constant."),
     click.option("-O", "level", type=click.Choice(["0", "1"]), help="-O0 turns the optimisations off."),
+    click.option(
+        "--curve", "curve_option", type=click.Choice(list(PRIMES)), help="Whose scalars `field` and proofs use."
+    ),
     click.option("--limit", "limit_options", multiple=True, metavar="NAME=VALUE", help="Change one of the limits."),
 )
 
 
-def target_options(metavar: str) -> Decorator:
+def target_options(metavar: str, required: bool = True, option: str | None = None) -> Decorator:
+    """With `option` the path is given by that. Where it may be left out, and is, the command gets None."""
+    path = (
+        click.option(option, "path", type=PATH, metavar=metavar, help="The source or the .qc.")
+        if option
+        else click.argument("path", type=PATH, metavar=metavar, required=required)
+    )
     return gathered(
         "target",
         Target,
-        click.argument("path", type=PATH, metavar=metavar),
+        path,
         click.option("--backend", "-b", "backend_option", type=BackendName(), help=f"One of {', '.join(BACKENDS)}."),
         click.option("--entry", "entry_option", metavar="NAME", help="The entry, if not `main`."),
         source_options,

@@ -5,6 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from quatrain.check import Program
+from quatrain.check.ranges.values import Scalar
+from quatrain.emit.builder import numerators
 from quatrain.emit.module import ModuleWriter
 from quatrain.recursion import deep
 
@@ -13,11 +15,18 @@ __all__ = ["Emitted", "emit"]
 
 @dataclass(frozen=True, slots=True)
 class Emitted:
-    mlir: str
+    attributes: tuple[str, ...]
+    functions: str
     result_fraction_bits: tuple[int, ...]
     """For each output port, the scale of its numerators: as declared, or as inferred for an unbounded `fixed`."""
+    result_ranges: tuple[tuple[int, int], ...]
+    """For each output port, the least and the greatest numerator that the checker allows."""
     can_fail: bool
     """Whether any check is left that the front end did not prove."""
+
+    @property
+    def mlir(self) -> str:
+        return f"module attributes {{{', '.join(self.attributes)}}} {{\n{self.functions}\n}}\n"
 
 
 def emit(program: Program, entry: str) -> Emitted:
@@ -27,5 +36,10 @@ def emit(program: Program, entry: str) -> Emitted:
     """
     with deep():
         writer = ModuleWriter(program)
-        scales = writer.write_entry(program.entries[entry])
-        return Emitted(writer.text(), scales, writer.can_fail)
+        chosen = program.entries[entry]
+        scales = writer.write_entry(chosen)
+        assert chosen.facts
+        # There are no facts if every run fails.
+        facts = chosen.facts.values.get(chosen.function.returned) or [Scalar(0, 0, 0)] * len(scales)
+        ranges = tuple((bounds.lo, bounds.hi) for bounds in map(numerators, facts, scales))
+        return Emitted(writer.attributes(), writer.text(), scales, ranges, writer.can_fail)

@@ -42,10 +42,13 @@ class ModuleWriter:
         line, column = span.source.position(span.start)
         return f"loc({self._files[span.source]}:{line}:{column})"
 
-    def text(self) -> str:
+    def attributes(self) -> tuple[str, ...]:
         parties = ", ".join(map(quoted, self.program.parties))
-        attributes = f'quat.parties = [{parties}], quat.modulus = "{self.program.prime}"'
-        return "\n".join([f"module attributes {{{attributes}}} {{", *self._functions, "}", ""])
+        return f"quat.parties = [{parties}]", f'quat.modulus = "{self.program.prime}"'
+
+    def text(self) -> str:
+        """Of the functions."""
+        return "\n".join(self._functions)
 
     def _party(self, slot: types.Slot) -> int:
         return -1 if slot.party is None else self.program.parties.index(slot.party)

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from quatrain.api.backends.base import Backend
 from quatrain.api.backends.clear import Interp, Plain
+from quatrain.api.backends.groth16 import Groth16
 from quatrain.api.backends.yao import Yao
 from quatrain.errors import UsageError
 
-BACKENDS: dict[str, Backend] = {backend.name: backend for backend in (Interp(), Plain(), Yao())}
+BACKENDS: dict[str, Backend] = {backend.name: backend for backend in (Interp(), Plain(), Yao(), Groth16())}
 DEFAULT_BACKEND = "plain"
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, TypeAlias
 
+from quatrain.api.interface import Interface
 from quatrain.api.stats import Stats
 from quatrain.diagnostics import Diagnostic
 from quatrain.types import Value
@@ -21,6 +22,9 @@ Progress: TypeAlias = Callable[[float], object]
 
 class Runner(ABC):
     """Plays every role of one program, for any number of runs."""
+
+    threads = 0
+    """For work that can be split; 0 is one for each core."""
 
     @abstractmethod
     def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]: ...
@@ -48,10 +52,16 @@ class Backend(ABC):
     """Whether `quatrain._compiler` has a back end of this name, which writes a `.qc`."""
     is_protocol: ClassVar[bool] = False
     """Whether two processes can each play a role."""
+    main_count: ClassVar[str] = "and_gates"
+    """The key of `cost` that is also counted by line."""
 
     def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
         """What the signature alone rules out. The native compiler refuses the rest."""
         return iter(())
+
+    def module_attributes(self, interface: Interface) -> list[str]:
+        """What the native back end needs to know of the signature, as MLIR attributes."""
+        return []
 
     def predicted_seconds(self, counts: Mapping[str, int]) -> float | None:
         """For one run over a link of `LINK_BYTES_PER_SECOND`, or None where there is no model."""

@@ -1,0 +1,80 @@
+"""Succinct proofs, with a set-up for each program."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from quatrain.api.backends.base import Backend, Guarantee, Progress, Runner
+from quatrain.api.interface import Interface
+from quatrain.api.stats import Stats
+from quatrain.diagnostics import Diagnostic, Fix
+from quatrain.types import Value
+
+if TYPE_CHECKING:
+    from quatrain.api.checked import EntrySyntax
+    from quatrain.api.program import Program
+    from quatrain.api.proofs.steps import ProvingKey
+
+# A round figure for two cores, on BN254.
+_CONSTRAINTS_PER_SECOND = 100_000
+_SECURITY_BITS = {"bn254": 100, "bls12-381": 120, "mnt4-753": 110}
+
+
+class Groth16(Backend):
+    name = "groth16"
+    main_count = "constraints"
+
+    def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
+        slots = (*entry.signature.parameters, *entry.signature.results)
+        prover = next((slot.party for slot in slots if slot.party), None)
+        for index, slot in enumerate(slots):
+            if slot.party not in (None, prover):
+                side = "from" if index < len(entry.signature.parameters) else "to"
+                message = f"`groth16` has one prover, `{prover}`, and `{slot.name}` is {side} `{slot.party}`"
+                fix = Fix(f"write `{side} {prover}` to keep it secret, or `{side} all` to put it in the statement")
+                yield Diagnostic("E0901", message, entry.type_span(index), fix=fix)
+
+    def module_attributes(self, interface: Interface) -> list[str]:
+        from quatrain.api.proofs.statement import Layout
+
+        return [Layout(interface).attribute()]
+
+    def predicted_seconds(self, counts: Mapping[str, int]) -> float:
+        return counts["constraints"] / _CONSTRAINTS_PER_SECOND
+
+    def runner(self, program: Program) -> Runner:
+        return _ProverAndVerifier(program)
+
+    def guarantee(self, program: Program) -> Guarantee:
+        curve = program.interface.curve
+        return Guarantee(
+            privacy="A proof shows the inputs `from all` and the outputs `to all`, and nothing else of the prover's.",
+            failure="A run that fails has no proof. The prover learns which check it was.",
+            roles=("Anyone with the verifying key can check a proof.",),
+            assumptions=(
+                "Whoever ran `setup` has forgotten its trapdoor, or one contributor to the key's ceremony has.",
+                f"Groth16 is sound in the generic group model, on {curve}.",
+                "A valid proof can be turned into another for the same statement.",
+                "Timing is not hidden: proving takes a time that depends on the prover's inputs.",
+            ),
+            security_bits=_SECURITY_BITS[curve],
+        )
+
+
+class _ProverAndVerifier(Runner):
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._stats = Stats()
+        self._key: ProvingKey | None = None
+
+    def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
+        from quatrain.api.proofs.steps import prove, setup, verify
+
+        self._key = self._key or setup(self._program, threads=self.threads, stats=self._stats)
+        proved = prove(self._key, self._program, inputs, threads=self.threads, stats=self._stats)
+        verify(self._key.verifying_key, proved.proof, proved.statement, stats=self._stats)
+        return proved.outputs
+
+    def stats(self) -> Stats:
+        return self._stats

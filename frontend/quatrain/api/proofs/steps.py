@@ -1,0 +1,224 @@
+"""`setup`, `preprocess`, `prove` and `verify`. Each adds its stages' times to `stats`, and 0 `threads` means all."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeAlias
+
+from quatrain.api.proofs.snarkjs import File, Proof, Statement, VerifyingKey
+from quatrain.api.proofs.statement import Layout
+from quatrain.api.stats import Stats
+from quatrain.errors import InputError, RunFailed, UsageError
+from quatrain.files import read_file, replacing
+from quatrain.inputs import read_value
+from quatrain.inputs.reader import quoted, suggestion
+from quatrain.native import public_errors, runtime
+from quatrain.recursion import deep
+from quatrain.types import Slot, Value
+
+if TYPE_CHECKING:
+    from quatrain.api.program import Inputs, Program
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def _require_proof_program(program: Program) -> None:
+    if program.backend != "groth16":
+        raise InputError(f"the program is built for `{program.backend}`, and proofs need `groth16`")
+
+
+def circuit_of(source: Program | PathLike) -> runtime.Circuit:
+    """The constraints of a program, or of a circom `.r1cs`."""
+    if isinstance(source, str | os.PathLike):
+        with public_errors(f"cannot use {os.fspath(source)}: "):
+            return runtime.Circuit.from_r1cs(os.fspath(source))
+    _require_proof_program(source)
+    return source.built.circuit
+
+
+def write_r1cs(program: Program, path: PathLike) -> None:
+    """The program's constraints, as circom writes them."""
+    with replacing(Path(path)) as temporary, public_errors():
+        circuit_of(program).write_r1cs(str(temporary))
+
+
+class ProvingKey:
+    """A snarkjs `.zkey`, from its bytes or mapped from a path. Threads may share it.
+
+    `tables` is the path of what `preprocess` wrote for it.
+    """
+
+    def __init__(self, file: File, tables: PathLike | None = None, *, threads: int = 0) -> None:
+        self._file = file
+        with public_errors(f"cannot use {'the proving key' if isinstance(file, bytes) else os.fspath(file)}: "):
+            load = runtime.ProvingKey
+            self.native = load.from_bytes(file) if isinstance(file, bytes) else load.from_path(os.fspath(file))
+        self.tables = None
+        if tables is not None:
+            with public_errors(f"cannot use {os.fspath(tables)}: "):
+                self.tables = runtime.Tables(os.fspath(tables), self.native, threads)
+
+    @cached_property
+    def verifying_key(self) -> VerifyingKey:
+        with public_errors():
+            return VerifyingKey(self.native.verifying_key())
+
+    def to_bytes(self) -> bytes:
+        return self._file if isinstance(self._file, bytes) else read_file(Path(self._file))
+
+
+@dataclass(frozen=True, slots=True)
+class Witness:
+    """A value for every wire. It holds the prover's secrets."""
+
+    native: runtime.Witness
+
+    @staticmethod
+    def load(path: PathLike) -> Witness:
+        with public_errors(f"cannot use {os.fspath(path)}: "):
+            return Witness(runtime.Witness.from_wtns(os.fspath(path)))
+
+    def save(self, path: PathLike) -> None:
+        """As a `.wtns` that only its owner can read."""
+        with replacing(Path(path), mode=0o600) as temporary, public_errors():
+            self.native.write_wtns(str(temporary))
+
+
+@dataclass(frozen=True, slots=True)
+class Proved:
+    proof: Proof
+    statement: Statement
+    outputs: dict[str, Value]
+    """All of them, the prover's own too. Empty for a proof from a bare witness."""
+    witness: Witness
+
+
+def setup(
+    source: Program | PathLike,
+    path: PathLike | None = None,
+    *,
+    ptau: PathLike | None = None,
+    threads: int = 0,
+    stats: Stats | None = None,
+) -> ProvingKey:
+    """A key for a program or a `.r1cs`, written to `path` or else held in memory.
+
+    Without `ptau`, and with one until someone else has contributed, whoever runs this can forge proofs.
+    """
+    if path is None:
+        with tempfile.TemporaryDirectory() as folder:
+            return ProvingKey(setup(source, Path(folder, "zkey"), ptau=ptau, threads=threads, stats=stats).to_bytes())
+    circuit = circuit_of(source)
+    with (stats or Stats()).timing("setup"), replacing(Path(path)) as temporary, public_errors():
+        runtime.groth16_setup(circuit, str(temporary), None if ptau is None else os.fspath(ptau), threads)
+    return ProvingKey(path)
+
+
+def preprocess(key: ProvingKey, path: PathLike, memory: int, *, threads: int = 0, stats: Stats | None = None) -> None:
+    """Writes at most `memory` bytes of tables, with which `ProvingKey(file, tables=path)` proves faster."""
+    with (stats or Stats()).timing("preprocess"), replacing(Path(path)) as temporary, public_errors():
+        key.native.preprocess(str(temporary), memory, threads)
+
+
+def _solve(program: Program, inputs: Inputs) -> tuple[Witness, dict[str, Value]]:
+    built, circuit = program.built, circuit_of(program)
+    with deep(), public_errors():
+        try:
+            witness, outputs = circuit.solve(built.pack(program.read_inputs(inputs)))
+        except runtime.RunFailed as failure:
+            assert failure.site is not None
+            raise built.failure_at(failure.site) from None
+        return Witness(witness), built.unpack(outputs)
+
+
+def prove(
+    key: ProvingKey,
+    source: Program | PathLike | None = None,
+    inputs: Inputs | None = None,
+    *,
+    witness: Witness | None = None,
+    threads: int = 0,
+    stats: Stats | None = None,
+) -> Proved:
+    """Proves a run of a program on `inputs`, or a `witness`. The proof has been verified.
+
+    Raises `RunFailed` if the run fails or the witness does not fit, and `InputError` for a key of another circuit.
+    """
+    stats = stats or Stats()
+    program = None if source is None or isinstance(source, str | os.PathLike) else source
+    outputs: dict[str, Value] = {}
+    if witness is None:
+        if program is None:
+            raise UsageError("a proof needs a program and its inputs, or a witness")
+        with stats.timing("witness"):
+            witness, outputs = _solve(program, inputs or {})
+    elif inputs:
+        raise UsageError("give inputs or a witness, not both")
+    circuit = None if source is None else circuit_of(source)
+    with stats.timing("prove"), public_errors():
+        points, values, parts = key.native.prove(witness.native, circuit, key.tables, threads)
+    stats.seconds = (stats + Stats(parts)).seconds
+    if program and outputs:
+        stated, _ = Layout(program.interface).decode(values)
+        if any(outputs[name] != value for name, value in stated.items()):
+            raise AssertionError("the constraints and the program give different outputs")
+    return Proved(Proof(*points, key.native.curve), Statement(values), outputs, witness)
+
+
+def public_slots(program: Program) -> list[Slot]:
+    """What `verify` gives by name. An input that shares its name with an output is `input.NAME`."""
+    outputs = [slot for slot in program.signature.results if slot.party is None]
+    taken = {slot.name for slot in outputs}
+    inputs = (slot for slot in program.signature.parameters if slot.party is None)
+    return [*outputs, *(Slot(f"input.{s.name}", s.type, None) if s.name in taken else s for s in inputs)]
+
+
+def layout_for(key: VerifyingKey, program: Program) -> Layout:
+    """A verifying key shows only its curve and its count of public values, so only those can be compared."""
+    _require_proof_program(program)
+    layout, count = Layout(program.interface), len(key.native.ic) - 1
+    if key.native.curve != program.interface.curve:
+        raise InputError(f"the key is for {key.native.curve}, and the program for {program.interface.curve}")
+    if count != len(layout.elements):
+        raise InputError(f"the key is for {count} public values, and the program has {len(layout.elements)}")
+    return layout
+
+
+def verify(
+    key: VerifyingKey,
+    proof: Proof,
+    statement: Statement,
+    program: Program | None = None,
+    expect: Mapping[str, object] | None = None,
+    *,
+    stats: Stats | None = None,
+) -> dict[str, Value]:
+    """Returns only if the proof is valid and says what is expected. With a program, gives the statement by name.
+
+    Raises `RunFailed` if it is not or does not, and `InputError` if something is malformed.
+    """
+    if expect and program is None:
+        raise UsageError("expected values have names only with a program")
+    layout, slots = (layout_for(key, program), public_slots(program)) if program else (None, [])
+    types = {slot.name: slot.type for slot in slots}
+    for name in (expect or {}).keys() - types.keys():
+        raise InputError(f"the statement has no value {quoted(name)}; {suggestion(name, types)}")
+    with deep():
+        expected = {name: read_value(raw, types[name], name) for name, raw in (expect or {}).items()}
+    if proof.curve not in (None, key.native.curve):
+        raise InputError(f"the proof is on {proof.curve}, and the key on {key.native.curve}")
+    with (stats or Stats()).timing("verify"), public_errors():
+        key.native.verify((proof.a, proof.b, proof.c), statement.values)
+    if layout is None:
+        return {}
+    outputs, inputs = layout.decode(statement.values)
+    named = dict(zip(types, [*outputs.values(), *inputs.values()], strict=True))
+    for name, value in expected.items():
+        if named[name] != value:
+            raise RunFailed(f"the proof is valid, but its `{name}` is not the one expected")
+    return named

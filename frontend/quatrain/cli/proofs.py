@@ -1,0 +1,215 @@
+"""`setup`, `preprocess`, `prove`, `verify` and `export-verifier`."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import click
+
+import quatrain
+from quatrain.api.program import Program
+from quatrain.api.proofs.steps import public_slots
+from quatrain.cli.console import Console
+from quatrain.cli.feed import Feed, feed_options
+from quatrain.cli.options import (
+    PATH,
+    Decorator,
+    assignments,
+    command,
+    report_stats,
+    require_device,
+    stats_option,
+    write_output,
+)
+from quatrain.cli.target import Target, target_options
+from quatrain.files import write_file
+from quatrain.inputs import format_outputs, parse_json
+from quatrain.recursion import deep
+
+_SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) *(?:([KMGT])I?)?B?")
+
+
+def _file(name: str, help_text: str, required: bool = True) -> Decorator:
+    return click.option(f"--{name}", f"{name.replace('-', '_')}_file", type=PATH, required=required, help=help_text)
+
+
+_verifying_key = _file("verifying-key", "The verifying key, as JSON.")
+_proving_key = _file("proving-key", "The .zkey.")
+
+
+def _program(console: Console, target: Target) -> Program:
+    return dataclasses.replace(target, backend_option=target.backend_option or "groth16").program(console)
+
+
+def _circuit(console: Console, target: Target) -> Program | Path:
+    return target.path if target.path.suffix == ".r1cs" else _program(console, target)
+
+
+def _stats_of(source: Program | Path | None) -> quatrain.Stats:
+    return quatrain.Stats() + source.stats if isinstance(source, Program) else quatrain.Stats()
+
+
+def _require_apart(read: Iterable[Path | None], written: Iterable[Path | None]) -> None:
+    seen = {path.resolve() for path in read if path}
+    for path in filter(None, written):
+        if path.resolve() in seen and not path.is_char_device():
+            raise quatrain.UsageError(f"{path} is named twice, and writing it would lose one of the two files")
+        seen.add(path.resolve())
+
+
+@command()
+@target_options("PROGRAM")
+@_file("ptau", "The powers of tau of a ceremony, prepared for phase 2.", required=False)
+@_proving_key
+@_verifying_key
+@stats_option
+def setup(
+    console: Console,
+    target: Target,
+    ptau_file: Path | None,
+    proving_key_file: Path,
+    verifying_key_file: Path,
+    stats_file: Path | None,
+) -> None:
+    """Make the keys for a program's proofs, or for a circom .r1cs."""
+    require_device(console)
+    _require_apart([target.path, ptau_file], [proving_key_file, verifying_key_file])
+    source = _circuit(console, target)
+    stats = _stats_of(source)
+    with console.working("setting up"):
+        key = quatrain.setup(source, proving_key_file, ptau=ptau_file, threads=console.threads or 0, stats=stats)
+        write_file(verifying_key_file, key.verifying_key.to_bytes())
+    until = "until someone else contributes to the key (`snarkjs zkey contribute`)" if ptau_file else "with this key"
+    console.warn(f"verifiers must trust this machine not to forge proofs {until}")
+    report_stats(console, stats, stats_file)
+
+
+@command()
+@_proving_key
+@click.option("--memory", required=True, metavar="SIZE", help="The most that the tables may take, such as 500M or 2G.")
+@click.option("--output", "-o", type=PATH, required=True, help="Where the tables go.")
+@stats_option
+def preprocess(console: Console, proving_key_file: Path, memory: str, output: Path, stats_file: Path | None) -> None:
+    """Trade memory for faster proofs, by tables of a key's points."""
+    require_device(console)
+    size = _SIZE.fullmatch(memory.upper())
+    if not size:
+        raise quatrain.UsageError("`--memory` takes a size such as 500M or 2G")
+    budget = min(int(float(size[1]) * 1024 ** " KMGT".index(size[2] or " ")), 1 << 62)
+    _require_apart([proving_key_file], [output])
+    stats = quatrain.Stats()
+    with console.working("writing tables"):
+        quatrain.preprocess(
+            quatrain.ProvingKey(proving_key_file), output, budget, threads=console.threads or 0, stats=stats
+        )
+    report_stats(console, stats, stats_file)
+
+
+@command()
+@target_options("[PROGRAM]", required=False)
+@_proving_key
+@feed_options
+@_file("witness", "A .wtns to prove, in place of inputs.", required=False)
+@_file("tables", "What `preprocess` wrote for this key.", required=False)
+@_file("proof", "Where the proof goes.")
+@_file("public", "Where the statement goes.")
+@_file("write-witness", "Also write the witness, which holds the secrets, as a .wtns.", required=False)
+@_file("calldata", "Also write the arguments of the contract's verifyProof.", required=False)
+@stats_option
+def prove(
+    console: Console,
+    target: Target | None,
+    proving_key_file: Path,
+    feed: Feed,
+    witness_file: Path | None,
+    tables_file: Path | None,
+    proof_file: Path,
+    public_file: Path,
+    write_witness_file: Path | None,
+    calldata_file: Path | None,
+    stats_file: Path | None,
+) -> None:
+    """Prove a run, and print its outputs."""
+    require_device(console)
+    if feed.batch_file:
+        raise quatrain.UsageError("`prove` writes one proof; `run --batch`, or the Python API, makes many with one key")
+    if witness_file and (feed.input_files or feed.set_options):
+        raise quatrain.UsageError("give inputs or `--witness`, not both")
+    read = [target.path if target else None, proving_key_file, witness_file, tables_file, *feed.input_files]
+    _require_apart(read, [proof_file, public_file, write_witness_file, calldata_file])
+    source = _circuit(console, target) if target else None
+    program = source if isinstance(source, Program) and not witness_file else None
+    if not program and not witness_file:
+        raise quatrain.UsageError("give a program and its inputs, or `--witness`")
+    (inputs,) = feed.runs(console, program) if program else [{}]
+    stats, threads = _stats_of(source), console.threads or 0
+    with console.working("proving"):
+        with stats.timing("load"):
+            key = quatrain.ProvingKey(proving_key_file, tables_file, threads=threads)
+            witness = quatrain.Witness.load(witness_file) if witness_file else None
+        proved = quatrain.prove(key, source, inputs, witness=witness, threads=threads, stats=stats)
+    if calldata_file:
+        write_output(console, calldata_file, quatrain.calldata(proved.proof, proved.statement))
+    if write_witness_file:
+        proved.witness.save(write_witness_file)
+    write_file(public_file, proved.statement.to_bytes())
+    write_file(proof_file, proved.proof.to_bytes())
+    console.result(program.format_outputs(proved.outputs, feed.hex_bytes) if program else _listed(proved.statement))
+    report_stats(console, stats, stats_file)
+
+
+def _listed(statement: quatrain.Statement) -> str:
+    return json.dumps(list(map(str, statement.values)))
+
+
+_program_option = target_options("PROGRAM", option="--program")
+
+
+@command()
+@_verifying_key
+@_file("proof", "The proof.")
+@_file("public", "The statement.")
+@_program_option
+@click.option(
+    "--expect", multiple=True, metavar="NAME=JSON", help="With --program: fail unless the statement says this."
+)
+@click.option("--hex", "hex_bytes", is_flag=True, help='Print arrays of bytes as {"hex": …}.')
+@stats_option
+def verify(
+    console: Console,
+    verifying_key_file: Path,
+    proof_file: Path,
+    public_file: Path,
+    target: Target | None,
+    expect: tuple[str, ...],
+    hex_bytes: bool,
+    stats_file: Path | None,
+) -> None:
+    """Check a proof, and print its statement: by name, with a program."""
+    if expect and not target:
+        raise quatrain.UsageError("`--expect` needs `--program`")
+    expected = {name: parse_json(text, f"--expect {name}") for name, text in assignments(expect, "--expect").items()}
+    program = _program(console, target) if target else None
+    stats = _stats_of(program)
+    with stats.timing("load"):
+        key, proof = quatrain.VerifyingKey.load(verifying_key_file), quatrain.Proof.load(proof_file)
+        statement = quatrain.Statement.load(public_file)
+    named = quatrain.verify(key, proof, statement, program, expected, stats=stats)
+    with deep():
+        console.result(format_outputs(named, public_slots(program), hex_bytes) if program else _listed(statement))
+    report_stats(console, stats, stats_file)
+
+
+@command("export-verifier")
+@_verifying_key
+@_program_option
+@click.option("--output", "-o", type=PATH, help="By default standard output.")
+def export_verifier(console: Console, verifying_key_file: Path, target: Target | None, output: Path | None) -> None:
+    """Write a Solidity contract that verifies proofs."""
+    _require_apart([verifying_key_file, target.path if target else None], [output])
+    program = _program(console, target) if target else None
+    write_output(console, output, quatrain.export_verifier(quatrain.VerifyingKey.load(verifying_key_file), program))
