@@ -18,6 +18,10 @@ OVER_LIMITS = {
     "fraction bits": ("bits", "fn main(a: u8 from all) { floor(a, 1 << 20); }"),
     "scalars": ("scalars", "fn main() { [[0; 1 << 20]; 1 << 20]; }"),
     "scalars in a type": ("scalars", doubling("type T0 = u8;", "type T{k} = (T{previous}, T{previous});", 60)),
+    "scalars in a tuple": (
+        "scalars",
+        doubling("fn main() { let t0 = 0;", "let t{k} = (t{previous}, t{previous});", 60) + "}",
+    ),
     "trips": ("trips", "fn main() { for _ in 0..=1 << 40 { } }"),
     "trips of a while": ("trips", "fn main(c: bool from all) { while c limit 1 << 50 { } }"),
     "nested types": ("nesting", doubling("type T0 = u8;", "type T{k} = [T{previous}; 1];", 300)),

@@ -119,7 +119,7 @@ def expected_outputs(program, inputs):
 
 
 def spring_trap(text, inputs, outputs, source):
-    """Adds a division by a number that is 0 on these inputs. Whatever the checker tries, it must not prove that safe."""
+    """Adds a division by a number that is 0 on these inputs. The checker must not prove it safe."""
     *head, result, end = text.splitlines()
     position = source.randrange(4)
     part, value = source.choice([("0", outputs["r0"]), (f"1[{position}]", outputs["r1"][position])])

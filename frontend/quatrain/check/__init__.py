@@ -36,7 +36,9 @@ def check(
         main = Loader(program).load_main(source, folder)
         if main:
             Checker(program, main, defines or {}).check_items()
-            prove(program)
+            # What is near a limit may take long to analyse, and a refusal should come at once.
+            if all(each.code != "E0800" for each in program.diagnostics):
+                prove(program)
     if has_errors(program.diagnostics):
         # Code with an error can make its neighbours look unused or doomed.
         program.diagnostics = [each for each in program.diagnostics if each.severity == "error"]

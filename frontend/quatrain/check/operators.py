@@ -10,7 +10,7 @@ from quatrain.check.scope import Scope
 from quatrain.interpret.operations import Fault
 from quatrain.syntax import tree as syntax
 from quatrain.syntax.source import Span
-from quatrain.typed import shapes, tree
+from quatrain.typed import shapes, tree, walk
 
 
 def apply(
@@ -49,7 +49,9 @@ def link(scope: Scope, left: tree.Expression, node: syntax.Link) -> tree.Express
     except Refused as refused:
         scope.report(refused)
         # The operands may have errors of range of their own.
-        return tree.Block(node.span, shapes.INVALID, (left, right), tree.Invalid(node.span, shapes.INVALID))
+        is_chain = isinstance(left, tree.Block) and left.shape is shapes.INVALID
+        earlier = walk.children(left) if is_chain else (left,)
+        return tree.Block(node.span, shapes.INVALID, (*earlier, right), tree.Invalid(node.span, shapes.INVALID))
 
 
 def binary(scope: Scope, span: Span, operator: str, left: tree.Expression, right: tree.Expression) -> tree.Expression:

@@ -84,7 +84,7 @@ def _let(scope: Scope, node: syntax.Let) -> tree.Expression:
         value = meet(
             scope, value, Declared(type_, f"`{excerpt(node.pattern.span).removeprefix('mut ')}`", node.type.span)
         )
-    pattern = _pattern(scope, node.pattern, type_, {})
+    pattern = _pattern(scope, node.pattern, type_, {}, is_declared=node.type is not None)
     variables = walk.bound_by(pattern)
     scope.named_by_let += variables
     if type_ is shapes.INVALID or any(variable.shape is shapes.INVALID for variable in variables):
@@ -92,14 +92,19 @@ def _let(scope: Scope, node: syntax.Let) -> tree.Expression:
     return tree.Let(node.span, shapes.UNIT, pattern, value)
 
 
-def _pattern(scope: Scope, node: syntax.Pattern, type_: types.Type, seen: dict[str, Span]) -> tree.Pattern:
+def _pattern(
+    scope: Scope, node: syntax.Pattern, type_: types.Type, seen: dict[str, Span], is_declared: bool = False
+) -> tree.Pattern:
     """Declares the pattern's names, even after an error."""
     match node:
         case syntax.Binding(name=name):
             if name.text in seen:
                 scope.report(declared_twice(name, seen[name.text], "name"))
             seen[name.text] = name.span
-            variable = tree.Variable(name.text, name.span, type_, shapes.shape_of(type_), node.mutable)
+            if any(part is shapes.INVALID for part in shapes.parts_of(type_)):
+                type_ = shapes.INVALID
+            shape = shapes.shape_of(type_) if is_declared else type_
+            variable = tree.Variable(name.text, name.span, type_, shape, node.mutable)
             scope.declare(variable)
             return variable
         case syntax.TuplePattern():
@@ -110,7 +115,9 @@ def _pattern(scope: Scope, node: syntax.Pattern, type_: types.Type, seen: dict[s
                 message = f"expected a tuple of {counted(len(node.parts), 'part')}, found {shapes.describe(type_)}"
                 scope.report(Refused() if type_ is shapes.INVALID else refusal("E0201", message, node.span))
                 return tuple([_pattern(scope, part, shapes.INVALID, seen) for part in node.parts])
-            return tuple([_pattern(scope, *pair, seen) for pair in zip(node.parts, parts, strict=True)])
+            return tuple(
+                [_pattern(scope, part, own, seen, is_declared) for part, own in zip(node.parts, parts, strict=True)]
+            )
     return None
 
 

@@ -231,18 +231,17 @@ def of_constant(value: Exact, shape: types.Type) -> Value:
 def _of_constants(elements: list[Exact], shape: types.Type) -> Row:
     if len(set(map(id, elements))) == 1:
         return Row(len(elements), of_constant(elements[0], shape))
-    if not all(isinstance(each, int) for each in elements):
-        return Row.of_runs([(1, of_constant(each, shape)) for each in elements], UNIT)
-    middle = len(elements) // 2
-    hull = Scalar(int(min(elements)), int(max(elements)), nonzero=0 not in elements)
-    if hull.lo == hull.hi:
-        return Row(len(elements), hull)
-    return Row(
-        len(elements),
-        None,
-        lambda: (_of_constants(elements[:middle], shape), _of_constants(elements[middle:], shape)),
-        hull,
-    )
+    if set(map(type, elements)) <= {int, bool}:
+        return _of_integers(elements)
+    return Row.of_runs([(1, of_constant(each, shape)) for each in elements], UNIT)
+
+
+def _of_integers(elements: list[int]) -> Row:
+    lo, hi, middle = int(min(elements)), int(max(elements)), len(elements) // 2
+    if lo == hi:
+        return Row(len(elements), Scalar(lo, hi))
+    hull = Scalar(lo, hi, nonzero=0 not in elements)
+    return Row(len(elements), None, lambda: (_of_integers(elements[:middle]), _of_integers(elements[middle:])), hull)
 
 
 def join_scalars(a: Scalar, b: Scalar) -> Scalar:
