@@ -16,8 +16,9 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-SOURCE = Path(__file__).resolve().parents[1] / "test/programs/circuits/edit_distance.quat"
-QUATRAIN = [sys.executable, "-m", "quatrain"]
+from common import PROGRAMS, QUATRAIN, output_of
+
+SOURCE = PROGRAMS / "circuits/edit_distance.quat"
 STAGES_AFTER_LOADING = ("setup", "offline", "online")
 AES_BLOCK_BYTES = 16
 
@@ -28,13 +29,6 @@ class Measurement:
 
     seconds: float
     peak_memory: int
-
-
-def output_of(*command: str | Path) -> str:
-    done = subprocess.run(command, capture_output=True, text=True, check=False)
-    if done.returncode != 0:
-        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stderr}")
-    return done.stdout
 
 
 def edit_distance(a: bytes, b: bytes) -> int:

@@ -98,7 +98,7 @@ def test_a_file_is_relative_to_its_json(command):
         (("run", "none.quat"), 1, "cannot read none.quat"),
         (("run", "/dev/null"), 1, "it is a device"),
         (("run", "alice.json"), 1, "cannot load alice.json"),
-        (("run", "p.quat", "--backend", "groth16"), 2, "no back end `groth16`"),
+        (("run", "p.quat", "--backend", "kss"), 2, "no back end `kss`"),
         (("run", "p.quat", "--entry", "other"), 1, "no entry named `other`"),
         (("run", "p.quat", "-D", "M=1"), 1, "-D M"),
         (("run", "p.quat", "--limit", "size=1"), 2, "no limit named `size`"),

@@ -12,7 +12,7 @@ from typing import NoReturn
 
 import click
 
-from quatrain.cli import cost, everyday, party, proofs
+from quatrain.cli import bench, cost, everyday, party, proofs
 from quatrain.cli.console import Console
 from quatrain.cli.failures import report
 from quatrain.cli.options import global_options
@@ -22,7 +22,8 @@ INTERRUPTED = 130
 _COMMANDS = (
     *(everyday.new, everyday.check, everyday.run, everyday.test, cost.cost, everyday.explain, everyday.build),
     *(party.psk, party.party),
-    *(proofs.setup, proofs.preprocess, proofs.prove, proofs.verify, proofs.export_verifier, everyday.doctor),
+    *(proofs.setup, proofs.preprocess, proofs.prove, proofs.verify, proofs.export_verifier),
+    *(bench.bench, everyday.doctor),
 )
 
 

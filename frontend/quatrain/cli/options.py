@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import dataclasses
 import functools
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeAlias
@@ -92,6 +93,14 @@ def assignments(texts: tuple[str, ...], option: str) -> dict[str, str]:
             raise UsageError(f"`{option}` gives `{name.strip()}` twice")
         found[name.strip()] = value
     return found
+
+
+def byte_count(text: str, option: str) -> int:
+    """K, M, G and T are powers of 1,024."""
+    size = re.fullmatch(r"([0-9]{1,15}(?:\.[0-9]+)?) *(?:([KMGT])I?)?B?", text.upper())
+    if not size:
+        raise UsageError(f"`{option}` takes a size such as 500M or 2G")
+    return min(int(float(size[1]) * 1024 ** " KMGT".index(size[2] or " ")), 1 << 62)
 
 
 stats_option = click.option("--stats", "stats_file", type=PATH, help="Write each stage's time and traffic here.")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import dataclasses
 import json
-import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -19,6 +18,7 @@ from quatrain.cli.options import (
     PATH,
     Decorator,
     assignments,
+    byte_count,
     command,
     report_stats,
     require_device,
@@ -29,8 +29,6 @@ from quatrain.cli.target import Target, target_options
 from quatrain.files import write_file
 from quatrain.inputs import format_outputs, parse_json
 from quatrain.recursion import deep
-
-_SIZE = re.compile(r"([0-9]{1,15}(?:\.[0-9]+)?) *(?:([KMGT])I?)?B?")
 
 
 def _file(name: str, help_text: str, required: bool = True) -> Decorator:
@@ -96,10 +94,7 @@ def setup(
 def preprocess(console: Console, proving_key_file: Path, memory: str, output: Path, stats_file: Path | None) -> None:
     """Trade memory for faster proofs, by tables of a key's points."""
     require_device(console)
-    size = _SIZE.fullmatch(memory.upper())
-    if not size:
-        raise quatrain.UsageError("`--memory` takes a size such as 500M or 2G")
-    budget = min(int(float(size[1]) * 1024 ** " KMGT".index(size[2] or " ")), 1 << 62)
+    budget = byte_count(memory, "--memory")
     _require_apart([proving_key_file], [output])
     stats = quatrain.Stats()
     with console.working("writing tables"):
