@@ -117,7 +117,21 @@ def test_batches_share_a_link(listen, command):
     bob = command("party", "p.qc", "--as", "bob", "--batch", "-", "--connect", address, *KEY, stdin=lines)
     assert [json.loads(line)["total"] for line in bob.out.splitlines()] == [6, 14]
     assert (bob.status, "peer" in bob.err) == (1, True)
-    assert ending(alice) == (0, '{"above": false}\n{"above": true}\n', "")
+    status, out, err = ending(alice)
+    assert (status, out) == (0, '{"above": false}\n{"above": true}\n')
+    assert err.startswith("warning: ") and "the peer's has more lines" in err
+
+
+def test_a_server_warns_only_of_a_peer_with_a_longer_batch(listen, command):
+    Path("alice.jsonl").write_text('{"a": [1, 0], "most": 100}\n')
+    alice, address = listen("p.qc", "--as", "alice", "--batch", "alice.jsonl", "--serve")
+    bob, line = ("party", "p.qc", "--as", "bob", "--batch", "-", "--connect", address), '{"b": 5, "most": 100}\n'
+    equal = command(*bob, stdin=line)
+    assert (equal.status, equal.json["total"], equal.err) == (0, 6, "")
+    assert command(*bob, stdin=line * 2).status == 1
+    assert "the peer's has more lines" in alice.stderr.readline()
+    alice.send_signal(signal.SIGINT)
+    assert ending(alice) == (0, '{"above": false}\n' * 2, "")
 
 
 def test_a_failed_run_gives_neither_side_an_output_or_the_cause(listen, spawn):

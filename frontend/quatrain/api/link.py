@@ -85,6 +85,11 @@ class Link:
         with self._errors():
             return self._session.peer_continues()
 
+    def finish(self) -> bool:
+        """Closes the link once the peer has answered: true if it is done too, false if it wanted another run."""
+        with self._errors():
+            return self._session.finish()
+
     @property
     def stats(self) -> Stats:
         """Summed over the runs so far."""

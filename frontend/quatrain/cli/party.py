@@ -119,8 +119,19 @@ def party(console: Console, target: Target, role: str, network: Network, feed: F
     with _link(console, program, role, network) as link, console.working(f"running with {link.peer}"):
         try:
             feed.play(console, program, link.run, runs)
+            if feed.batch_file:
+                _end_batch(console, link)
         finally:
             report_stats(console, program.stats + link.stats, stats_file)
+
+
+def _end_batch(console: Console, link: quatrain.Link) -> None:
+    """Batches of unequal length are often out of step. Every output is given by now, so this only warns."""
+    try:
+        if not link.finish():
+            console.warn(f"{link.peer}: the batch has ended here, and the peer's has more lines")
+    except quatrain.Error as error:
+        console.warn(f"{link.peer}: cannot tell whether the peer's batch has ended too: {error}")
 
 
 def _listen(console: Console, program: quatrain.Program, role: str, network: Network) -> quatrain.Server:
@@ -160,6 +171,8 @@ def _serve(
                     now = link.stats
                     total, counted = total + now - counted, now
             console.result(program.format_outputs(outputs, feed.hex_bytes))
+        if feed.batch_file:
+            _end_batch(console, link)
 
     def on_error(peer: str, error: Exception) -> None:
         if isinstance(error, OSError):
