@@ -1,4 +1,5 @@
 find_package(OpenSSL 3.0 REQUIRED)
+find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx gmp)
@@ -9,13 +10,16 @@ add_library(
   constraints/witness.cpp
   core/container.cpp
   core/digest.cpp
+  core/files.cpp
   core/openssl.cpp
+  core/parallel.cpp
   core/secrets.cpp
   core/system.cpp
   core/watch.cpp
   garbling/circuit.cpp
   garbling/engine.cpp
   garbling/portable_engine.cpp
+  groth16/protocol.cpp
   link/frames.cpp
   link/link.cpp
   link/security.cpp
@@ -41,7 +45,7 @@ add_library(
   yao/party.cpp
   yao/yao.cpp)
 target_link_libraries(quatrain_runtime PUBLIC quatrain_options OpenSSL::SSL OpenSSL::Crypto PkgConfig::GMP
-                                              Threads::Threads)
+                                              Threads::Threads PRIVATE TBB::tbb)
 
 # Only these files use newer instructions, and they run only on a CPU that has them.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
@@ -49,3 +53,6 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")
   set_source_files_properties(garbling/aesni_engine.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-maes")
   set_source_files_properties(garbling/vaes_engine.cpp PROPERTIES COMPILE_OPTIONS "-mavx2;-maes;-mvaes")
 endif()
+
+add_subdirectory(math)
+add_subdirectory(groth16)

@@ -28,17 +28,21 @@ std::string kindName(const Header &header) {
 
 } // namespace
 
-std::string seal(FileKind kind, const Digest &program, std::string_view payload) {
-  Header header{{}, {}, kind.version, payload.size(), program};
+std::string envelopeHeader(FileKind kind, const Digest &program, uint64_t payloadSize) {
+  Header header{{}, {}, kind.version, payloadSize, program};
   magic.copy(header.magic, sizeof(header.magic));
   kind.name.copy(header.kind, sizeof(header.kind));
-  std::string file(bytesOf(header));
+  return std::string(bytesOf(header));
+}
+
+std::string seal(FileKind kind, const Digest &program, std::string_view payload) {
+  std::string file = envelopeHeader(kind, program, payload.size());
   file += payload;
   file += bytesOf(sha256({file}));
   return file;
 }
 
-Contents unseal(FileKind kind, std::string_view file) {
+Contents unseal(FileKind kind, std::string_view file, Checksum checksum) {
   const std::string wanted(kind.name);
   if (file.empty() || !magic.starts_with(file.substr(0, magic.size())))
     throw Refused("the file is not a Quatrain " + wanted + " file");
@@ -50,7 +54,7 @@ Contents unseal(FileKind kind, std::string_view file) {
   if (header.payloadSize > file.size() - overhead)
     throw Refused("the file is cut short");
   std::string_view sealed = file.substr(0, sizeof(header) + header.payloadSize);
-  if (file.substr(sealed.size()) != bytesOf(sha256({sealed})))
+  if (checksum == Checksum::Verify && file.substr(sealed.size()) != bytesOf(sha256({sealed})))
     throw Refused("the file is damaged: its checksum is wrong");
   if (kindName(header) != wanted)
     throw Refused("the file is of another kind: it is a Quatrain " + kindName(header) + " file, not a " + wanted +

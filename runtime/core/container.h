@@ -24,7 +24,12 @@ struct Contents {
 
 std::string seal(FileKind kind, const Digest &program, std::string_view payload);
 
+/// For a file that is written in pieces: this, then the payload, and then SHA-256 of both.
+std::string envelopeHeader(FileKind kind, const Digest &program, uint64_t payloadSize);
+
+enum class Checksum { Verify, Skip };
+
 /// Throws `Refused` for a file of another kind or a later version, or one that is damaged or cut short.
-Contents unseal(FileKind kind, std::string_view file);
+Contents unseal(FileKind kind, std::string_view file, Checksum checksum = Checksum::Verify);
 
 } // namespace quatrain

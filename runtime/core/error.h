@@ -36,6 +36,11 @@ struct BadPeer : Error {
   explicit BadPeer(const std::string &message) : Error(3, message) {}
 };
 
+/// A well-formed proof does not verify, or a witness does not satisfy its circuit.
+struct BadProof : Error {
+  explicit BadProof(const std::string &message) : Error(3, message) {}
+};
+
 /// The surroundings failed: the network, a timeout, memory.
 struct Unavailable : Error {
   explicit Unavailable(const std::string &message) : Error(4, message) {}

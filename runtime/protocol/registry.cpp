@@ -1,3 +1,4 @@
+#include "runtime/groth16/protocol.h"
 #include "runtime/plain/plain.h"
 #include "runtime/protocol/protocol.h"
 #include "runtime/yao/yao.h"
@@ -7,6 +8,7 @@ namespace {
 
 const Protocol &protocolFor(const std::string &backend) {
   static const std::map<std::string, const Protocol *> registry{
+      {"groth16", &groth16::protocol()},
       {"plain", &plain::protocol()},
       {"yao", &yao::protocol()},
   };

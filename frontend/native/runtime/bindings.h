@@ -17,6 +17,7 @@ namespace nb = nanobind;
 void bindErrors(nb::module_ &module);
 void bindPrograms(nb::module_ &module);
 void bindLinks(nb::module_ &module);
+void bindProofs(nb::module_ &module);
 
 /// Python's `Program`. Sessions share the executable, so they need not keep the Python object alive.
 struct ProgramHandle {

@@ -8,7 +8,7 @@ namespace {
 
 /// The module keeps these alive.
 struct ErrorTypes {
-  nb::handle refused, mismatch, peerFinished, runFailed, badPeer, unavailable;
+  nb::handle refused, mismatch, peerFinished, runFailed, badPeer, badProof, unavailable;
 } types;
 
 nb::handle addType(nb::module_ &module, const char *name, nb::handle base, int status) {
@@ -47,6 +47,8 @@ nb::object translate(const std::exception_ptr &thrown) {
     return error;
   } catch (const BadPeer &error) {
     return types.badPeer(toText(error.what()));
+  } catch (const BadProof &error) {
+    return types.badProof(error.what());
   } catch (const Unavailable &error) {
     return types.unavailable(toText(error.what()));
   } catch (const std::bad_alloc &) {
@@ -65,6 +67,7 @@ void bindErrors(nb::module_ &module) {
   types.peerFinished = addType(module, "PeerFinished", types.refused, 1);
   types.runFailed = addType(module, "RunFailed", base, 3);
   types.badPeer = addType(module, "BadPeer", base, 3);
+  types.badProof = addType(module, "BadProof", base, 3);
   types.unavailable = addType(module, "Unavailable", base, 4);
   nb::register_exception_translator([](const std::exception_ptr &thrown, void *) {
     nb::object error = translate(thrown);

@@ -47,6 +47,7 @@ NB_MODULE(_runtime, module) {
   python::bindErrors(module);
   python::bindPrograms(module);
   python::bindLinks(module);
+  python::bindProofs(module);
   module.def(
       "random_bytes",
       [](size_t count) {

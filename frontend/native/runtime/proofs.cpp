@@ -1,0 +1,170 @@
+#include "frontend/native/runtime/bindings.h"
+#include "runtime/groth16/groth16.h"
+
+#include <nanobind/stl/pair.h>
+#include <nanobind/stl/tuple.h>
+
+/// By way of hexadecimal, which has no limit on digits in Python.
+template <> struct nanobind::detail::type_caster<mpz_class> {
+  NB_TYPE_CASTER(mpz_class, const_name("int"))
+
+  bool from_python(handle source, uint8_t, cleanup_list *) noexcept {
+    object digits = steal(PyNumber_ToBase(source.ptr(), 16));
+    const char *text = digits ? PyUnicode_AsUTF8(digits.ptr()) : nullptr;
+    if (!text)
+      PyErr_Clear();
+    return text && value.set_str(text, 0) == 0;
+  }
+
+  static handle from_cpp(const mpz_class &number, rv_policy, cleanup_list *) noexcept {
+    return PyLong_FromString(number.get_str(16).c_str(), nullptr, 16);
+  }
+};
+
+namespace quatrain::python {
+namespace {
+
+using namespace nb::literals;
+using namespace groth16;
+
+using ProofTuple = std::tuple<G1Value, G2Value, G1Value>;
+
+/// A path as the system spells it, which need not be UTF-8.
+std::string toPath(const nb::str &path) {
+  PyObject *encoded = nullptr;
+  if (!PyUnicode_FSConverter(path.ptr(), &encoded))
+    throw nb::python_error();
+  return nb::steal<nb::bytes>(encoded).c_str();
+}
+
+template <auto Read> auto readFrom(const nb::str &path) {
+  return withoutGil([file = toPath(path)] { return Read(file); });
+}
+
+template <typename Self, auto Write> void writeTo(const Self &self, const nb::str &path) {
+  withoutGil([&, file = toPath(path)] { (self.*Write)(file); });
+}
+
+void bindCircuit(nb::module_ &module) {
+  using Self = const Circuit &;
+  nb::class_<Circuit>(module, "Circuit")
+      .def_static(
+          "from_program", [](const ProgramHandle &program) { return Circuit(program.executable); }, "program"_a)
+      .def_static("from_r1cs", readFrom<Circuit::fromR1cs>, "path"_a)
+      .def_prop_ro("curve", [](Self self) { return self.curve().name; })
+      .def_prop_ro("prime", [](Self self) { return self.shape().prime; })
+      .def_prop_ro("wires", [](Self self) { return self.shape().wires; })
+      .def_prop_ro("public_outputs", [](Self self) { return self.shape().publicOutputs; })
+      .def_prop_ro("public_inputs", [](Self self) { return self.shape().publicInputs; })
+      .def_prop_ro("constraints", [](Self self) { return self.shape().constraints; })
+      .def_prop_ro("domain", [](Self self) { return self.dimensions().domain; })
+      .def("estimate",
+           [](Self self) -> std::map<std::string, uint64_t> {
+             Estimate bytes = withoutGil([&] { return estimate(self); });
+             return {{"setup_memory", bytes.setupMemory},
+                     {"prove_memory", bytes.proveMemory},
+                     {"key_bytes", bytes.keyBytes}};
+           })
+      .def("write_r1cs", writeTo<Circuit, &Circuit::writeR1cs>, "path"_a)
+      .def(
+          "solve",
+          [](Self self, const PortBytes &inputs) {
+            auto [witness, outputs] = withoutGil([&, values = toValues(inputs)] { return self.solve(values); });
+            return nb::make_tuple(std::move(witness), toBytes(outputs));
+          },
+          "inputs"_a)
+      .def(
+          "check", [](Self self, const Witness &witness) { withoutGil([&] { checkWitness(self, witness); }); },
+          "witness"_a);
+
+  nb::class_<Witness>(module, "Witness")
+      .def_static("from_wtns", readFrom<Witness::fromWtns>, "path"_a)
+      .def_prop_ro("curve", [](const Witness &self) { return self.curve.name; })
+      .def_prop_ro("wires", &Witness::wires)
+      .def("public_values", &Witness::publicValues, "count"_a)
+      .def("write_wtns", writeTo<Witness, &Witness::writeWtns>, "path"_a);
+}
+
+void bindVerifyingKey(nb::module_ &module) {
+  using Self = const VerifyingKey &;
+  nb::class_<VerifyingKey>(module, "VerifyingKey")
+      .def(
+          "__init__",
+          [](VerifyingKey *self, const std::string &curve, const G1Value &alpha, const G2Value &beta,
+             const G2Value &gamma, const G2Value &delta, const std::vector<G1Value> &ic) {
+            withoutGil([&] { new (self) VerifyingKey(curveNamed(curve), {alpha, beta, gamma, delta, ic}); });
+          },
+          "curve"_a, "alpha"_a, "beta"_a, "gamma"_a, "delta"_a, "ic"_a)
+      .def_prop_ro("curve", [](Self self) { return self.curve.name; })
+      .def_prop_ro("alpha", [](Self self) { return self.points.alpha; })
+      .def_prop_ro("beta", [](Self self) { return self.points.beta; })
+      .def_prop_ro("gamma", [](Self self) { return self.points.gamma; })
+      .def_prop_ro("delta", [](Self self) { return self.points.delta; })
+      .def_prop_ro("ic", [](Self self) { return self.points.ic; })
+      .def_prop_ro("alpha_beta",
+                   [](Self self) { return withoutGil([&] { return self.curve.alphaBeta(self.points); }); })
+      .def(
+          "verify",
+          [](Self self, const ProofTuple &proof, const std::vector<mpz_class> &statement) {
+            withoutGil([&] { self.verify(std::make_from_tuple<Proof>(proof), statement); });
+          },
+          "proof"_a, "statement"_a);
+}
+
+nb::tuple proveWith(const ProvingKey &key, const Witness &witness, const Circuit *circuit, const Tables *tables,
+                    unsigned threads) {
+  auto [proof, msm, ntt] = withoutGil([&] { return prove({key, witness, circuit, tables, threads}); });
+  return nb::make_tuple(ProofTuple(proof.a, proof.b, proof.c), witness.publicValues(key.dimensions().publics),
+                        std::map<std::string, double>{{"msm", msm}, {"ntt", ntt}});
+}
+
+void bindProvingKey(nb::module_ &module) {
+  using Self = const ProvingKey &;
+  nb::class_<ProvingKey>(module, "ProvingKey")
+      .def_static("from_path", readFrom<ProvingKey::fromPath>, "path"_a)
+      .def_static(
+          "from_bytes",
+          [](const nb::bytes &data) {
+            return ProvingKey(std::make_shared<const InputFile>(std::string(data.c_str(), data.size())));
+          },
+          "data"_a)
+      .def_prop_ro("curve", [](Self self) { return self.curve().name; })
+      .def_prop_ro("wires", [](Self self) { return self.dimensions().wires; })
+      .def_prop_ro("public", [](Self self) { return self.dimensions().publics; })
+      .def_prop_ro("domain", [](Self self) { return self.dimensions().domain; })
+      .def_prop_ro("contributions", &ProvingKey::contributions)
+      .def("verifying_key", [](Self self) { return withoutGil([&] { return VerifyingKey(self); }); })
+      .def(
+          "check", [](Self self, const Circuit &circuit) { withoutGil([&] { checkKey(self, circuit); }); }, "circuit"_a)
+      .def(
+          "preprocess",
+          [](Self self, const nb::str &path, uint64_t memory, unsigned threads) {
+            withoutGil([&, file = toPath(path)] { preprocess(self, file, memory, threads); });
+          },
+          "path"_a, "memory"_a, "threads"_a = 0)
+      .def("prove", proveWith, "witness"_a, "circuit"_a = nb::none(), "tables"_a = nb::none(), "threads"_a = 0);
+
+  nb::class_<Tables>(module, "Tables")
+      .def(
+          "__init__",
+          [](Tables *self, const nb::str &path, Self key, unsigned) { new (self) Tables(toPath(path), key); }, "path"_a,
+          "key"_a, "threads"_a = 0)
+      .def_prop_ro("size", &Tables::size);
+}
+
+} // namespace
+
+void bindProofs(nb::module_ &module) {
+  bindCircuit(module);
+  bindVerifyingKey(module);
+  bindProvingKey(module);
+  module.def(
+      "groth16_setup",
+      [](const Circuit &circuit, const nb::str &path, const std::optional<nb::str> &ptau, unsigned threads) {
+        std::optional<std::string> powers = ptau ? std::optional(toPath(*ptau)) : std::nullopt;
+        withoutGil([&, file = toPath(path)] { setup(circuit, file, powers, threads); });
+      },
+      "circuit"_a, "path"_a, "ptau"_a = nb::none(), "threads"_a = 0);
+}
+
+} // namespace quatrain::python

@@ -1,0 +1,15 @@
+# The stages of a proof. They are apart from the runtime, so that the compiler does not link the curves.
+add_library(
+  quatrain_groth16 STATIC
+  bls12_381.cpp
+  bn254.cpp
+  circuit.cpp
+  curve.cpp
+  groth16.cpp
+  hasher.cpp
+  mnt4_753.cpp
+  proving_key.cpp
+  sections.cpp
+  tables.cpp
+  witness.cpp)
+target_link_libraries(quatrain_groth16 PUBLIC quatrain_runtime quatrain_math)

@@ -1,0 +1,137 @@
+// Scalars and points as the stages handle them, on any curve.
+#pragma once
+
+#include "runtime/core/parallel.h"
+#include "runtime/groth16/circuit.h"
+#include "runtime/groth16/proving_key.h"
+#include "runtime/math/msm.h"
+
+namespace quatrain::groth16 {
+
+using math::Affine;
+using math::inPieces;
+using math::Multiples;
+using math::Point;
+
+/// Elements that one task takes of a pass over an array.
+constexpr size_t arrayPiece = 1 << 12;
+
+template <size_t N> mpz_class toNumber(const math::Limbs<N> &integer) { return fromLittleEndian(bytesOf(integer)); }
+
+/// Nothing unless the number lies in 0..modulus.
+template <typename F> std::optional<F> toElement(const mpz_class &number) {
+  size_t words = mpz_size(number.get_mpz_t());
+  if (number < 0 || words > F::words)
+    return std::nullopt;
+  typename F::Integer integer{};
+  std::copy_n(mpz_limbs_read(number.get_mpz_t()), words, integer.begin());
+  return F::fromCanonical(integer);
+}
+
+/// Uniform, but never 0.
+template <typename Fr> Fr randomScalar() {
+  for (Secret<Fr> drawn;;) {
+    drawn.value = randomValue<Fr>();
+    drawn.value.montgomery.back() >>= 64 * Fr::words - Fr::bits;
+    if (drawn.value.isReduced() && !drawn.value.isZero())
+      return drawn.value;
+  }
+}
+
+/// `out[i] = values[i] * factor`. `out` may be `values`.
+template <typename F> void scaleAll(F *out, const F *values, const F &factor, size_t count) {
+  Secret<std::array<F, 64>> factors;
+  factors.value.fill(factor);
+  for (size_t done = 0; done < count; done += factors.value.size())
+    multiplyAll(out + done, values + done, factors.value.data(), std::min(factors.value.size(), count - done));
+}
+
+/// A circuit's coefficient, in any of the forms of `Circuit::forEachTerm`, as an element.
+template <typename Fr> struct ToCoefficient {
+  Fr operator()(long value) {
+    if (value == 1)
+      return Fr::one();
+    Fr magnitude = Fr::fromSmall(std::abs(value));
+    return value < 0 ? -magnitude : magnitude;
+  }
+  Fr operator()(const mpz_class &value) {
+    mpz_mod(reduced.get_mpz_t(), value.get_mpz_t(), prime.get_mpz_t());
+    return *toElement<Fr>(reduced);
+  }
+  Fr operator()(std::string_view bytes) {
+    std::optional<Fr> value = Fr::fromCanonical(load<typename Fr::Integer>(bytes.data()));
+    if (!value)
+      r1csFormat.refuse("a coefficient is not below the prime");
+    return *value;
+  }
+
+  mpz_class prime = toNumber(Fr::modulus), reduced = 0;
+};
+
+/// `Circuit::forEachTerm`, with coefficients in the field.
+template <typename Fr>
+void forEachTerm(const Circuit &circuit, const std::function<void(Matrix, uint32_t, uint32_t, const Fr &)> &visit) {
+  ToCoefficient<Fr> convert;
+  circuit.forEachTerm(
+      [&](Matrix matrix, uint32_t row, uint32_t wire, const auto &value) { visit(matrix, row, wire, convert(value)); });
+}
+
+/// As a key's header holds them.
+template <typename C> struct HeaderPoints {
+  Affine<typename C::G1> alpha, beta1;
+  Affine<typename C::G2> beta2, gamma;
+  Affine<typename C::G1> delta1;
+  Affine<typename C::G2> delta2;
+};
+
+template <typename G> std::vector<Affine<G>> copyPoints(std::string_view bytes) {
+  std::vector<Affine<G>> points(bytes.size() / sizeof(Affine<G>));
+  bytes.copy(reinterpret_cast<char *>(points.data()), bytes.size());
+  return points;
+}
+
+/// `bytes` are aligned.
+template <typename G> std::span<const Affine<G>> viewPoints(std::string_view bytes) {
+  return {reinterpret_cast<const Affine<G> *>(bytes.data()), bytes.size() / sizeof(Affine<G>)};
+}
+
+template <typename G> bool areOnCurve(std::string_view bytes) {
+  for (size_t index = 0; index < bytes.size() / sizeof(Affine<G>); ++index) {
+    if (!load<Affine<G>>(&bytes[index * sizeof(Affine<G>)]).isOnCurve())
+      return false;
+    if (index % arrayPiece == 0)
+      Watch::checkpoint();
+  }
+  return true;
+}
+
+/// `Multiples::sum`. A few points are too few for its batches, and share their doublings instead.
+template <typename G>
+Point<G> sumOfMultiples(std::span<const Affine<G>> bases, std::span<const typename G::Scalar::Integer> scalars,
+                        const ParallelFor &parallelFor) {
+  constexpr size_t few = 32;
+  if (bases.size() > few)
+    return Multiples<G>::sum(bases, scalars, parallelFor);
+  // A small negative scalar is short once it is negated.
+  std::array<typename G::Scalar::Integer, few> magnitudes;
+  std::array<bool, few> isNegative;
+  unsigned bits = 0;
+  for (size_t i = 0; i < bases.size(); ++i) {
+    auto negated = G::Scalar::modulus;
+    math::subtractFrom(negated, scalars[i]);
+    isNegative[i] = math::isLess(negated, scalars[i]);
+    magnitudes[i] = isNegative[i] ? negated : scalars[i];
+    bits = std::max(bits, math::bitLength(magnitudes[i]));
+  }
+  Point<G> sum;
+  while (bits-- > 0) {
+    if (!sum.isInfinity())
+      sum = sum.doubled();
+    for (size_t i = 0; i < bases.size(); ++i)
+      if (math::bitsAt(magnitudes[i], bits, 1))
+        sum += isNegative[i] ? -bases[i] : bases[i];
+  }
+  return sum;
+}
+
+} // namespace quatrain::groth16

@@ -1,0 +1,42 @@
+#include "runtime/groth16/protocol.h"
+
+#include "runtime/constraints/system.h"
+#include "runtime/plain/plain.h"
+
+namespace quatrain::groth16 {
+namespace {
+
+class Groth16 final : public Protocol {
+public:
+  void check(const vm::Program &program) const override {
+    if (!program.locals.empty())
+      refuseMalformed("a `groth16` program has local functions");
+    if (program.payloadCosts.size() > program.sites.size())
+      refuseMalformed("it has costs for sites that do not exist");
+    constraints::System checked(program.payload);
+  }
+
+  Cost cost(const vm::Program &program) const override {
+    constraints::Shape shape = constraints::System(program.payload).shape;
+    Cost cost{{{"constraints", shape.constraints}, {"variables", shape.wires}}, {}};
+    for (uint32_t site = 0; site < program.payloadCosts.size(); ++site)
+      if (program.payloadCosts[site] != 0)
+        cost.bySite[site] = program.payloadCosts[site];
+    return cost;
+  }
+
+  uint64_t memory(const vm::Program &program) const override { return plain::protocol().memory(program); }
+
+  std::unique_ptr<Rehearsal> rehearse(std::shared_ptr<const Executable> executable) const override {
+    return plain::protocol().rehearse(std::move(executable));
+  }
+};
+
+} // namespace
+
+const Protocol &protocol() {
+  static const Groth16 instance;
+  return instance;
+}
+
+} // namespace quatrain::groth16

@@ -1,0 +1,109 @@
+// A key from a trapdoor that this process draws, and then forgets.
+#pragma once
+
+#include "runtime/groth16/key_writer.h"
+#include "runtime/math/ntt.h"
+
+namespace quatrain::groth16 {
+
+/// `out[i] = scale * x / (tau - x)` for `x = first * ratio^i`. With a scale of (tau^n - 1) / n, that is the Lagrange
+/// polynomial of `x` among the n-th roots of unity, at `tau`.
+template <typename Fr>
+void fillLagrange(std::span<Fr> out, const Fr &tau, const Fr &scale, const Fr &first, const Fr &ratio,
+                  const ParallelFor &parallelFor) {
+  math::fillPowers(out, first, ratio, parallelFor);
+  inPieces(parallelFor, out.size(), arrayPiece, [&](size_t start, size_t count) {
+    SecretVector<Fr> gaps(count), scratch(count);
+    for (size_t i = 0; i < count; ++i)
+      gaps[i] = tau - out[start + i];
+    invertAll(gaps.data(), scratch.data(), count);
+    multiplyAll(&out[start], &out[start], gaps.data(), count);
+    scaleAll(&out[start], &out[start], scale, count);
+  });
+}
+
+template <typename C> class TrapdoorSetup {
+public:
+  using G1 = typename C::G1;
+  using G2 = typename C::G2;
+  using Fr = typename C::Fr;
+
+  TrapdoorSetup(const Circuit &circuit, unsigned threads)
+      : circuit(circuit), size(circuit.dimensions()), parallelFor(parallelOn(threads)) {
+    for (Fr *secret : {&alpha, &beta, &gamma, &delta})
+      *secret = randomScalar<Fr>();
+    do
+      tau = randomScalar<Fr>();
+    while (vanishing(2 * uint64_t{size.domain}).isZero());
+  }
+
+  void write(const std::string &path) {
+    auto inG1 = [](const Fr &scalar) { return (Point<G1>(Affine<G1>::generator()) * scalar).toAffine(); };
+    auto inG2 = [](const Fr &scalar) { return (Point<G2>(Affine<G2>::generator()) * scalar).toAffine(); };
+    KeyWriter<C> writer(circuit, path, {inG1(alpha), inG1(beta), inG2(beta), inG2(gamma), inG1(delta), inG2(delta)});
+
+    Fr shift = math::rootOfUnity<Fr>(std::countr_zero(size.domain) + 1), root = shift.squared();
+    SecretVector<Fr> lagrange(size.domain);
+    fillLagrange<Fr>(lagrange, tau, vanishing(size.domain), Fr::one(), root, parallelFor);
+    std::array<SecretVector<Fr>, 3> columns;
+    for (SecretVector<Fr> &column : columns)
+      column.resize(size.wires);
+    forEachTerm<Fr>(circuit, [&](Matrix matrix, uint32_t row, uint32_t wire, const Fr &coefficient) {
+      columns[size_t(matrix)][wire] += coefficient * lagrange[row];
+    });
+
+    auto &[a, b, combined] = columns;
+    Secret<Fr> overGamma{gamma.inverse()}, overDelta{delta.inverse()};
+    inPieces(parallelFor, size.wires, arrayPiece, [&](size_t first, size_t count) {
+      for (size_t wire = first; wire < first + count; ++wire)
+        combined[wire] = (beta * a[wire] + alpha * b[wire] + combined[wire]) *
+                         (wire <= size.publics ? overGamma.value : overDelta.value);
+    });
+    fillLagrange<Fr>(lagrange, tau, vanishing(2 * uint64_t{size.domain}) * overDelta.value, shift, root, parallelFor);
+
+    using enum KeySection;
+    std::span<const Fr> byWire = combined;
+    writeMultiples<G1>(writer, {{Ic, byWire.first(size.publics + 1)},
+                                {A, a},
+                                {B1, b},
+                                {Private, byWire.subspan(size.publics + 1)},
+                                {H, lagrange}});
+    writeMultiples<G2>(writer, {{B2, b}});
+    // No ceremony stands behind this key, so it has no circuit hash.
+    writer.begin(Contributions);
+    writer.write(std::string(circuitHashBytes, '\0'));
+    writer.number(0);
+    writer.finish();
+  }
+
+private:
+  /// (tau^n - 1) / n.
+  Fr vanishing(uint64_t n) const { return (power(tau, math::Limbs<1>{n}) - Fr::one()) * Fr::fromSmall(n).inverse(); }
+
+  template <typename G>
+  void writeMultiples(KeyWriter<C> &writer, const std::vector<std::pair<KeySection, std::span<const Fr>>> &sections) {
+    constexpr size_t piece = 1 << 16;
+    size_t total = 0;
+    for (const auto &[section, scalars] : sections)
+      total += scalars.size();
+    typename Multiples<G>::FixedBase generator(Affine<G>::generator(), total, parallelFor);
+    std::vector<Affine<G>> points;
+    for (const auto &[section, scalars] : sections) {
+      writer.begin(section);
+      for (size_t done = 0; done < scalars.size(); done += piece) {
+        points.resize(std::min(piece, scalars.size() - done));
+        generator.multiply(points, scalars.subspan(done, points.size()), parallelFor);
+        writer.write(bytesOfAll(points));
+      }
+    }
+  }
+
+  const Circuit &circuit;
+  Dimensions size;
+  ParallelFor parallelFor;
+  Secret<std::array<Fr, 5>> trapdoor;
+  Fr &tau = trapdoor.value[0], &alpha = trapdoor.value[1], &beta = trapdoor.value[2], &gamma = trapdoor.value[3],
+     &delta = trapdoor.value[4];
+};
+
+} // namespace quatrain::groth16

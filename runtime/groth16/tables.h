@@ -1,0 +1,53 @@
+// The file of multiples of a key's points that `preprocess` writes. docs/groth16.md gives its layout.
+#pragma once
+
+#include "runtime/groth16/hasher.h"
+#include "runtime/groth16/proving_key.h"
+#include "runtime/math/msm.h"
+
+namespace quatrain::groth16 {
+
+/// One for each of `baseSections`.
+using TableShapes = std::array<math::TableShape, baseSections.size()>;
+
+constexpr size_t tableIndex(KeySection section) { return size_t(section) - size_t(baseSections[0]); }
+
+/// Immutable.
+class Tables {
+public:
+  /// Throws `Refused`. It leaves the points unread, since hashing them takes about as long as they save in one proof.
+  Tables(const std::string &path, const ProvingKey &key);
+
+  /// These throw `Refused`.
+  void checkBelongsTo(const ProvingKey &key) const;
+  void checkChecksum() const;
+
+  uint64_t size() const { return file->bytes().size(); }
+  math::TableShape shape(KeySection section) const { return shapes[tableIndex(section)]; }
+  /// Aligned for points.
+  std::string_view points(KeySection section) const { return bodies[tableIndex(section)]; }
+
+private:
+  std::shared_ptr<const InputFile> file;
+  Digest keyIdentity;
+  TableShapes shapes;
+  std::array<std::string_view, baseSections.size()> bodies;
+};
+
+class TablesWriter {
+public:
+  /// Chooses the fastest shapes whose file is within the budget. Throws `Refused` if none is of any use.
+  TablesWriter(const ProvingKey &key, const std::string &path, uint64_t budget);
+
+  math::TableShape shape(KeySection section) const { return shapes[tableIndex(section)]; }
+  /// Takes each copy of each of `baseSections`, in order.
+  void write(std::string_view bytes);
+  void finish();
+
+private:
+  TableShapes shapes;
+  OutputFile file;
+  Hasher checksum{Hasher::Sha256};
+};
+
+} // namespace quatrain::groth16
