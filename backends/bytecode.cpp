@@ -5,6 +5,7 @@
 #include "dialects/boolean/boolean.h"
 #include "passes/analysis/call_graph.h"
 
+#include <llvm/ADT/TypeSwitch.h>
 #include <mlir/IR/Matchers.h>
 
 using namespace mlir;

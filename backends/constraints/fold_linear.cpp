@@ -67,7 +67,7 @@ private:
       return std::tuple(isKept[term.variable], users[term.variable].size(), abs(term.coefficient) != 1);
     };
     auto pivot = llvm::min_element(sum, [&](const Term &a, const Term &b) { return cost(a) < cost(b); });
-    if (row.isPin || sum.empty() || isKept[pivot->variable])
+    if (sum.empty() || isKept[pivot->variable])
       return;
     uint32_t variable = pivot->variable;
     if (sum.size() > 2 && (users[variable].size() - 1) * (sum.size() - 2) > std::max(mostNewTerms, 3 * sum.size()))

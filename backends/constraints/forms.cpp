@@ -6,8 +6,10 @@
 namespace quatrain::constraints {
 namespace {
 
-/// A reused combination longer than this gets a variable of its own. Else a running total makes the system quadratic.
-constexpr size_t longestReused = 256;
+/// A combination gets a variable of its own if it is used again and is this long, or else a running total would make
+/// the system quadratic; or if it is used this often and is not short. Folding then drops whichever variable has fewest
+/// uses.
+constexpr size_t longestReused = 256, mostUses = 4, shortLength = 3;
 
 void addScaled(Combination &total, const Combination &part, const Integer &weight) {
   for (const Term &term : part)
@@ -119,12 +121,11 @@ uint32_t Forms::define(const Combination &a, const Combination &b, const Combina
   return defined;
 }
 
-void Forms::addFlat(Combination &total, Form form, const Integer &weight) {
-  if (const Combination &flat = *nodes[form].flat; flat.size() > longestReused) {
-    keep(form, {{define({}, {}, flat), 1}});
-    rows.back().isPin = true;
-  }
-  addScaled(total, *nodes[form].flat, weight);
+const Combination &Forms::reuse(Form form) {
+  const Combination &flat = flatten(form);
+  if (flat.size() <= shortLength || (++nodes[form].uses <= mostUses && flat.size() <= longestReused))
+    return flat;
+  return keep(form, {{define({}, {}, flat), 1}});
 }
 
 Combination Forms::expand(const WeightedForms &parts, Purpose purpose) {
@@ -153,7 +154,7 @@ Combination Forms::expand(const WeightedForms &parts, Purpose purpose) {
     if (!node.flat && isShared)
       keep(form, expand({{form, 1}}, Purpose::KeepInner));
     if (node.flat) {
-      addFlat(total, form, weight);
+      addScaled(total, reuse(form), weight);
     } else if (node.kind == Kind::Product) {
       pendingProducts.emplace_back(form, std::move(weight));
     } else {
@@ -196,7 +197,7 @@ void Forms::addProducts(Combination &total, WeightedForms parts, bool mayAbsorb)
       member = node.a == factor ? node.b : node.a;
     }
     Combination others = combine(members);
-    addScaled(total, multiplyFlat(flatten(factor), others), 1);
+    addScaled(total, multiplyFlat(reuse(factor), others), 1);
   }
 }
 
@@ -211,17 +212,18 @@ Combination Forms::multiplyFlat(const Combination &a, const Combination &b) {
 
 /// The last product of a sum can take the rest of it into its own constraint, which leaves the sum one variable.
 void Forms::addProduct(Combination &total, Form product, const Integer &weight, bool mayAbsorb) {
-  const Node &node = nodes[product];
+  Node &node = nodes[product];
   if (node.flat)
-    return addFlat(total, product, weight);
+    return addScaled(total, reuse(product), weight);
   llvm::SaveAndRestore atProduct(site, node.site);
+  const Combination &a = reuse(node.a), &b = reuse(node.b);
   if (!mayAbsorb || abs(weight) != 1)
-    return addScaled(total, keep(product, multiplyFlat(flatten(node.a), flatten(node.b))), weight);
+    return addScaled(total, keep(product, multiplyFlat(a, b)), weight);
   Combination rest;
   addScaled(rest, total, weight);
   field.normalize(rest);
-  total = {{define(flatten(node.a), flatten(node.b), rest), weight}};
-  keep(product, rows.back().constraint.c);
+  total = {{define(a, b, rest), weight}};
+  node.flat = &rows.back().constraint.c;
 }
 
 } // namespace quatrain::constraints

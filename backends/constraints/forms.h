@@ -34,8 +34,6 @@ std::optional<Integer> constantValue(const Combination &combination);
 struct Row {
   Constraint constraint;
   uint32_t site;
-  /// A linear constraint that is there to keep others short, and must not be folded back into them.
-  bool isPin = false;
 };
 
 /// An expression over variables, by its number. Making one costs nothing: a product becomes a constraint only when its
@@ -87,14 +85,15 @@ private:
     Kind kind;
     uint32_t a = 0, b = 0, site = 0;
     bool wasExpanded = false;
+    uint8_t uses = 0;
     Integer factor = {};
-    Combination *flat = nullptr;
+    const Combination *flat = nullptr;
   };
 
   Form addNode(Node node);
   const Combination &keep(Form form, Combination combination);
   Combination expand(const WeightedForms &parts, Purpose purpose);
-  void addFlat(Combination &total, Form form, const Integer &weight);
+  const Combination &reuse(Form form);
   void addProducts(Combination &total, WeightedForms parts, bool mayAbsorb);
   void addProduct(Combination &total, Form product, const Integer &weight, bool mayAbsorb);
   Combination multiplyFlat(const Combination &a, const Combination &b);

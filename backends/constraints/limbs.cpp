@@ -94,10 +94,8 @@ std::optional<Numbers::Limbs> Numbers::convolve(const Limbs &a, const Limbs &b) 
     factors.push_back(forms.flatten(formOf(limb)));
   // The rows below would repeat every bit of a limb at every point, were it not given a variable of its own.
   for (Combination &factor : factors)
-    if (factor.size() > 1) {
+    if (factor.size() > 1)
       factor = {{forms.define({}, {}, factor), 1}};
-      forms.rows.back().isPin = true;
-    }
   uint32_t first = forms.hint(StepKind::Convolve, {a.size()}, factors, ranges.size());
   for (uint32_t power = 0; power < ranges.size(); ++power) {
     coefficients.push_back({{first + power, 1}});

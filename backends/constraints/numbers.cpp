@@ -1,6 +1,7 @@
 #include "backends/constraints/numbers.h"
 
 #include "passes/analysis/intervals.h"
+#include "runtime/vm/program.h"
 
 namespace quatrain::constraints {
 using quat::bitLength;
@@ -27,11 +28,13 @@ Numbers::Numbers(const Integer &prime)
 
 Number *Numbers::constant(const Integer &value) {
   Number *&number = constants[value];
-  return number ? number : number = make({{value, value}});
+  return number ? number
+                : number = make({.range = {value, value},
+                                 .zeros = value == 0 ? vm::maxBits : unsigned(mpz_scan1(value.get_mpz_t(), 0))});
 }
 
-Number *Numbers::fromForm(Form form, const Range &range) {
-  return range.isSingle() ? constant(range.least) : make({range, form});
+Number *Numbers::fromForm(Form form, const Range &range, unsigned zeros) {
+  return range.isSingle() ? constant(range.least) : make({.range = range, .form = form, .zeros = zeros});
 }
 
 Number *Numbers::fromBits(Bits bits) {
@@ -50,7 +53,10 @@ Number *Numbers::fromBits(Bits bits) {
     range.least = (range.least & (top - 1)) - top;
     range.greatest -= bits.sign().arity() == 0 ? Integer(2 * top) : top;
   }
-  return range.isSingle() ? constant(range.least) : make({.range = range, .bits = resized(bits, range)});
+  unsigned zeros =
+      llvm::find_if(bits.bits, [](const Bit &bit) { return bit != Bit::constant(false); }) - bits.bits.begin();
+  return range.isSingle() ? constant(range.least)
+                          : make({.range = range, .bits = resized(bits, range), .zeros = zeros});
 }
 
 Number *Numbers::restrict(Number *number, const Range &range) {
@@ -63,8 +69,11 @@ Number *Numbers::restrict(Number *number, const Range &range) {
   if (both.isSingle())
     return constant(both.least);
   bool isCopy = number->source && number->shift == 0;
-  return make(
-      {.range = both, .form = number->form, .limbs = number->limbs, .source = isCopy ? number->source : number});
+  return make({.range = both,
+               .form = number->form,
+               .limbs = number->limbs,
+               .source = isCopy ? number->source : number,
+               .zeros = number->zeros});
 }
 
 Form Numbers::formOf(Number *number) {
@@ -158,7 +167,7 @@ Number *Numbers::add(Number *a, Number *b, bool subtract) {
     return constant(range.least);
   if (fitsField(range)) {
     Form left = formOf(a), right = formOf(b);
-    return fromForm(forms.add(left, right, subtract ? -1 : 1), range);
+    return fromForm(forms.add(left, right, subtract ? -1 : 1), range, std::min(a->zeros, b->zeros));
   }
   return onLimbs(a, b, range, [&](const Limbs &left, const Limbs &right) {
     return zipLimbs(left, right, [&](Number *p, Number *q) { return add(p, q, subtract); });
@@ -177,22 +186,26 @@ Number *Numbers::multiply(Number *a, Number *b) {
     return onLimbs(a, b, range, [&](const Limbs &left, const Limbs &right) { return convolve(left, right); });
   Form left = formOf(a);
   return fromForm(b->isConstant() ? forms.add(Forms::zero, left, b->range.least) : forms.multiply(left, formOf(b)),
-                  range);
+                  range, a->zeros + b->zeros);
 }
 
 Number *Numbers::shiftLeft(Number *number, unsigned amount) {
   Range range{number->range.least << amount, number->range.greatest << amount};
   if (amount == 0 || range.isSingle())
     return amount == 0 ? number : constant(range.least);
-  if (number->source)
-    return make({.range = range, .source = number->source, .shift = number->shift + amount});
-  return make({.range = range, .source = number, .shift = amount});
+  return make({.range = range,
+               .source = number->source ? number->source : number,
+               .shift = number->shift + amount,
+               .zeros = number->zeros + amount});
 }
 
 Number *Numbers::shiftRight(Number *number, unsigned amount) {
   Range range{number->range.least >> amount, number->range.greatest >> amount};
   if (amount == 0 || range.isSingle())
     return amount == 0 ? number : constant(range.least);
+  if (amount <= number->zeros && fitsField(range) && !number->hasBits())
+    return fromForm(forms.add(Forms::zero, formOf(number), forms.field.inverse(powerOfTwo(amount))), range,
+                    number->zeros - amount);
   return restrict(fromBits(bitsOf(number).slice(amount, range.width(), range.isSigned())), range);
 }
 
@@ -207,7 +220,8 @@ Number *Numbers::select(const Bit &condition, Number *ifTrue, Number *ifFalse) {
   Range range = ifTrue->range.hull(ifFalse->range);
   if (fitsField(range)) {
     Form chosen = formOf(ifTrue), otherwise = formOf(ifFalse), truth = logic.formOf(condition);
-    return fromForm(forms.add(otherwise, forms.multiply(truth, forms.add(chosen, otherwise, -1))), range);
+    return fromForm(forms.add(otherwise, forms.multiply(truth, forms.add(chosen, otherwise, -1))), range,
+                    std::min(ifTrue->zeros, ifFalse->zeros));
   }
   return onLimbs(ifTrue, ifFalse, range, [&](const Limbs &left, const Limbs &right) {
     return zipLimbs(left, right, [&](Number *p, Number *q) { return select(condition, p, q); });

@@ -29,6 +29,8 @@ struct Number {
   /// If set, the value is `source * 2^shift`, and the two share one split into bits.
   Number *source = nullptr;
   unsigned shift = 0;
+  /// So many low bits are 0 in every solution, and shifting them out needs no split.
+  unsigned zeros = 0;
 
   bool isConstant() const { return range.isSingle(); }
   bool isBoolean() const { return range.least >= 0 && range.greatest <= 1; }
@@ -41,7 +43,7 @@ public:
 
   Number *constant(const Integer &value);
   /// The range spans less than the prime.
-  Number *fromForm(Form form, const Range &range);
+  Number *fromForm(Form form, const Range &range, unsigned zeros = 0);
   Number *fromBits(Bits bits);
   Number *fromBit(const Bit &bit) { return fromBits({{bit}}); }
   /// The same number, which the constraints are known to hold within `range` too.

@@ -73,7 +73,7 @@ uint64_t finishSystem(mlir::ModuleOp module, Numbers &numbers, const PublicValue
   shape.constraints = forms.rows.size();
   program.payloadCosts.resize(program.sites.size());
   for (; !forms.rows.empty(); forms.rows.pop_front()) {
-    auto &[constraint, site, isPin] = forms.rows.front();
+    auto &[constraint, site] = forms.rows.front();
     for (Combination *side : {&constraint.a, &constraint.b, &constraint.c}) {
       for (Term &term : *side) {
         if (wires[term.variable] == noWire) {

@@ -8,6 +8,8 @@
 #include "runtime/core/system.h"
 #include "runtime/vm/machine.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 using namespace mlir;
 
 namespace quatrain::constraints {

@@ -5,6 +5,8 @@
 #include "passes/constraint/passes.h"
 #include "passes/quat/passes.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 using namespace mlir;
 
 namespace quatrain {

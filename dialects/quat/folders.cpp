@@ -133,6 +133,10 @@ OpFoldResult NarrowOp::fold(FoldAdaptor adaptor) {
 
 OpFoldResult CastOp::fold(FoldAdaptor adaptor) {
   auto value = known(adaptor.getValue());
+  // A count or a condition fits the type that a loop or a conditional wants it in.
+  if (auto inner = getValue().getDefiningOp<CastOp>();
+      inner && isa<IntType>(getType()) && inner.getValue().getType() == getType())
+    return inner.getValue();
   return value ? give(*this, *value) : forward(*this, getValue());
 }
 

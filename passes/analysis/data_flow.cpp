@@ -3,6 +3,7 @@
 #include "passes/analysis/call_graph.h"
 
 #include <llvm/ADT/EquivalenceClasses.h>
+#include <llvm/ADT/TypeSwitch.h>
 
 using namespace mlir;
 

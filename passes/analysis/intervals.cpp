@@ -1,5 +1,7 @@
 #include "passes/analysis/intervals.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 using namespace mlir;
 
 namespace quatrain {

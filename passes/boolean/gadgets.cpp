@@ -2,6 +2,8 @@
 
 #include "passes/boolean/column_sum.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 using namespace mlir;
 
 namespace quatrain::boolean {

@@ -3,6 +3,8 @@
 #include "passes/constraint/passes.h"
 #include "passes/quat/builder.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 using namespace mlir;
 
 namespace quatrain {

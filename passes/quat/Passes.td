@@ -56,7 +56,8 @@ def FlattenConditions : Quat_Pass<"quat-flatten-conditions"> {
   let summary = "Run both arms of every conditional that depends on an input";
   let description = [{
     Results become selections, and stores and checks take the path condition as a guard. A function that needs
-    it receives it as a parameter. Afterwards control flow is static, so the work of a run depends on no input.
+    it receives it as a parameter. A loop whose count is not static takes its most trips, each under a
+    condition. Afterwards control flow is static, so the work of a run depends on no input.
   }];
   let options = [
     Option<"guardNarrowings", "guard-narrowings", "bool", "true", "Give each `narrow` its path condition too">,

@@ -1,6 +1,8 @@
 #include "passes/quat/builder.h"
 #include "passes/quat/passes.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 using namespace mlir;
 
 namespace quatrain {

@@ -1,4 +1,5 @@
 #include "passes/analysis/call_graph.h"
+#include "passes/analysis/range_analysis.h"
 #include "passes/analysis/stage_analysis.h"
 #include "passes/quat/builder.h"
 #include "passes/quat/passes.h"
@@ -13,6 +14,42 @@ using namespace quat;
 
 namespace {
 
+/// Runs the most trips that the loop can take, each under a condition.
+void fixTripCount(scf::ForOp loop, const Integer &mostTrips) {
+  QuatBuilder builder(loop);
+  Location location = loop.getLoc();
+  Value trips = builder.make<CastOp>(loop.getUpperBound());
+  loop.setUpperBound(arith::ConstantIndexOp::create(builder, location, mostTrips.get_si()));
+  Block *body = loop.getBody();
+  builder.setInsertionPointToStart(body);
+  Value isReal = builder.make<LessOp>(builder.make<CastOp>(loop.getInductionVar()), trips);
+  auto conditional = scf::IfOp::create(builder, location, loop.getResultTypes(),
+                                       CastOp::create(builder, location, builder.getI1Type(), isReal), true, true);
+  conditional.thenBlock()->getOperations().splice(conditional.thenBlock()->end(), body->getOperations(),
+                                                  std::next(conditional->getIterator()), body->end());
+  builder.setInsertionPointToEnd(conditional.elseBlock());
+  scf::YieldOp::create(builder, location, loop.getRegionIterArgs());
+  builder.setInsertionPointToEnd(body);
+  scf::YieldOp::create(builder, location, conditional.getResults());
+}
+
+/// A static count can look secret here, as when it shares a buffer with a secret. Fixing one loop may expose another.
+LogicalResult fixTripCounts(ModuleOp module) {
+  for (;;) {
+    DataFlow flow(module);
+    StageAnalysis stages(flow);
+    auto loops = collect<scf::ForOp>(module);
+    llvm::erase_if(loops, [&](scf::ForOp loop) { return stages.of(loop.getUpperBound()).isStatic(); });
+    if (loops.empty())
+      return success();
+    auto ranges = RangeAnalysis::compute(flow);
+    if (!ranges)
+      return failure();
+    for (scf::ForOp loop : loops)
+      fixTripCount(loop, ranges->mostTrips(loop));
+  }
+}
+
 class Flattener {
 public:
   Flattener(ModuleOp module, bool guardNarrowings) : calls(module), guardNarrowings(guardNarrowings) {
@@ -20,16 +57,14 @@ public:
         calls.functionsWith([&](Operation *op) { return isa<CheckOp>(op) || (guardNarrowings && isa<NarrowOp>(op)); });
   }
 
-  LogicalResult run(ModuleOp module) {
-    if (failed(findDynamicConditionals(module)))
-      return failure();
+  void run(ModuleOp module) {
+    findDynamicConditionals(module);
     for (func::FuncOp function : llvm::reverse(calls.calleesFirst())) {
       functionGuard = takeGuard(function);
       guardBlock(function.front());
     }
     for (scf::IfOp conditional : dynamic)
       splice(conditional);
-    return success();
   }
 
 private:
@@ -41,17 +76,13 @@ private:
     DenseMap<size_t, Value> paths;
   };
 
-  LogicalResult findDynamicConditionals(ModuleOp module) {
+  void findDynamicConditionals(ModuleOp module) {
     DataFlow flow(module);
     StageAnalysis stages(flow);
-    auto walked = module.walk([&](Operation *op) -> WalkResult {
-      if (auto loop = dyn_cast<scf::ForOp>(op); loop && !stages.of(loop.getUpperBound()).isStatic())
-        return loop.emitOpError("has a trip count that depends on an input");
-      if (auto conditional = dyn_cast<scf::IfOp>(op); conditional && !stages.of(conditional.getCondition()).isStatic())
+    module.walk([&](scf::IfOp conditional) {
+      if (!stages.of(conditional.getCondition()).isStatic())
         dynamic.insert(conditional);
-      return WalkResult::advance();
     });
-    return failure(walked.wasInterrupted());
   }
 
   /// Gives the function a parameter for the guard of its checks and narrowings, if some call has one.
@@ -67,9 +98,6 @@ private:
   }
 
   static Value truthOf(scf::IfOp conditional) {
-    auto cast = conditional.getCondition().getDefiningOp<CastOp>();
-    if (cast && isa<IntType>(cast.getValue().getType()))
-      return cast.getValue();
     return QuatBuilder(conditional).make<CastOp>(conditional.getCondition());
   }
 
@@ -156,8 +184,9 @@ struct FlattenConditions : impl::FlattenConditionsBase<FlattenConditions> {
   using FlattenConditionsBase::FlattenConditionsBase;
 
   void runOnOperation() override {
-    if (failed(Flattener(getOperation(), guardNarrowings).run(getOperation())))
-      signalPassFailure();
+    if (failed(fixTripCounts(getOperation())))
+      return signalPassFailure();
+    Flattener(getOperation(), guardNarrowings).run(getOperation());
   }
 };
 

@@ -2,8 +2,6 @@
 #include "passes/quat/builder.h"
 #include "passes/quat/passes.h"
 
-#include <mlir/IR/Dominance.h>
-#include <mlir/Transforms/CSE.h>
 #include <mlir/Transforms/GreedyPatternRewriteDriver.h>
 
 using namespace mlir;
@@ -89,6 +87,38 @@ private:
   BitVector cyclic;
 };
 
+struct SameComputation : DenseMapInfo<Operation *> {
+  static unsigned getHashValue(Operation *op) {
+    return OperationEquivalence::computeHash(op, OperationEquivalence::directHashValue,
+                                             OperationEquivalence::ignoreHashValue,
+                                             OperationEquivalence::IgnoreLocations);
+  }
+  static bool isEqual(Operation *a, Operation *b) {
+    auto isReal = [](Operation *op) { return op != getEmptyKey() && op != getTombstoneKey(); };
+    return a == b || (isReal(a) && isReal(b) &&
+                      OperationEquivalence::isEquivalentTo(a, b, OperationEquivalence::IgnoreLocations));
+  }
+};
+using Computations = DenseSet<Operation *, SameComputation>;
+
+/// Upstream's pass also merges loads, in time quadratic in a block's length. `quat-forward-stores` does that here.
+void mergeEqualOps(Block &block, Computations &earlier) {
+  SmallVector<Operation *> added;
+  for (Operation &op : llvm::make_early_inc_range(block.without_terminator())) {
+    for (Region &region : op.getRegions())
+      for (Block &nested : region)
+        mergeEqualOps(nested, earlier);
+    if (op.getNumRegions() > 0 || !isPure(&op))
+      continue;
+    if (auto [first, isNew] = earlier.insert(&op); isNew)
+      added.push_back(&op);
+    else
+      IRRewriter(&op).replaceOp(&op, *first);
+  }
+  for (Operation *op : added)
+    earlier.erase(op);
+}
+
 struct Simplify : impl::SimplifyBase<Simplify> {
   void runOnOperation() override {
     fold();
@@ -98,9 +128,10 @@ struct Simplify : impl::SimplifyBase<Simplify> {
       return signalPassFailure();
     RangeRewriter(flow, *ranges).run(getOperation());
     fold();
-    IRRewriter rewriter(&getContext());
-    DominanceInfo dominance;
-    eliminateCommonSubExpressions(rewriter, dominance, getOperation());
+    for (auto function : getOperation().getOps<func::FuncOp>()) {
+      Computations earlier;
+      mergeEqualOps(function.front(), earlier);
+    }
   }
 
   /// Upstream's canonicalizations are left out: they would bring in `arith` operations.

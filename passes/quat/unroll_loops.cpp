@@ -3,6 +3,8 @@
 #include "passes/quat/builder.h"
 #include "passes/quat/passes.h"
 
+#include <llvm/ADT/TypeSwitch.h>
+
 using namespace mlir;
 
 namespace quatrain {
@@ -39,8 +41,8 @@ public:
     if (auto loop = dyn_cast<scf::ForOp>(op))
       return consider(loop, size);
     auto isJoint = [&](Value value) { return stages.of(value).isJoint(); };
-    size.ops += 1;
     size.isJoint |= llvm::any_of(op->getOperands(), isJoint) || llvm::any_of(op->getResults(), isJoint);
+    size.ops += size.isJoint ? elementsScanned(op) : 1;
     if (size.isJoint && op->getNumRegions() == 0 && op->getNumResults() == 1 && isPure(op) && !isa<TableOp>(op))
       size.gates += estimateGates(op, [&](Value value) { return ranges.of(value).width(); });
     return size;
@@ -49,6 +51,16 @@ public:
   SmallVector<scf::ForOp> chosen;
 
 private:
+  /// An access at a secret index is yet to become a loop.
+  double elementsScanned(Operation *op) const {
+    double count = 1;
+    TypeSwitch<Operation *>(op).Case<LoadOp, StoreOp>([&](auto access) {
+      for (auto [index, size] : llvm::zip_equal(access.getIndices(), bufferType(access.getBuffer()).getShape()))
+        count *= stages.of(index).isCommon() ? 1 : std::max<int64_t>(size, 1);
+    });
+    return count;
+  }
+
   Size consider(scf::ForOp loop, const Size &body) {
     Size whole;
     whole.add(body, ranges.mostTrips(loop).get_d());

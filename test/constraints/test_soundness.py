@@ -47,6 +47,7 @@ GADGETS = [
     ("a: u3, b: u3", "int((a << 9) + b < (b << 9) + 3) + 2 * int(a * 257 == b * 1021)"),
     ("a: u1, b: u1", "(a * 260 + 7) / (b * 3 + 1) >> 2"),
     ("a: u3, c: bool", "(if c { a << 10 } else { -1000 - a }) >> 7"),
+    ("a: i3, b: u2, c: bool", "((if c { a * b * 12 } else { 8 * b - 16 }) >> 2) + ((4 * a * b + 2) >> 2)"),
     ("f: field", "int(f) >> 3"),
     ("f: field, g: field", "int(f == g) + 2 * int(f * f == g + 1)"),
     ("f: field", "if f != 0 { int(field(3) / f) >> 4 } else { 0 }"),

@@ -1,4 +1,4 @@
-// RUN: quatrain-opt %s --split-input-file --verify-diagnostics --quat-validate --quat-flatten-conditions --quat-simplify
+// RUN: quatrain-opt %s --split-input-file --verify-diagnostics --quat-validate --quat-simplify
 
 // expected-error @+1 {{has no `@main`}}
 module {}
@@ -30,19 +30,6 @@ func.func @main() {
   quat.output 0 to -1, %in : memref<!quat.int>
   // expected-error @+1 {{may fail the run after an output}}
   quat.check %x
-  return
-}
-
-// -----
-func.func @main() {
-  %in = quat.input 0 from -1 in [0, 9] : memref<!quat.int>
-  %x = quat.load %in[] : memref<!quat.int>
-  %c0 = arith.constant 0 : index
-  %c1 = arith.constant 1 : index
-  %trips = quat.cast %x : !quat.int to index
-  // expected-error @+1 {{has a trip count that depends on an input}}
-  scf.for %k = %c0 to %trips step %c1 {
-  }
   return
 }
 

@@ -13,6 +13,9 @@
 #include <chrono>
 #include <cstring>
 #include <future>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 namespace nb = nanobind;
 using namespace quatrain;
@@ -43,6 +46,10 @@ template <typename Work> auto runDeep(Work work) {
     while (!cancelled && result.wait_for(signalInterval) == std::future_status::timeout)
       cancelled = hasRaised();
     worker.join();
+#ifdef __GLIBC__
+    // A trace frees gigabytes in small pieces, which the allocator would keep from the prover.
+    malloc_trim(0);
+#endif
   }
   if (cancelled)
     throw nb::python_error();

@@ -144,7 +144,7 @@ def prove(
     stats, threads = _stats_of(source), console.threads or 0
     with console.working("proving"):
         with stats.timing("load"):
-            key = quatrain.ProvingKey(proving_key_file, tables_file, threads=threads)
+            key = quatrain.ProvingKey(proving_key_file, tables_file)
             witness = quatrain.Witness.load(witness_file) if witness_file else None
         proved = quatrain.prove(key, source, inputs, witness=witness, threads=threads, stats=stats)
     if calldata_file:

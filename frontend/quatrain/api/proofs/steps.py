@@ -53,7 +53,7 @@ class ProvingKey:
     `tables` is the path of what `preprocess` wrote for it.
     """
 
-    def __init__(self, file: File, tables: PathLike | None = None, *, threads: int = 0) -> None:
+    def __init__(self, file: File, tables: PathLike | None = None) -> None:
         self._file = file
         with public_errors(f"cannot use {'the proving key' if isinstance(file, bytes) else os.fspath(file)}: "):
             load = runtime.ProvingKey
@@ -61,7 +61,7 @@ class ProvingKey:
         self.tables = None
         if tables is not None:
             with public_errors(f"cannot use {os.fspath(tables)}: "):
-                self.tables = runtime.Tables(os.fspath(tables), self.native, threads)
+                self.tables = runtime.Tables(os.fspath(tables), self.native)
 
     @cached_property
     def verifying_key(self) -> VerifyingKey:
