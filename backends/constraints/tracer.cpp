@@ -45,9 +45,9 @@ public:
     checkSize();
   }
 
-  void receive(uint32_t, vm::Value) override { llvm_unreachable("a trace has no parties"); }
-  void output(uint32_t, const void *) override { llvm_unreachable("a trace has no ports"); }
-  void verdict(const void *) override { llvm_unreachable("a trace has no verdict"); }
+  void receive(uint32_t, vm::Value) override { throw std::logic_error("a trace has no parties"); }
+  void output(uint32_t, const void *) override { throw std::logic_error("a trace has no ports"); }
+  void verdict(const void *) override { throw std::logic_error("a trace has no verdict"); }
 
   Numbers numbers;
   PublicValues values;

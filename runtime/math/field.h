@@ -44,11 +44,11 @@ template <typename Prime> struct Fp {
   constexpr bool isZero() const { return math::isZero(montgomery); }
   constexpr bool operator==(const Fp &) const = default;
 
-  [[gnu::always_inline]] friend constexpr Fp operator+(Fp a, const Fp &b) {
+  friend constexpr Fp operator+(Fp a, const Fp &b) {
     addTo(a.montgomery, b.montgomery);
     return {belowModulus(a.montgomery)};
   }
-  [[gnu::always_inline]] friend constexpr Fp operator-(Fp a, const Fp &b) {
+  friend constexpr Fp operator-(Fp a, const Fp &b) {
     uint64_t mask = -uint64_t{subtractFrom(a.montgomery, b.montgomery)};
     Integer correction = modulus;
     for (uint64_t &word : correction)
@@ -144,18 +144,14 @@ template <typename BaseField, int NonResidue> struct Fp2 {
     return a;
   }
 
-  [[gnu::always_inline]] friend constexpr Fp2 operator+(const Fp2 &a, const Fp2 &b) {
-    return {a.c0 + b.c0, a.c1 + b.c1};
-  }
-  [[gnu::always_inline]] friend constexpr Fp2 operator-(const Fp2 &a, const Fp2 &b) {
-    return {a.c0 - b.c0, a.c1 - b.c1};
-  }
+  friend constexpr Fp2 operator+(const Fp2 &a, const Fp2 &b) { return {a.c0 + b.c0, a.c1 + b.c1}; }
+  friend constexpr Fp2 operator-(const Fp2 &a, const Fp2 &b) { return {a.c0 - b.c0, a.c1 - b.c1}; }
   friend constexpr Fp2 operator*(const Fp2 &a, const Base &b) { return {a.c0 * b, a.c1 * b}; }
   friend constexpr Fp2 operator*(const Fp2 &a, const Fp2 &b) {
     return fromKaratsuba(a.c0 * b.c0, a.c1 * b.c1, (a.c0 + a.c1) * (b.c0 + b.c1));
   }
   /// From the products of the low parts, of the high parts, and of their sums.
-  [[gnu::always_inline]] static constexpr Fp2 fromKaratsuba(const Base &low, const Base &high, const Base &sums) {
+  static constexpr Fp2 fromKaratsuba(const Base &low, const Base &high, const Base &sums) {
     return {addNonResidueTimes(low, high), sums - low - high};
   }
   constexpr Fp2 operator-() const { return {-c0, -c1}; }
