@@ -174,7 +174,8 @@ Multiples<G>::FixedBase::FixedBase(const Affine<G> &base, size_t expected, const
     Affine<G> *row = &table[window * size];
     row[0] = weights[window].toAffine();
     AdditionBatch<G> batch(batchSize<G>);
-    for (size_t known = 1, step = 1; known < size; known += step, step = std::min(known, batchSize<G>)) {
+    for (size_t known = 1, step = 1; known < size;
+         known += step, step = std::min({known, size - known, batchSize<G>})) {
       for (size_t i = known; i < known + step; ++i)
         batch.add(row[i] = row[i - step], row[step - 1]);
       batch.flush();
