@@ -17,3 +17,16 @@ add_executable(
   yao_test.cpp)
 target_link_libraries(runtime_tests PRIVATE quatrain_runtime GTest::gtest_main)
 gtest_discover_tests(runtime_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)
+
+add_executable(
+  proof_tests
+  field_test.cpp
+  groth16_files_test.cpp
+  groth16_test.cpp
+  multiples_test.cpp
+  pairing_test.cpp
+  parallel_test.cpp
+  support/circuits.cpp
+  support/programs.cpp)
+target_link_libraries(proof_tests PRIVATE quatrain_groth16 GTest::gtest_main)
+gtest_discover_tests(proof_tests DISCOVERY_MODE PRE_TEST PROPERTIES TIMEOUT 300)

@@ -1,0 +1,186 @@
+#include "runtime/groth16/ceremony.h"
+#include "runtime/groth16/setup.h"
+#include "test/runtime/support/circuits.h"
+
+#include <filesystem>
+
+namespace quatrain::test {
+namespace {
+
+using namespace groth16;
+using math::Bls12381;
+using math::Bn254;
+
+class Groth16Files : public WithFiles {
+protected:
+  /// A BN254 `.ptau` with random secrets, whose Lagrange bases come from their formula.
+  std::string writePowers(uint32_t logSize, bool isPrepared = true) const {
+    using Fr = Bn254::Fr;
+    using enum PowersSection;
+    ParallelFor parallelFor = parallelOn(0);
+    Fr tau = randomScalar<Fr>(), alpha = randomScalar<Fr>(), beta = randomScalar<Fr>();
+    size_t size = size_t{1} << logSize;
+    std::vector<Fr> powers(2 * size - 1), bases(4 * size - 1);
+    math::fillPowers<Fr>(powers, Fr::one(), tau, parallelFor);
+    for (size_t n = 1; n <= 2 * size; n *= 2)
+      fillLagrange<Fr>({&bases[n - 1], n}, tau,
+                       (power(tau, math::Limbs<1>{n}) - Fr::one()) * Fr::fromSmall(n).inverse(), Fr::one(),
+                       math::rootOfUnity<Fr>(std::countr_zero(n)), parallelFor);
+    SectionWriter writer(ptauFormat, path("powers"), 0);
+    writer.begin(uint32_t(Header));
+    writer.prime(bn254().basePrime);
+    writer.write(bytesOf(std::array{logSize, logSize}));
+    auto put = [&]<typename G>(G, PowersSection section, std::vector<Fr> scalars, size_t count, const Fr &factor) {
+      std::vector<Affine<G>> points(count);
+      scaleAll(scalars.data(), scalars.data(), factor, count);
+      typename Multiples<G>::FixedBase(Affine<G>::generator(), count, parallelFor)
+          .multiply(points, std::span(scalars).first(count), parallelFor);
+      writer.begin(uint32_t(section));
+      writer.write(bytesOfAll(points));
+    };
+    put(Bn254::G1(), TauG1, powers, 2 * size - 1, Fr::one());
+    put(Bn254::G2(), TauG2, powers, size, Fr::one());
+    put(Bn254::G1(), AlphaTauG1, powers, size, alpha);
+    put(Bn254::G1(), BetaTauG1, powers, size, beta);
+    put(Bn254::G2(), BetaG2, powers, 1, beta);
+    if (isPrepared) {
+      put(Bn254::G1(), LagrangeG1, bases, 4 * size - 1, Fr::one());
+      put(Bn254::G2(), LagrangeG2, bases, 2 * size - 1, Fr::one());
+      put(Bn254::G1(), AlphaLagrangeG1, bases, 2 * size - 1, alpha);
+      put(Bn254::G1(), BetaLagrangeG1, bases, 2 * size - 1, beta);
+    }
+    writer.finish();
+    return path("powers");
+  }
+
+  /// Whatever byte is changed or wherever the file ends, `use` succeeds or throws an `Error`, and mostly the latter.
+  static void expectDamageIsSurvived(const std::string &file, const std::function<void(const std::string &)> &use) {
+    size_t refusals = 0;
+    for (size_t offset = 0; offset < file.size(); ++offset) {
+      EXPECT_THROW(use(file.substr(0, offset)), Refused) << offset;
+      try {
+        use(patched(file, offset, std::string(1, char(~file[offset]))));
+      } catch (const Error &) {
+        ++refusals;
+      }
+    }
+    EXPECT_GT(refusals, file.size() / 2);
+  }
+
+  const Chain chain, tiny{.steps = 1};
+};
+
+TEST_F(Groth16Files, ACircuitAndItsWitnessComeBackFromFiles) {
+  chain.circuit().writeR1cs(path("circuit"));
+  chain.witness().writeWtns(path("witness"));
+  Circuit circuit = Circuit::fromR1cs(path("circuit"));
+  setup(circuit, path("key"));
+  ProvingKey key = keyFromBytes(read("key"));
+  EXPECT_NO_THROW(checkKey(key, chain.circuit()));
+  EXPECT_NO_THROW(VerifyingKey(key).verify(prove({key, Witness::fromWtns(path("witness"))}).proof, chain.statement()));
+  using std::filesystem::perms;
+  EXPECT_EQ(std::filesystem::status(path("witness")).permissions(), perms::owner_read | perms::owner_write);
+  EXPECT_TRUE(fails(1, "give a `.wtns` file", [&] { circuit.solve({}); }));
+  EXPECT_TRUE(fails(1, "is a `.wtns` file, not a `.r1cs`", [&] { Circuit::fromR1cs(path("witness")); }));
+  EXPECT_TRUE(fails(1, "cannot read the `.zkey` file", [&] { ProvingKey::fromPath(path("missing")); }));
+  EXPECT_TRUE(fails(1, "not a regular file", [&] { ProvingKey::fromPath(path("")); }));
+  EXPECT_TRUE(fails(1, "cannot write the `.zkey` file", [&] { setup(circuit, path("missing/key")); }));
+  EXPECT_TRUE(fails(4, "its disk has", [&] { OutputFile file(path("huge"), "test", uint64_t{1} << 62); }));
+}
+
+TEST_F(Groth16Files, DamagedCircuitsAndWitnessesAreRefused) {
+  Circuit circuit = tiny.circuit();
+  Witness witness = tiny.witness();
+  circuit.writeR1cs(path("circuit"));
+  witness.writeWtns(path("witness"));
+  expectDamageIsSurvived(read("circuit"),
+                         [&](auto bytes) { checkWitness(Circuit::fromR1cs(write("bad", bytes)), witness); });
+  expectDamageIsSurvived(read("witness"),
+                         [&](auto bytes) { checkWitness(circuit, Witness::fromWtns(write("bad", bytes))); });
+  size_t values = sectionOffset(wtnsFormat, read("witness"), 2);
+  auto with = [&](size_t offset, std::string_view bytes) {
+    return [file = write("bad", patched(read("witness"), values + offset, bytes))] { Witness::fromWtns(file); };
+  };
+  EXPECT_TRUE(fails(1, "wire 0 is not 1", with(0, "\x02")));
+  EXPECT_TRUE(fails(1, "wire 1 is not below the prime", with(32, bytesOf(Bn254::Fr::modulus))));
+}
+
+TEST_F(Groth16Files, DamagedKeysAreRefused) {
+  setUpKey(tiny);
+  std::string file = read("key");
+  Circuit circuit = tiny.circuit();
+  expectDamageIsSurvived(file, [&](auto bytes) {
+    ProvingKey key = keyFromBytes(bytes);
+    checkKey(key, circuit);
+    key.curve().checkPoints(key);
+    key.curve().verifyingPoints(key);
+  });
+  auto with = [&](KeySection section, size_t offset, std::string_view bytes) {
+    ProvingKey key = keyFromBytes(patched(file, sectionOffset(zkeyFormat, file, uint32_t(section)) + offset, bytes));
+    prove({key, tiny.witness()});
+  };
+  EXPECT_TRUE(fails(1, "another proof system", [&] { with(KeySection::Protocol, 0, "\x02"); }));
+  EXPECT_TRUE(fails(1, "does not exist", [&] { with(KeySection::Coefficients, 12, "\x03"); }));
+  for (KeySection section : baseSections)
+    EXPECT_TRUE(fails(1, "is not on the curve", [&] { with(section, 0, std::string(64, '\xff')); }));
+}
+
+TEST_F(Groth16Files, TablesKeepToTheirBudgetAndTheirKey) {
+  ProvingKey key = setUpKey(chain), other = setUpKey(chain, "other");
+  EXPECT_TRUE(fails(1, "need at least", [&] { preprocess(key, path("tables"), 1000); }));
+  for (uint64_t budget : {1 << 30, 200000, 36000}) {
+    preprocess(key, path("tables"), budget);
+    Tables tables(path("tables"), key);
+    EXPECT_LE(tables.size(), budget);
+    EXPECT_NO_THROW(tables.checkChecksum());
+    EXPECT_NO_THROW(prove({key, chain.witness(), nullptr, &tables}));
+    EXPECT_TRUE(fails(1, "another proving key", [&] { prove({other, chain.witness(), nullptr, &tables}); }));
+  }
+  std::string file = read("tables");
+  auto with = [&](const std::string &bytes) {
+    return [&, bad = write("bad", bytes)] {
+      Tables tables(bad, key);
+      prove({key, chain.witness(), nullptr, &tables});
+    };
+  };
+  EXPECT_TRUE(fails(1, "cut short", with(file.substr(0, file.size() - 1))));
+  EXPECT_TRUE(fails(1, "not a Quatrain tables file", with(read("key"))));
+  EXPECT_TRUE(fails(1, "checksum is wrong", with(patched(file, 128, "damaged"))));
+  for (size_t shapeByte = 64; shapeByte < 124; ++shapeByte)
+    EXPECT_TRUE(fails(1, "damaged", with(patched(file, shapeByte, "\xff")))) << shapeByte;
+}
+
+TEST_F(Groth16Files, AKeyComesFromPowersOfTau) {
+  std::string powers = writePowers(6);
+  for (const Chain &each : {chain, tiny, Chain{.steps = 0}}) {
+    setup(each.circuit(), path("key"), powers);
+    ProvingKey key = ProvingKey::fromPath(path("key"));
+    EXPECT_EQ(key.contributions(), 1);
+    EXPECT_NO_THROW(VerifyingKey(key).verify(prove({key, each.witness()}).proof, each.statement()));
+  }
+  auto with = [&](const Chain &other, const std::string &file) {
+    return [=, this] { setup(other.circuit(), path("key"), file); };
+  };
+  EXPECT_TRUE(fails(1, "it has power 6, and the circuit needs 7", with({.steps = 63}, powers)));
+  EXPECT_TRUE(fails(1, "another curve", with({bls12381()}, powers)));
+  EXPECT_TRUE(fails(1, "no ceremony", with({mnt4753()}, powers)));
+  std::string file = read("powers");
+  size_t alpha = sectionOffset(ptauFormat, file, 4);
+  EXPECT_TRUE(fails(1, "not on the curve", with(chain, write("bad", patched(file, alpha, "damaged")))));
+  auto one = Affine<Bn254::G1>::generator();
+  EXPECT_TRUE(fails(1, "no contribution", with(chain, write("bad", patched(file, alpha, bytesOf(one))))));
+  EXPECT_TRUE(fails(1, "not prepared", with(chain, writePowers(6, false))));
+}
+
+TEST(Transcript, HashesToTheSamePointsAsSnarkjs) {
+  std::string hash(64, '\0');
+  std::iota(hash.begin(), hash.end(), 0);
+  EXPECT_EQ(Transcript<Bn254>::hashToG2(hash).toAffine().y.c1,
+            Bn254::Fq::fromHex("7e5f5e692f511f13c16f270392204a3e2ebf321f8b80f73d87faaea048b7bf0"));
+  EXPECT_EQ(Transcript<Bls12381>::hashToG2(hash).toAffine().y.c1,
+            Bls12381::Fq::fromHex(
+                "466c63eee161adff05a6ef277f95a9dd3377d505756632eb4310be7f05a043ed2fdb5462abca9cb5db9dbcb7fc88e58"));
+}
+
+} // namespace
+} // namespace quatrain::test
