@@ -100,3 +100,26 @@ def test_the_text_does_not_grow_with_lengths_and_trips(checked):
         }"""
     small, large = [emit(checked(text, defines={"N": n}), "main").mlir.count("\n") for n in (1000, 1 << 28)]
     assert large == small
+
+
+BUTTERFLIES = """
+    for block in 0..256 / half {
+        for j in 0..half {
+            let i = 2 * block * half + j;
+            (v[i], v[i + half]) = (v[i] + v[i + half], v[i] - v[i + half]);
+        }
+    }"""
+STAGES = {
+    "for": f"for stage in 0..9 {{ let half = 1 << stage; {BUTTERFLIES} }}",
+    "while": f"let mut half = 1; while half < 512 limit 32 {{ {BUTTERFLIES} half *= 2; }}",
+    "calls": "for stage in 0..9 { v = butterflies(v, 1 << stage); }",
+}
+
+
+@pytest.mark.parametrize("case", STAGES)
+def test_trips_that_trade_off_are_not_multiplied(checked, case):
+    program = checked(f"""
+        fn butterflies(mut v: [int; 512], half: int) -> [int; 512] {{ {BUTTERFLIES} v }}
+        fn main(a: [u8; 512] from all) -> [i18; 512] to all {{ let mut v = a; {STAGES[case]} v }}""")
+    assert program.diagnostics == []
+    assert emit(program, "main").result_ranges == ((-255 * 256, 255 * 512),)

@@ -9,7 +9,7 @@ from typing import Any
 
 from quatrain.check.ranges import conditions, loops, messages, obligations, operations, places, values
 from quatrain.check.ranges.facts import Facts, Failure, Kind, Obligation, Record, summarise
-from quatrain.check.ranges.state import Frame, State, Unknowable, Unreachable
+from quatrain.check.ranges.state import BlurredTrips, Frame, State, Unknowable, Unreachable
 from quatrain.check.ranges.syntax_cache import SyntaxCache
 from quatrain.check.ranges.terms import Term
 from quatrain.check.ranges.values import LOOPS, UNIT, Parts, Row, Scalar, V, Value, join, tainted
@@ -71,6 +71,8 @@ class Analysis:
     nest_sizes: dict[int, int] = field(default_factory=dict)
     """For each loop's bit, about how many iterations it, or the busiest loop inside it, takes in all."""
     always_unrolled: set[tree.Expression] = field(default_factory=set)
+    short_summaries: int = 0
+    """The enclosing loops, as bits, that are being summarised and could as well be taken one iteration at a time."""
     selectors: dict[tree.Expression, tuple[Any, ...]] = field(default_factory=dict)
     """Of the latest read of each place."""
     operands: dict[tree.Expression, list[Any]] = field(default_factory=dict)
@@ -236,8 +238,10 @@ class Analysis:
             self._count_specialisation(node)
             self._inlined += inlined
             self._calls.append((site, self.frame))
-            outcome = self._specialise(function, arguments, inlined)
-            self._calls.pop()
+            try:
+                outcome = self._specialise(function, arguments, inlined)
+            finally:
+                self._calls.pop()
             if not inlined:
                 self._outcomes[key] = outcome
         self.log.append((node, outcome.facts))
@@ -274,6 +278,9 @@ class Analysis:
             pass
         except Unknowable:
             unknowable = True
+        except BlurredTrips:
+            self.state, self.frame, self.log = caller
+            raise
         result, path = self.frame.returned or (None, None)
         outcome = _Outcome(summarise(self.log), result, path, unknowable)
         self.state, self.frame, self.log = caller

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from quatrain.check.ranges import conditions, intervals, obligations, places, values
 from quatrain.check.ranges.facts import summarise
 from quatrain.check.ranges.intervals import point
-from quatrain.check.ranges.state import State, Subscript, Target, Unreachable
+from quatrain.check.ranges.state import BlurredTrips, State, Subscript, Target, Unreachable
 from quatrain.check.ranges.summary import Summary
 from quatrain.check.ranges.syntax_cache import LoopUse
 from quatrain.check.ranges.terms import Term
@@ -22,6 +22,8 @@ MOST_ITERATIONS = 1 << 20
 """That are taken one at a time. Twice as many are allowed, since a nest's outer loops count and its size is a guess."""
 
 _LONGEST_LOG = 1 << 14
+# Taking this many iterations one at a time costs little more than the passes of a summary.
+_SHORT_LOOP = 64
 
 
 @dataclass(slots=True, eq=False)
@@ -155,14 +157,27 @@ def _run(loop: Loop) -> None:
     if loop.node not in analysis.always_unrolled:
         wanted = loop.trips.hi <= 1 or effort.unrolled & loop.use.bit
         done = _unroll(loop, 0, max(effort.iterations, 1)) if wanted else 0
-        if done is None or Summary(loop, done).run(may_give_up=_affords(loop, done, MOST_ITERATIONS)):
+        if done is None or _try_summary(loop, done):
             return
         analysis.always_unrolled.add(loop.node)
     else:
         done = 0
+    if loop.trips.lo < loop.trips.hi and (to_blame := loop.trips.sources & analysis.short_summaries):
+        raise BlurredTrips(to_blame)
     done = _unroll(loop, done, MOST_ITERATIONS)
     if done is not None:
         Summary(loop, done).run(may_give_up=False)
+
+
+def _try_summary(loop: Loop, done: int) -> bool:
+    analysis, outer = loop.analysis, loop.analysis.short_summaries
+    may_give_up = _affords(loop, done, MOST_ITERATIONS)
+    if may_give_up and loop.trips.hi - done <= _SHORT_LOOP:
+        analysis.short_summaries |= loop.use.bit
+    try:
+        return Summary(loop, done).run(may_give_up)
+    finally:
+        analysis.short_summaries = outer
 
 
 def _is_spent(analysis: Analysis, iterations: int) -> bool:

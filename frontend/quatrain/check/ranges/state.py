@@ -15,6 +15,16 @@ class Unreachable(Exception):
     """No run goes on from here: it has left by an exit, or has failed."""
 
 
+class BlurredTrips(Exception):
+    """A loop must be taken one iteration at a time, and the summaries of these loops leave its trips open.
+
+    They give way: in a nest of `h` by `n / h` trips, the two hulls would make `n * n` iterations of `n`.
+    """
+
+    def __init__(self, loops: int) -> None:
+        self.loops = loops
+
+
 class Unknowable(Exception):
     """The value depends on code that has an error of names or shapes."""
 

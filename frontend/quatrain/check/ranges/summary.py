@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 from quatrain import types
 from quatrain.check.ranges import intervals, obligations, values
 from quatrain.check.ranges.intervals import down, magnitude_bits, up
-from quatrain.check.ranges.state import Partition, State
+from quatrain.check.ranges.state import BlurredTrips, Partition, State
 from quatrain.check.ranges.values import (
     INPUTS,
     OVERWRITTEN,
@@ -71,7 +71,7 @@ class Summary:
         """Those widened as far as the limit on bits."""
 
     def run(self, may_give_up: bool) -> bool:
-        """Leaves the outcome in the loop. False, with nothing changed, if it gave up on finding finite ranges."""
+        """Leaves the outcome in the loop. False, with nothing changed, if it must be taken an iteration at a time."""
         loop, analysis, frame = self.loop, self.analysis, self.analysis.frame
         outer = [(target, target.broken, target.continued) for target in (*frame.loops, loop.target)]
         before = len(analysis.log), analysis.iterations, frame.returned, frame.exits
@@ -88,7 +88,14 @@ class Summary:
         for passes in range(1, _MOST_PASSES + 1):
             undo()
             loop.target.broken = None
-            end, element = self._pass()
+            try:
+                end, element = self._pass()
+            except BlurredTrips as blurred:
+                if not blurred.loops & loop.use.bit:
+                    raise
+                undo()
+                analysis.state = self.entry
+                return False
             if end is None or passes >= self.most:
                 settled = True
                 break
