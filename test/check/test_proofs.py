@@ -236,3 +236,13 @@ text = "fn main(a: u1 from all) -> u8 to all { let mut v = 0; for _ in 0..8 { v 
 print(check(Source("main.quat", text)).valid, "z3" in sys.modules)
 """
     assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "True False\n"
+
+
+def test_a_declared_type_is_the_invariant_of_a_guarded_total(checked):
+    text = """
+        fn main(a: [u8; 5000] from all) -> u8 to all {
+            let mut total: u8 = 0;
+            for x in a { if total + x <= 255 { total += x; } }
+            total
+        }"""
+    assert checked(text).diagnostics == []
