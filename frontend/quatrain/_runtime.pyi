@@ -141,7 +141,10 @@ class Program:
         """Whether the back end is a two-party protocol, which a `Session` can play."""
     def cost(self) -> Cost: ...
     def run(self, inputs: Sequence[bytes], progress: _Progress | None = None) -> tuple[list[bytes], Stats]:
-        """Plays every role here, once: `plain` in the VM, a protocol on two threads with its real cryptography."""
+        """Plays every role here, once: a protocol on two threads with its real cryptography, and `plain` in the VM.
+
+        A `groth16` program runs in the VM too, with no proof.
+        """
 
 @final
 class Rehearsal:
@@ -374,8 +377,11 @@ class ProvingKey:
 
 @final
 class Tables:
-    def __init__(self, path: str, key: ProvingKey, threads: int = 0) -> None:
-        """Maps what `ProvingKey.preprocess` wrote. Raises `Refused` if it is damaged or belongs to another key."""
+    def __init__(self, path: str, key: ProvingKey) -> None:
+        """Maps what `ProvingKey.preprocess` wrote. Raises `Refused` if it is cut short or belongs to another key.
+
+        The points are not read here. `prove` checks their checksum if its proof fails.
+        """
     @property
     def size(self) -> int:
         """In bytes."""
@@ -383,5 +389,6 @@ class Tables:
 def groth16_setup(circuit: Circuit, path: str, ptau: str | None = None, threads: int = 0) -> None:
     """Writes a `.zkey`, from a fresh trapdoor that it wipes, or from the `.ptau` at a path, prepared for phase 2.
 
-    A key from a `.ptau` has one fresh contribution, so its `delta` is not its `gamma`.
+    A key from a `.ptau` has one fresh contribution, so its `delta` is not its `gamma`. A `.ptau` that has had no
+    contribution is refused.
     """

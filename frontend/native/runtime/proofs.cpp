@@ -146,9 +146,8 @@ void bindProvingKey(nb::module_ &module) {
 
   nb::class_<Tables>(module, "Tables")
       .def(
-          "__init__",
-          [](Tables *self, const nb::str &path, Self key, unsigned) { new (self) Tables(toPath(path), key); }, "path"_a,
-          "key"_a, "threads"_a = 0)
+          "__init__", [](Tables *self, const nb::str &path, Self key) { new (self) Tables(toPath(path), key); },
+          "path"_a, "key"_a)
       .def_prop_ro("size", &Tables::size);
 }
 
