@@ -53,14 +53,12 @@ public:
     return points<G>(section, size - 1, size);
   }
 
-  /// The bytes where tau^index in G1 is or would be, even past the end of its section, with each coordinate reduced.
+  /// The bytes where tau^index in G1 is, or would be if its section went on.
   template <typename G1> Affine<G1> uncheckedPower(uint64_t index) const {
-    using Fq = typename G1::Field;
     Cursor cursor(ptauFormat, file.bytes());
-    cursor.take(sections.body(uint32_t(PowersSection::TauG1)).data() - file.bytes().data() +
-                index * sizeof(Affine<G1>));
-    auto coordinate = [&] { return Fq{Fq::fromInteger(cursor.read<typename Fq::Integer>()).toInteger()}; };
-    return {coordinate(), coordinate()};
+    cursor.take(sections.body(uint32_t(PowersSection::TauG1)).data() - file.bytes().data());
+    cursor.take(index * sizeof(Affine<G1>));
+    return cursor.read<Affine<G1>>();
   }
 
 private:
@@ -183,8 +181,6 @@ private:
   void hashQuotientPowers() {
     uint64_t n = size.domain;
     auto low = powers.points<G1>(PowersSection::TauG1, 0, n), high = powers.points<G1>(PowersSection::TauG1, n, n - 1);
-    if (n > 1 << 14)
-      high.push_back(powers.uncheckedPower<G1>(2 * n - 1));
     inPieces(parallelFor, high.size(), math::batchSize<G1>, [&](size_t first, size_t count) {
       math::AdditionBatch<G1> batch(count);
       for (size_t i = first; i < first + count; ++i)
@@ -193,6 +189,8 @@ private:
     });
     transcript.addCount(n - 1);
     transcript.addAll(high);
+    if (n > 1 << 14)
+      transcript.add(Transcript<C>::unreducedSum(powers.uncheckedPower<G1>(2 * n - 1), -low.back()));
   }
 
   std::vector<Affine<G1>> scaled(std::vector<Affine<G1>> points, const Fr &factor) const {

@@ -78,6 +78,29 @@ public:
     }
   }
 
+  /// What snarkjs makes of `p + q` when `p` is any bytes. Its words wrap around, and it subtracts the prime only once,
+  /// so the result depends on each step of its Jacobian formula.
+  static Affine<G1> unreducedSum(const Affine<G1> &p, const Affine<G1> &q) {
+    using Number = mpz_class;
+    const Number prime = toNumber(Fq::modulus), radix = Number(1) << 64 * Fq::words;
+    Number inverse;
+    mpz_invert(inverse.get_mpz_t(), Number(radix - prime).get_mpz_t(), radix.get_mpz_t());
+    auto plus = [&](const Number &a, const Number &b) -> Number { return (a + b - (a + b >= prime) * prime) % radix; };
+    auto minus = [&](const Number &a, const Number &b) -> Number { return (a - b + (a < b) * prime + radix) % radix; };
+    auto twice = [&](const Number &a) { return plus(a, a); };
+    auto times = [&](const Number &a, const Number &b) {
+      return plus((a * b + a * b * inverse % radix * prime) / radix, 0);
+    };
+    auto element = [&](const Number &a) { return Fq{toElement<Fq>(a % prime)->toInteger()}; };
+    Number x1 = toNumber(p.x.montgomery), y1 = toNumber(p.y.montgomery);
+    Number run = minus(toNumber(q.x.montgomery), x1), rise = twice(minus(toNumber(q.y.montgomery), y1));
+    Number square = twice(twice(times(run, run))), cube = times(run, square), scaledX = times(x1, square);
+    Number x = minus(minus(times(rise, rise), cube), twice(scaledX));
+    Number y = minus(times(minus(scaledX, x), rise), twice(times(y1, cube)));
+    Fq overZ = element(twice(run)).inverse();
+    return {element(x) * overZ.squared(), element(y) * overZ.squared() * overZ};
+  }
+
 private:
   template <typename T> void addReversed(const T &value) {
     auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);

@@ -182,5 +182,15 @@ TEST(Transcript, HashesToTheSamePointsAsSnarkjs) {
                 "466c63eee161adff05a6ef277f95a9dd3377d505756632eb4310be7f05a043ed2fdb5462abca9cb5db9dbcb7fc88e58"));
 }
 
+TEST(Transcript, AddsUnreducedBytesAsSnarkjsDoes) {
+  using G1 = Bn254::G1;
+  std::array<uint8_t, 64> bytes;
+  std::iota(bytes.begin(), bytes.end(), 150);
+  Affine<G1> one = Affine<G1>::generator(), two = Point<G1>(one).doubled().toAffine();
+  EXPECT_EQ(Transcript<Bn254>::unreducedSum(std::bit_cast<Affine<G1>>(bytes), -one).y,
+            Bn254::Fq::fromHex("9a35e73923b2e393f95495fc935a3f760db8c94b66853f08a737033a3a53fc9"));
+  EXPECT_EQ(Transcript<Bn254>::unreducedSum(two, -one), one);
+}
+
 } // namespace
 } // namespace quatrain::test
