@@ -65,7 +65,7 @@ template <typename G> Point<G> weighBuckets(std::span<const Affine<G>> buckets, 
   return total + byLane * Limbs<1>{stretch} + all * Limbs<1>{first + 1};
 }
 
-/// Adds entries, sorted by bucket, into empty buckets. Each lane takes an equal stretch of entries, so that a batch is
+/// Adds entries, sorted by bucket, into their buckets. Each lane takes an equal stretch of entries, so that a batch is
 /// full however uneven the buckets are, as they are for a witness of zeros and ones.
 template <typename G, typename PointAt>
 void fillBuckets(std::span<Affine<G>> buckets, std::span<const BucketEntry> entries, PointAt pointAt) {
@@ -114,36 +114,40 @@ void fillBuckets(std::span<Affine<G>> buckets, std::span<const BucketEntry> entr
   }
 }
 
-/// The sum of `digit * point` over the digits whose magnitudes lie in `first + 1` to `first + count`. `forEachDigit`
-/// calls its argument with each point's number and its digit.
-template <typename G, typename ForEachDigit, typename PointAt>
-Point<G> sumByDigits(uint32_t first, uint32_t count, ForEachDigit forEachDigit, PointAt pointAt) {
-  // Digits outside the range are written too, but not kept, which takes no branch.
-  std::vector<BucketEntry> found(1024);
-  size_t size = 0;
-  forEachDigit([&](uint32_t point, int32_t digit) {
-    uint32_t bucket = uint32_t(std::abs(digit)) - 1 - first;
-    found[size] = {bucket, point << 1 | (digit < 0)};
-    size += bucket < count;
-    if (size == found.size()) [[unlikely]]
-      found.resize(2 * size);
-  });
-  if (size == 0)
-    return {};
-  std::vector<uint32_t> starts(count + 1);
-  for (const BucketEntry &entry : std::span(found).first(size))
-    ++starts[entry.bucket + 1];
-  while (starts[count] == 0)
-    --count;
-  std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<BucketEntry> sorted(size);
-  for (const BucketEntry &entry : std::span(found).first(size))
-    sorted[starts[entry.bucket]++] = entry;
-  found = std::vector<BucketEntry>();
+/// The buckets of the digits whose magnitudes lie in `first + 1` to `first + count`.
+template <typename G> class BucketRange {
+public:
+  BucketRange(uint32_t first, uint32_t count) : first(first), count(count) {}
 
-  std::vector<Affine<G>> buckets(count);
-  fillBuckets<G>(buckets, sorted, pointAt);
-  return weighBuckets<G>(buckets, first);
-}
+  /// Adds `digitOf(i)` times point `i`, for each of `points` whose digit is in the range.
+  template <typename DigitOf, typename PointAt> void add(uint32_t points, DigitOf digitOf, PointAt pointAt) {
+    // A digit outside the range is written too, but not kept, which takes no branch.
+    found.resize(points + 1);
+    size_t size = 0;
+    for (uint32_t point = 0; point < points; ++point) {
+      int32_t digit = digitOf(point);
+      found[size] = {uint32_t(std::abs(digit)) - 1 - first, point << 1 | (digit < 0)};
+      size += found[size].bucket < count;
+    }
+    if (size == 0)
+      return;
+    std::vector<uint32_t> starts(count + 1);
+    for (const BucketEntry &entry : std::span(found).first(size))
+      ++starts[entry.bucket + 1];
+    std::partial_sum(starts.begin(), starts.end(), starts.begin());
+    sorted.resize(size);
+    for (const BucketEntry &entry : std::span(found).first(size))
+      sorted[starts[entry.bucket]++] = entry;
+    buckets.resize(std::max<size_t>(buckets.size(), sorted.back().bucket + 1));
+    fillBuckets<G>(buckets, sorted, pointAt);
+  }
+
+  Point<G> sum() const { return buckets.empty() ? Point<G>() : weighBuckets<G>(buckets, first); }
+
+private:
+  uint32_t first, count;
+  std::vector<BucketEntry> found, sorted;
+  std::vector<Affine<G>> buckets;
+};
 
 } // namespace quatrain::math

@@ -3,6 +3,8 @@
 
 #include "runtime/math/buckets.h"
 
+#include <thread>
+
 namespace quatrain::math {
 
 /// Scalars as signs and magnitudes, so that a small negative number has few digits.
@@ -59,15 +61,20 @@ template <typename G, size_t N, typename PointAt>
 Point<G> sumByWindows(const SignedScalars<N> &scalars, TableShape shape, PointAt pointAt,
                       const ParallelFor &parallelFor) {
   size_t count = scalars.magnitudes.size(), buckets = size_t{1} << (shape.windowBits - 1);
-  size_t ranges = std::min(std::bit_ceil(size_t{7} / shape.windowsPerCopy + 1), std::max<size_t>(buckets >> 13, 1));
+  // Each range reads every digit, so there are only as many as keep the cores busy.
+  size_t wanted = std::bit_ceil((std::max(std::thread::hardware_concurrency(), 1U) - 1) / shape.windowsPerCopy + 1);
+  size_t ranges = std::min(wanted, std::max<size_t>(buckets >> 10, 1));
   std::vector<Point<G>> sums(shape.windowsPerCopy * ranges);
   parallelFor(sums.size(), [&](size_t task) {
-    auto forEachDigit = [&](auto visit) {
-      for (unsigned copy = 0; copy < shape.copies; ++copy)
-        for (size_t i = 0, window = copy * shape.windowsPerCopy + task / ranges; i < count; ++i)
-          visit(copy * count + i, scalars.digit(i, window, shape.windowBits));
-    };
-    sums[task] = sumByDigits<G>(task % ranges * (buckets / ranges), buckets / ranges, forEachDigit, pointAt);
+    BucketRange<G> range(task % ranges * (buckets / ranges), buckets / ranges);
+    // A copy at a time, which keeps the scattered reads within few enough pages for the CPU to track.
+    for (size_t copy = 0; copy < shape.copies; ++copy) {
+      unsigned window = copy * shape.windowsPerCopy + task / ranges;
+      range.add(
+          count, [&](size_t i) { return scalars.digit(i, window, shape.windowBits); },
+          [&](size_t i) -> const Affine<G> & { return pointAt(copy * count + i); });
+    }
+    sums[task] = range.sum();
   });
   Point<G> total;
   for (size_t task = sums.size(); task-- > 0;) {
