@@ -17,7 +17,7 @@ namespace {
 /// saves.
 constexpr unsigned largestOptimized = 60'000;
 /// Loop trips between two looks for an interrupt.
-constexpr int64_t fullTank = 1 << 12;
+constexpr int64_t fullTank = 1 << 14;
 
 template <typename T> T orThrow(Expected<T> value) {
   if (!value)

@@ -12,7 +12,7 @@ using vm::Opcode;
 
 namespace {
 
-/// A loop of at most this many trips, with none inside it, does not count against the fuel, and so can be vectorised.
+/// A loop of at most this many trips, with none inside it, spends its fuel at once, and so can be vectorised.
 constexpr uint64_t shortLoopTrips = 1 << 16;
 
 /// Any arithmetic instruction, by GMP.
@@ -25,13 +25,15 @@ void evaluateWide(const vm::Function *function, const vm::Instruction *instructi
                std::span(operands).first(instruction->operands.size()));
 }
 
+bool holds(const std::vector<vm::Instruction> &code, Opcode opcode) {
+  return any_of(code, [&](const vm::Instruction &instruction) {
+    return instruction.opcode == opcode || holds(instruction.body, opcode) || holds(instruction.otherwise, opcode);
+  });
+}
+
 bool isShort(const vm::Function &function, const vm::Instruction &loop) {
-  std::function<bool(const vm::Instruction &)> mayLoop = [&](const vm::Instruction &instruction) {
-    return instruction.opcode == Opcode::Loop || any_of(instruction.body, mayLoop) ||
-           any_of(instruction.otherwise, mayLoop);
-  };
   const vm::Words &trips = function.registers[loop.operands[0]].constant;
-  return !trips.empty() && trips[0] <= shortLoopTrips && none_of(loop.body, mayLoop);
+  return !trips.empty() && trips[0] <= shortLoopTrips && !holds(loop.body, Opcode::Loop);
 }
 
 /// Every register has an address and holds the VM's words. Narrow ones are on the stack, where LLVM promotes them.
@@ -52,6 +54,9 @@ public:
     placeEverything();
     for (auto [position, index] : enumerate(source.parameters))
       copy(registers[index], function->getArg(2 + position), typeOf(index));
+    // Calls can multiply without any loop.
+    if (holds(source.body, Opcode::Call))
+      spendFuel(builder.getInt64(1));
     translate(source.body);
     for (auto [position, index] : enumerate(source.results))
       copy(function->getArg(2 + source.parameters.size() + position), registers[index], typeOf(index));
@@ -167,9 +172,9 @@ private:
                                      position);
   }
 
-  void spendFuel() {
+  void spendFuel(Value *amount) {
     static_assert(offsetof(Run, fuel) == 0);
-    Value *fuel = builder.CreateSub(builder.CreateLoad(builder.getInt64Ty(), run()), builder.getInt64(1));
+    Value *fuel = builder.CreateSub(builder.CreateLoad(builder.getInt64Ty(), run()), amount);
     builder.CreateStore(fuel, run());
     BasicBlock *poll = newBlock(), *next = newBlock();
     builder.CreateCondBr(builder.CreateIsNeg(fuel), poll, next);
@@ -182,6 +187,9 @@ private:
 
   void translateLoop(const vm::Instruction &loop) {
     Value *trips = readWord(loop.operands[0]);
+    bool isPrepaid = isShort(source, loop);
+    if (isPrepaid)
+      spendFuel(trips);
     BasicBlock *before = builder.GetInsertBlock(), *head = newBlock(), *body = newBlock(), *after = newBlock();
     builder.CreateBr(head);
     builder.SetInsertPoint(head);
@@ -191,8 +199,8 @@ private:
       goesOn = builder.CreateAnd(goesOn, builder.CreateIsNotNull(readWord(loop.operands[1])));
     builder.CreateCondBr(goesOn, body, after);
     builder.SetInsertPoint(body);
-    if (!isShort(source, loop))
-      spendFuel();
+    if (!isPrepaid)
+      spendFuel(builder.getInt64(1));
     write(loop.results[0], builder.CreateTrunc(counter, builder.getIntNTy(typeOf(loop.results[0]).bits)));
     translate(loop.body);
     counter->addIncoming(builder.getInt64(0), before);
