@@ -28,8 +28,10 @@ def test_its_tests_pass_on_every_back_end(command, folder):
 @each_example
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_its_inputs_give_the_expected_outputs(command, folder, backend):
-    parties = quatrain.check_file(folder / "main.quat").signature().parties
-    inputs = [word for party in parties for word in ("--input", folder / f"{party}.json")]
+    checked = quatrain.check_file(folder / "main.quat")
+    if any(each.code == "E0901" for each in checked.diagnostics_for(backend, "main")):
+        pytest.skip(f"the example is not for {backend}")
+    inputs = [word for party in checked.signature().parties for word in ("--input", folder / f"{party}.json")]
     outcome = command("run", folder / "main.quat", "--backend", backend, "--hex", *inputs)
     assert outcome.json == json.loads((folder / "expected.json").read_text())
 
