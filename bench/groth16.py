@@ -41,7 +41,14 @@ def gnark(folder: Path, stage: str, length: int) -> Measurement:
 
 
 def ours(folder: Path, stages: tuple[str, ...], *arguments: str | Path) -> Measurement:
-    options = ["--proving-key", folder / "p.zkey", "--threads", THREADS, "--stats", folder / "stats.json"]
+    options: list[str | Path] = [
+        "--proving-key",
+        folder / "p.zkey",
+        "--threads",
+        THREADS,
+        "--stats",
+        folder / "stats.json",
+    ]
     printed = output_of(*QUATRAIN, *arguments, *options)
     stats = json.loads((folder / "stats.json").read_text())
     seconds = sum(stats["seconds"][stage] for stage in stages)
@@ -64,7 +71,16 @@ def benchmark(folder: Path, log_size: int, repeats: int, table_memory: str) -> N
     report(f"2^{log_size} setup", [(keys, gnark(folder, "setup", length))])
     ours(folder, ("preprocess",), "preprocess", "--memory", table_memory, "-o", folder / "p.tables")
 
-    prove = ["prove", program, "--set", "seed=3", "--proof", folder / "proof.json", "--public", folder / "public.json"]
+    prove: list[str | Path] = [
+        "prove",
+        program,
+        "--set",
+        "seed=3",
+        "--proof",
+        folder / "proof.json",
+        "--public",
+        folder / "public.json",
+    ]
     stages, rounds = ("witness", "prove"), []
     for _ in range(repeats):
         bare, peer = ours(folder, stages, *prove), gnark(folder, "prove", length)

@@ -11,7 +11,7 @@ import functools
 import itertools
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 
 @functools.cache
@@ -37,21 +37,21 @@ def trace(z: int) -> int:
     return z ^ power(z, 2) ^ power(z, 4) ^ power(z, 8)
 
 
-def table(bit_of: Callable[[int], int]) -> int:
-    return sum(bit_of(x) << x for x in range(256))
+def table(bits: Iterable[int]) -> int:
+    return sum(bit << x for x, bit in enumerate(bits))
 
 
 def forms(points: Iterable[int], values: list[int]) -> list[int]:
     """Three linear forms of a GF(16) value for each point. Those of three points are the factors of a product."""
     scales = [multiply(point, root) for point in points for root in CUBE_ROOTS]
-    return [table(lambda x, scale=scale: trace(multiply(scale, values[x]))) for scale in scales]
+    return [table(trace(multiply(scale, value)) for value in values) for scale in scales]
 
 
 def terms(target: int, signals: list[int]) -> set[int]:
     """Some of `signals` whose XOR is `target`."""
     basis: list[tuple[int, set[int]]] = []
     for signal in [*signals, target]:
-        rest, used = signal, set()
+        rest, used = signal, set[int]()
         for vector, made_of in basis:
             if rest ^ vector < rest:
                 rest, used = rest ^ vector, used ^ made_of
@@ -88,7 +88,7 @@ def inversion_gates(inputs: tuple[int, ...], outputs: tuple[int, ...]) -> list[t
 
 class Circuit:
     def __init__(self) -> None:
-        self.names = {table(lambda x, bit=bit: x >> bit & 1): f"x[{bit}]" for bit in range(8)}
+        self.names = {table(x >> bit & 1 for x in range(256)): f"x[{bit}]" for bit in range(8)}
         self.lines: list[str] = []
         self.prefix = ""
 
@@ -126,7 +126,7 @@ def derive(y: int, points: tuple[int, ...]) -> list[str]:
     a, b = (forms(points, [halves[x][half] for x in range(256)]) for half in (0, 1))
     norm = [form for point in points[:2] for form in forms([point], [power(x, 17) for x in range(256)])[:2]]
     inverse = forms(points, [power(power(x, 17), 14) for x in range(256)])
-    outputs = [table(lambda x, bit=bit: affine_part(power(x, 254)) >> bit & 1) for bit in range(8)]
+    outputs = [table(affine_part(power(x, 254)) >> bit & 1 for x in range(256)) for bit in range(8)]
 
     circuit = Circuit()
     bits = list(circuit.names)

@@ -22,7 +22,10 @@ BUILD_ONLY = re.compile(r" -Xclang -include(-pch)? -Xclang (\"[^\"]*\"|\S+)| -o 
 
 def complaints(tidy: str, settings: bytes, entry: dict[str, str]) -> str:
     compiler, *flags = shlex.split(BUILD_ONLY.sub("", entry["command"]))
-    run = partial(subprocess.run, cwd=entry["directory"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
+    def run(command: list[str]) -> subprocess.CompletedProcess[bytes]:
+        return subprocess.run(command, cwd=entry["directory"], stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+
     text = run([compiler, *flags, "-E", "-C", "-P", entry["file"]]).stdout
     mark = PASSED / hashlib.sha256((settings + repr(flags).encode() + text).replace(bytes(ROOT), b"")).hexdigest()
     if mark.exists():
