@@ -41,6 +41,8 @@ public:
     } else {
       Cursor cursor(r1csFormat, r1csRows);
       forEachCombination([&, bytes = curve().scalarBytes()](Matrix matrix, uint32_t row) {
+        if (row % (1 << 15) == 0 && matrix == Matrix::A)
+          r1cs->release(r1csRows.substr(0, r1csRows.size() - cursor.remaining()));
         for (auto count = cursor.read<uint32_t>(); count > 0; --count) {
           auto wire = cursor.read<uint32_t>();
           if (wire >= sizes.wires)

@@ -28,7 +28,7 @@ public:
   /// Each coordinate is hashed as one big-endian number, in which c1 is the high half.
   template <typename G> void add(const Affine<G> &point) {
     for (const auto &coordinate : {point.x, point.y}) {
-      auto parts = std::bit_cast<std::array<Fq, sizeof(coordinate) / sizeof(Fq)>>(coordinate);
+      auto parts = std::bit_cast<std::array<Fq, std::is_same_v<G, G1> ? 1 : 2>>(coordinate);
       for (Fq &part : parts)
         part.montgomery = part.toInteger();
       addReversed(parts);
