@@ -29,14 +29,19 @@ ALICE, BOB = {"a": [3, 5], "limit": 9}, {"b": Fraction(-1, 4), "limit": 9}
 OUTPUTS = {"pair": {"scaled": Fraction(-3, 4), "odd": True}, "sum": 8}
 
 
+def source_for(backend):
+    """A proof has one prover."""
+    return SOURCE.replace("from bob", "from alice").replace("to bob", "to alice") if backend == "groth16" else SOURCE
+
+
 @pytest.fixture(scope="module")
 def garbled():
-    return quatrain.compile(SOURCE, backend="yao")
+    return quatrain.compile(source_for(backend), backend="yao")
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_run(backend):
-    program = quatrain.compile(SOURCE, backend=backend, entry="main", defines={"N": 3})
+    program = quatrain.compile(source_for(backend), backend=backend, entry="main", defines={"N": 3})
     assert repr(program.run({**BOB, "a": np.array([3, 5, 0])})) == repr(OUTPUTS)
     with pytest.raises(quatrain.InputError, match="expected 3 elements"):
         program.run(ALICE | BOB)
@@ -63,7 +68,7 @@ def test_a_compile_error_has_diagnostics():
 
 @pytest.mark.parametrize("backend", ["plain", "yao"])
 def test_a_saved_program_runs_alone(tmp_path, backend):
-    program = quatrain.compile(SOURCE, backend, defines={"N": 2})
+    program = quatrain.compile(source_for(backend), backend, defines={"N": 2})
     program.save(tmp_path / "p.qc")
     loaded = quatrain.load(tmp_path / "p.qc")
     assert loaded.interface == program.interface
@@ -90,6 +95,8 @@ def test_the_stored_interface_keeps_its_form():
         "result_fraction_bits": [1],
         "can_fail": False,
         "optimized": True,
+        "curve": "bn254",
+        "result_ranges": [["-0x2", "0x1"]],
         "defines": {},
     }
     assert Interface.from_json(json.dumps(stored | {"added_later": 1})) == program.interface
@@ -107,7 +114,7 @@ def test_a_malformed_interface_is_refused(text):
 
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_threads_share_a_program(backend):
-    program = quatrain.compile(SOURCE, backend)
+    program = quatrain.compile(source_for(backend), backend)
     with ThreadPoolExecutor(4) as pool:
         sums = pool.map(lambda first: program.run({**BOB, "a": [first, 1]})["sum"], range(8))
     assert list(sums) == list(range(1, 9))

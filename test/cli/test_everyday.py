@@ -224,7 +224,7 @@ def test_a_back_end_that_disagrees_fails_the_test(command, monkeypatch):
 
 def test_all_skips_a_back_end_that_a_name_would_insist_on(command):
     Path("p.quat").write_text('fn main(a: field from all) -> field to all { a }\ntest "t" { assert main(1) == 1; }')
-    assert "(interp, plain)" in command("test", "--backend", "all").err
+    assert "(interp, plain, groth16)" in command("test", "--backend", "all").err
     assert command("test", "--backend", "yao").status == 1
 
 
