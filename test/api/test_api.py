@@ -36,7 +36,7 @@ def source_for(backend):
 
 @pytest.fixture(scope="module")
 def garbled():
-    return quatrain.compile(source_for(backend), backend="yao")
+    return quatrain.compile(SOURCE, backend="yao")
 
 
 @pytest.mark.parametrize("backend", BACKENDS)
