@@ -378,10 +378,7 @@ class ProvingKey:
 @final
 class Tables:
     def __init__(self, path: str, key: ProvingKey) -> None:
-        """Maps what `ProvingKey.preprocess` wrote. Raises `Refused` if it is cut short or belongs to another key.
-
-        The points are not read here. `prove` checks their checksum if its proof fails.
-        """
+        """Maps what `ProvingKey.preprocess` wrote. Raises `Refused` if it is damaged or belongs to another key."""
     @property
     def size(self) -> int:
         """In bytes."""

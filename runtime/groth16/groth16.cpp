@@ -56,8 +56,6 @@ void compareSizes(const ProvingKey &key, const Circuit &circuit) {
 
 /// These checks are too slow for every proof, and a proof that verifies needs none of them.
 [[noreturn]] void explainFailure(const ProvingJob &job) {
-  if (job.tables)
-    job.tables->checkChecksum();
   job.key.curve().checkPoints(job.key);
   if (!job.circuit)
     throw BadProof("the proof does not verify: the witness does not satisfy the constraints of the proving key");

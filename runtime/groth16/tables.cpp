@@ -66,6 +66,7 @@ Tables::Tables(const std::string &path, const ProvingKey &key)
     bodies[tableIndex(section)] = rest.substr(0, key.points(section).size() * shape(section).copies);
     rest.remove_prefix(points(section).size());
   }
+  checkChecksum();
 }
 
 void Tables::checkBelongsTo(const ProvingKey &key) const {

@@ -15,12 +15,11 @@ constexpr size_t tableIndex(KeySection section) { return size_t(section) - size_
 /// Immutable.
 class Tables {
 public:
-  /// Throws `Refused`. It leaves the points unread, since hashing them takes about as long as they save in one proof.
+  /// Throws `Refused`.
   Tables(const std::string &path, const ProvingKey &key);
 
-  /// These throw `Refused`.
+  /// Throws `Refused`.
   void checkBelongsTo(const ProvingKey &key) const;
-  void checkChecksum() const;
 
   uint64_t size() const { return file->bytes().size(); }
   math::TableShape shape(KeySection section) const { return shapes[tableIndex(section)]; }
@@ -28,6 +27,9 @@ public:
   std::string_view points(KeySection section) const { return bodies[tableIndex(section)]; }
 
 private:
+  /// Unlike `unseal`, it can be interrupted, which gigabytes need.
+  void checkChecksum() const;
+
   std::shared_ptr<const InputFile> file;
   Digest keyIdentity;
   TableShapes shapes;

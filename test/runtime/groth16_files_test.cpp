@@ -132,7 +132,6 @@ TEST_F(Groth16Files, TablesKeepToTheirBudgetAndTheirKey) {
     preprocess(key, path("tables"), budget);
     Tables tables(path("tables"), key);
     EXPECT_LE(tables.size(), budget);
-    EXPECT_NO_THROW(tables.checkChecksum());
     EXPECT_NO_THROW(prove({key, chain.witness(), nullptr, &tables}));
     EXPECT_TRUE(fails(1, "another proving key", [&] { prove({other, chain.witness(), nullptr, &tables}); }));
   }
@@ -146,6 +145,8 @@ TEST_F(Groth16Files, TablesKeepToTheirBudgetAndTheirKey) {
   EXPECT_TRUE(fails(1, "cut short", with(file.substr(0, file.size() - 1))));
   EXPECT_TRUE(fails(1, "not a Quatrain tables file", with(read("key"))));
   EXPECT_TRUE(fails(1, "checksum is wrong", with(patched(file, 128, "damaged"))));
+  EXPECT_TRUE(
+      fails(1, "checksum is wrong", [&] { Tables(write("bad", patched(file, file.size() - 40, "damaged")), key); }));
   for (size_t shapeByte = 64; shapeByte < 124; ++shapeByte)
     EXPECT_TRUE(fails(1, "damaged", with(patched(file, shapeByte, "\xff")))) << shapeByte;
 }
