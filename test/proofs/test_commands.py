@@ -178,6 +178,7 @@ def test_bench(command, tmp_path):
     results = command("bench", "groth16", "--size", "6", "--plot", tmp_path / "plot.svg").json["groth16"]
     by_stage = {result["stage"]: result for result in results}
     assert list(by_stage) == ["compile", "setup", "preprocess", "prove", "prove with tables", "verify"]
+    assert by_stage["verify"]["peak_memory"] < by_stage["compile"]["peak_memory"] / 2, "only the compiler loads LLVM"
     assert 0 < by_stage["prove"]["msm_share"] < 1
     assert by_stage["preprocess"]["file_bytes"] > by_stage["setup"]["file_bytes"] > 62 * 64
     assert len(ElementTree.parse(tmp_path / "plot.svg").findall(".//{*}circle")) == 3 * len(results)

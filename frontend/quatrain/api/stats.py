@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import resource
-import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 
 @dataclass(slots=True)
@@ -40,5 +39,7 @@ class Stats:
 
     def to_json(self) -> dict[str, object]:
         """What `--stats` writes. The peak memory is that of the whole process."""
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+        # Linux carries `ru_maxrss` over from the parent process, which may be far larger.
+        status = Path("/proc/self/status").read_bytes()
+        peak = 1024 * int(status.partition(b"VmHWM:")[2].split()[0])
         return {"seconds": self.seconds, "bytes": self.bytes, "peak_memory": peak, "device": "cpu"}
