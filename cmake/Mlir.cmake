@@ -38,7 +38,7 @@ target_precompile_headers(
   <mlir/Dialect/MemRef/IR/MemRef.h> <mlir/Dialect/SCF/IR/SCF.h> <mlir/IR/BuiltinOps.h> <mlir/IR/IRMapping.h>
   <mlir/IR/PatternMatch.h> <mlir/Pass/Pass.h> <mlir/Pass/PassManager.h> <llvm/ADT/TypeSwitch.h>)
 
-# A static library of the compiler. -O1 builds in half the time of -O3, and the time is spent inside libMLIR anyway.
+# A static library of the compiler, at -O1 to keep builds short.
 function(quatrain_mlir_library name)
   add_library(${name} STATIC ${ARGN})
   target_link_libraries(${name} PUBLIC quatrain_mlir)
