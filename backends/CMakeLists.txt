@@ -1,6 +1,6 @@
 # The JIT needs LLVM but not MLIR, and so not the precompiled header.
 add_library(quatrain_jit STATIC plain/inline_arithmetic.cpp plain/jit.cpp plain/translate.cpp)
-target_link_libraries(quatrain_jit PUBLIC quatrain_mlir quatrain_runtime)
+target_link_libraries(quatrain_jit PUBLIC quatrain_mlir quatrain_vm)
 target_compile_options(quatrain_jit PRIVATE -O1)
 
 # What follows a trace handles many millions of terms, and needs none of MLIR.
@@ -21,14 +21,13 @@ add_library(
   he/polynomial_steps.cpp
   he/scalars.cpp
   he/steps.cpp)
-target_link_libraries(quatrain_packing PUBLIC quatrain_mlir quatrain_runtime)
+target_link_libraries(quatrain_packing PUBLIC quatrain_mlir quatrain_vm)
 target_compile_options(quatrain_packing PRIVATE -O2)
 
 quatrain_mlir_library(
   quatrain_compiler
   bfv/bfv.cpp
   branching/layered.cpp
-  bytecode.cpp
   cmux/cmux.cpp
   compiler.cpp
   constraints/fold_linear.cpp
@@ -41,7 +40,6 @@ quatrain_mlir_library(
   constraints/numbers.cpp
   constraints/statement.cpp
   constraints/tracer.cpp
-  early_exit.cpp
   gazelle/gazelle.cpp
   gazelle/halves.cpp
   ggh15/ggh15.cpp
@@ -55,7 +53,7 @@ quatrain_mlir_library(
   plain/plain.cpp
   registry.cpp
   yao/yao.cpp)
-target_link_libraries(quatrain_compiler PUBLIC quatrain_branching_passes quatrain_packing quatrain_passes quatrain_runtime)
+target_link_libraries(quatrain_compiler PUBLIC quatrain_branching_passes quatrain_packing quatrain_passes quatrain_vm)
 
 if(NOT SKBUILD)
   add_library(quatrain_shared_compiler SHARED $<TARGET_OBJECTS:quatrain_compiler>)

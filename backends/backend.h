@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/compiler.h"
-#include "runtime/vm/program.h"
+#include "model/vm/program.h"
 
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/Pass/PassManager.h>
@@ -46,8 +46,6 @@ public:
 
 llvm::ArrayRef<const Backend *> allBackends();
 
-/// The first place in the source that a location names.
-vm::Site siteOf(mlir::Location location);
 Refusal refusalAt(mlir::Location location, Refusal::Kind kind, std::string message);
 
 } // namespace quatrain

@@ -1,8 +1,9 @@
 #include "backends/backend.h"
+#include "model/error.h"
+#include "model/watch.h"
+#include "passes/bytecode/bytecode.h"
 #include "passes/quat/passes.h"
 #include "passes/refusal.h"
-#include "runtime/core/error.h"
-#include "runtime/core/watch.h"
 #include "runtime/vm/file.h"
 #include "runtime/vm/verifier.h"
 
@@ -65,13 +66,6 @@ void Compilation::run(ModuleOp module, function_ref<void(OpPassManager &)> addPa
 
 void Compilation::lower(ModuleOp module, const Backend &backend) const {
   run(module, [&](OpPassManager &passes) { backend.addPasses(passes, request.optimize); });
-}
-
-vm::Site siteOf(Location location) {
-  vm::Site site;
-  if (auto place = location->findInstanceOf<FileLineColLoc>(); place && !place.getFilename().empty())
-    site = {place.getFilename().str(), place.getLine(), place.getColumn(), ""};
-  return site;
 }
 
 Refusal refusalAt(Location location, Refusal::Kind kind, std::string message) {

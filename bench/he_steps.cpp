@@ -1,6 +1,6 @@
 // Times the steps of BFV on one thread, in microseconds, for bench/bfv.py: he_steps DEGREE LIMBS BITS
-#include "runtime/core/watch.h"
-#include "runtime/he/evaluator.h"
+#include "model/watch.h"
+#include "runtime/he/rlwe/evaluator.h"
 
 #include <iostream>
 

@@ -1,6 +1,6 @@
 // Times one product or inverse of random matrices: `matrices LIBRARY multiply|invert SIZE 20|60 THREADS`.
 // bench/branching.py builds and runs it. Our 60-bit modulus is a product of three factors, as the obfuscator's is.
-#include "runtime/ggh15/matrix.h"
+#include "runtime/obfuscation/ggh15/matrix.h"
 
 #include <NTL/BasicThreadPool.h>
 #include <NTL/mat_lzz_p.h>

@@ -2,7 +2,7 @@
 if(QUATRAIN_NVCC AND NOT QUATRAIN_NVCC_WORKS)
   execute_process(
     COMMAND ${CMAKE_COMMAND} -DLAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER} -DNVCC=${QUATRAIN_NVCC}
-            -DSOURCE=${PROJECT_SOURCE_DIR}/runtime/cuda/kernels/ring.cu -DFATBIN=${PROJECT_BINARY_DIR}/probe.fatbin
+            -DSOURCE=${PROJECT_SOURCE_DIR}/runtime/device/cuda/kernels/ring.cu -DFATBIN=${PROJECT_BINARY_DIR}/probe.fatbin
             -P ${PROJECT_SOURCE_DIR}/cmake/CompileKernels.cmake
     RESULT_VARIABLE status ERROR_VARIABLE log)
   if(status EQUAL 0)

@@ -1,5 +1,5 @@
 quatrain_mlir_library(quatrain_dialects boolean/boolean.cpp branching/branching.cpp constraint/constraint.cpp he/he.cpp quat/folders.cpp quat/numbers.cpp quat/quat.cpp)
-target_link_libraries(quatrain_dialects PUBLIC PkgConfig::GMP)
+target_link_libraries(quatrain_dialects PUBLIC quatrain_model)
 foreach(dialect quat boolean constraint he)
   quatrain_tablegen(
     quatrain_dialects ${dialect}/${dialect}.td

@@ -22,6 +22,8 @@ quatrain_mlir_library(
   boolean/schedule.cpp
   boolean/seal_inputs.cpp
   boolean/sum_trees.cpp
+  bytecode/bytecode.cpp
+  bytecode/early_exit.cpp
   constraint/defer_wraps.cpp
   constraint/lower_to_terms.cpp
   he/balance_extremes.cpp
@@ -47,7 +49,7 @@ quatrain_mlir_library(
   quat/simplify.cpp
   quat/unroll_loops.cpp
   quat/validate.cpp)
-target_link_libraries(quatrain_passes PUBLIC quatrain_dialects)
+target_link_libraries(quatrain_passes PUBLIC quatrain_dialects quatrain_vm)
 quatrain_tablegen(quatrain_passes quat/Passes.td FLAGS -name=Quat ACTIONS gen-pass-decls=.h)
 quatrain_tablegen(quatrain_passes boolean/Passes.td FLAGS -name=Boolean ACTIONS gen-pass-decls=.h)
 quatrain_tablegen(quatrain_passes constraint/Passes.td FLAGS -name=Constraint ACTIONS gen-pass-decls=.h)

@@ -59,7 +59,7 @@ def programs_in(page):
 
 @pytest.mark.parametrize("page", ["language.md", "library.md"])
 def test_the_manuals_programs_pass_their_tests(page):
-    sources = programs_in(ROOT / "docs" / page)
+    sources = programs_in(ROOT / "docs/reference" / page)
     assert sources
     for source in sources:
         results = list(quatrain.TestRun(quatrain.check_source(source), ["all"]))
@@ -80,6 +80,6 @@ def test_every_code_has_a_page():
 
 def test_the_python_page_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/python.md").read_text(), re.MULTILINE | re.DOTALL)
+    blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/reference/python.md").read_text(), re.MULTILINE | re.DOTALL)
     exec("".join(blocks), {})
     assert quatrain.load("richer.qc").backend == "yao"

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-PAGE = (Path(__file__).parent.parent / "docs/tutorial.md").read_text()
+PAGE = (Path(__file__).parent.parent / "docs/guide/tutorial.md").read_text()
 
 
 def blocks(language):

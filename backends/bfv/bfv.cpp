@@ -1,13 +1,13 @@
 #include "backends/bfv/bfv.h"
 
 #include "backends/bfv/planner.h"
-#include "backends/bytecode.h"
 #include "backends/he/tracer.h"
-#include "backends/options.h"
+#include "dialects/quat/options.h"
+#include "model/payloads/bfv.h"
+#include "passes/bytecode/bytecode.h"
 #include "passes/he/passes.h"
 #include "passes/quat/builder.h"
 #include "passes/quat/passes.h"
-#include "runtime/bfv/payload.h"
 
 #include <set>
 

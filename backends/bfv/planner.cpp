@@ -1,7 +1,7 @@
 #include "backends/bfv/planner.h"
 
 #include "backends/bfv/gather.h"
-#include "runtime/he/costs.h"
+#include "model/he/costs.h"
 
 #include <cmath>
 #include <numeric>

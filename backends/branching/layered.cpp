@@ -1,11 +1,11 @@
 #include "backends/branching/layered.h"
 
-#include "backends/options.h"
+#include "dialects/quat/options.h"
+#include "model/cmux/parameters.h"
+#include "model/ggh15/parameters.h"
 #include "passes/branching/passes.h"
 #include "passes/branching/stored.h"
 #include "passes/quat/passes.h"
-#include "runtime/cmux/parameters.h"
-#include "runtime/ggh15/parameters.h"
 
 using namespace mlir;
 

@@ -1,6 +1,6 @@
 #include "backends/constraints/fold_linear.h"
 
-#include "runtime/core/watch.h"
+#include "model/watch.h"
 
 namespace quatrain::constraints {
 namespace {

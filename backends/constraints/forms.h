@@ -2,7 +2,7 @@
 #pragma once
 
 #include "dialects/quat/numbers.h"
-#include "runtime/constraints/system.h"
+#include "model/constraints/system.h"
 
 #include <deque>
 

@@ -1,7 +1,7 @@
 #include "backends/constraints/numbers.h"
 
+#include "model/vm/program.h"
 #include "passes/analysis/intervals.h"
-#include "runtime/vm/program.h"
 
 namespace quatrain::constraints {
 using quat::bitLength;

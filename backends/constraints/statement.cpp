@@ -7,7 +7,7 @@ namespace {
 
 constexpr unsigned statementLimbBits = 128;
 
-/// Five numbers of `quat.statement`, as docs/quat-dialect.md gives them.
+/// Five numbers of `quat.statement`, as docs/internals/quat-dialect.md gives them.
 struct Element {
   enum Kind : int64_t { Whole, Bytes, Truths, Limb, TopLimb };
   int64_t isInput, port, first, kind, count;

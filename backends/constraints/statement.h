@@ -2,8 +2,8 @@
 #pragma once
 
 #include "backends/constraints/numbers.h"
-#include "backends/options.h"
-#include "runtime/vm/program.h"
+#include "dialects/quat/options.h"
+#include "model/vm/program.h"
 
 #include <mlir/IR/BuiltinOps.h>
 

@@ -1,13 +1,13 @@
 #include "backends/constraints/tracer.h"
 
-#include "backends/bytecode.h"
 #include "backends/constraints/gadgets.h"
 #include "backends/plain/plain.h"
 #include "dialects/constraint/constraint.h"
+#include "model/memory.h"
 #include "passes/analysis/work.h"
+#include "passes/bytecode/bytecode.h"
 #include "passes/constraint/passes.h"
 #include "passes/quat/passes.h"
-#include "runtime/core/system.h"
 #include "runtime/vm/machine.h"
 
 #include <llvm/ADT/TypeSwitch.h>

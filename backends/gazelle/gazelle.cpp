@@ -1,16 +1,16 @@
 #include "backends/gazelle/gazelle.h"
 
-#include "backends/bytecode.h"
 #include "backends/gazelle/halves.h"
 #include "backends/gazelle/layers.h"
 #include "backends/he/tracer.h"
-#include "backends/options.h"
 #include "backends/yao/yao.h"
+#include "dialects/quat/options.h"
+#include "model/he/costs.h"
+#include "passes/bytecode/bytecode.h"
 #include "passes/he/partition.h"
 #include "passes/he/passes.h"
 #include "passes/quat/builder.h"
 #include "passes/quat/passes.h"
-#include "runtime/he/costs.h"
 #include "runtime/vm/file.h"
 
 using namespace mlir;

@@ -2,9 +2,9 @@
 
 #include "dialects/boolean/boolean.h"
 #include "dialects/he/he.h"
+#include "model/he/parameters.h"
+#include "model/modulus.h"
 #include "passes/quat/builder.h"
-#include "runtime/he/parameters.h"
-#include "runtime/lattice/modulus.h"
 
 using namespace mlir;
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/he/forms.h"
-#include "runtime/gazelle/payload.h"
+#include "model/payloads/gazelle.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <unordered_map>

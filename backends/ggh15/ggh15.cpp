@@ -1,9 +1,9 @@
 #include "backends/ggh15/ggh15.h"
 
 #include "backends/branching/layered.h"
-#include "backends/options.h"
+#include "dialects/quat/options.h"
 #include "dialects/quat/quat.h"
-#include "runtime/ggh15/parameters.h"
+#include "model/ggh15/parameters.h"
 
 using namespace mlir;
 

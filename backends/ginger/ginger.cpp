@@ -3,7 +3,7 @@
 #include "backends/constraints/fold_linear.h"
 #include "backends/constraints/tracer.h"
 #include "backends/ginger/tensor_rows.h"
-#include "backends/options.h"
+#include "dialects/quat/options.h"
 #include "dialects/quat/quat.h"
 
 #include <llvm/ADT/TypeSwitch.h>

@@ -1,6 +1,6 @@
 #include "backends/ginger/tensor_rows.h"
 
-#include "runtime/core/watch.h"
+#include "model/watch.h"
 
 #include <unordered_map>
 

@@ -1,6 +1,6 @@
 #include "backends/ginger/tiling.h"
 
-#include "runtime/core/watch.h"
+#include "model/watch.h"
 
 #include <llvm/ADT/IntEqClasses.h>
 #include <llvm/ADT/STLExtras.h>

@@ -1,7 +1,7 @@
 // Covers the products that a program uses with a few blocks of z ⊗ z.
 #pragma once
 
-#include "runtime/ginger/plan.h"
+#include "model/payloads/ginger.h"
 
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/BitVector.h>

@@ -1,6 +1,6 @@
 #include "backends/he/expression.h"
 
-#include "runtime/core/system.h"
+#include "model/memory.h"
 
 namespace quatrain::he {
 

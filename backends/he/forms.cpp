@@ -1,7 +1,7 @@
 #include "backends/he/forms.h"
 
-#include "runtime/core/system.h"
-#include "runtime/core/watch.h"
+#include "model/memory.h"
+#include "model/watch.h"
 
 #include <optional>
 #include <string_view>

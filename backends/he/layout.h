@@ -5,7 +5,8 @@
 #pragma once
 
 #include "backends/he/forms.h"
-#include "runtime/he/context.h"
+#include "model/he/parameters.h"
+#include "model/he/slots.h"
 
 namespace quatrain::he {
 

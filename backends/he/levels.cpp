@@ -1,8 +1,8 @@
 #include "backends/he/levels.h"
 
-#include "runtime/core/watch.h"
-#include "runtime/he/costs.h"
-#include "runtime/he/noise.h"
+#include "model/he/costs.h"
+#include "model/he/noise.h"
+#include "model/watch.h"
 
 namespace quatrain::he {
 namespace {

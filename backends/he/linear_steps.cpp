@@ -1,6 +1,6 @@
 // The steps of a linear layer.
 #include "backends/he/steps.h"
-#include "runtime/core/watch.h"
+#include "model/watch.h"
 
 namespace quatrain::he {
 namespace {

@@ -1,7 +1,7 @@
 #include "backends/he/mapping.h"
 
-#include "runtime/core/watch.h"
-#include "runtime/he/costs.h"
+#include "model/he/costs.h"
+#include "model/watch.h"
 
 #include <cmath>
 #include <llvm/ADT/BitVector.h>

@@ -1,7 +1,7 @@
 // A recipe as it is being written: it folds constants, and makes each value once.
 #pragma once
 
-#include "runtime/he/recipe.h"
+#include "model/he/recipe.h"
 
 #include <gmpxx.h>
 #include <llvm/ADT/DenseMap.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/he/mapping.h"
-#include "runtime/he/schedule.h"
+#include "model/he/schedule.h"
 
 #include <llvm/ADT/BitVector.h>
 

@@ -1,10 +1,10 @@
 #include "backends/he/tracer.h"
 
-#include "backends/bytecode.h"
 #include "backends/parties.h"
 #include "dialects/boolean/boolean.h"
 #include "dialects/he/he.h"
 #include "passes/analysis/work.h"
+#include "passes/bytecode/bytecode.h"
 #include "passes/quat/builder.h"
 #include "passes/quat/passes.h"
 #include "runtime/vm/machine.h"

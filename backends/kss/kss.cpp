@@ -1,10 +1,10 @@
 #include "backends/kss/kss.h"
 
-#include "backends/options.h"
 #include "backends/yao/yao.h"
+#include "dialects/quat/options.h"
+#include "model/payloads/kss.h"
 #include "passes/boolean/passes.h"
 #include "passes/quat/builder.h"
-#include "runtime/kss/parameters.h"
 
 using namespace mlir;
 

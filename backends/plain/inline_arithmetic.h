@@ -1,7 +1,7 @@
 // The arithmetic opcodes as LLVM instructions, where those beat a call to GMP.
 #pragma once
 
-#include "runtime/vm/program.h"
+#include "model/vm/program.h"
 
 #include <llvm/IR/IRBuilder.h>
 

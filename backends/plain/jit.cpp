@@ -1,8 +1,8 @@
 #include "backends/plain/jit.h"
 
 #include "backends/plain/translate.h"
-#include "runtime/core/error.h"
-#include "runtime/vm/arithmetic.h"
+#include "model/error.h"
+#include "model/vm/arithmetic.h"
 
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/Passes/PassBuilder.h>

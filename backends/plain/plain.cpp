@@ -1,6 +1,6 @@
 #include "backends/plain/plain.h"
 
-#include "backends/bytecode.h"
+#include "passes/bytecode/bytecode.h"
 #include "passes/quat/passes.h"
 
 using namespace mlir;

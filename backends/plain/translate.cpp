@@ -1,7 +1,7 @@
 #include "backends/plain/translate.h"
 
 #include "backends/plain/inline_arithmetic.h"
-#include "runtime/vm/arithmetic.h"
+#include "model/vm/arithmetic.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 

@@ -1,7 +1,7 @@
 // Translates clear bytecode to LLVM IR.
 #pragma once
 
-#include "runtime/vm/program.h"
+#include "model/vm/program.h"
 
 #include <llvm/IR/Module.h>
 

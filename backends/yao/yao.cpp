@@ -1,10 +1,10 @@
 #include "backends/yao/yao.h"
 
-#include "backends/bytecode.h"
-#include "backends/options.h"
 #include "backends/parties.h"
+#include "dialects/quat/options.h"
 #include "passes/analysis/work.h"
 #include "passes/boolean/passes.h"
+#include "passes/bytecode/bytecode.h"
 #include "passes/quat/passes.h"
 
 #include <llvm/Support/FormatVariadic.h>

@@ -11,6 +11,9 @@
 
 namespace quatrain::boolean {
 
+/// On a `quat.div` or `quat.mod`: the quotient has at most so many bits, wherever the result matters.
+constexpr llvm::StringLiteral quotientBitsAttribute = "boolean.quotient_bits";
+
 /// On a function that one party runs alone, ahead of the circuit: that party's number.
 constexpr llvm::StringLiteral localAttribute = "boolean.local";
 

@@ -1,4 +1,4 @@
-// The boolean dialect. docs/boolean-dialect.md gives its rationale.
+// The boolean dialect. docs/internals/boolean-dialect.md gives its rationale.
 
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/BuiltinTypeInterfaces.td"

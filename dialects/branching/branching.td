@@ -1,4 +1,4 @@
-// The branching dialect. docs/branching.md gives its rationale.
+// The branching dialect. docs/internals/branching.md gives its rationale.
 
 include "mlir/IR/OpBase.td"
 
@@ -26,7 +26,7 @@ def Branching_PortOp : Branching_Op<"port"> {
 def Branching_RulesOp : Branching_Op<"rules"> {
   let summary = "The arithmetic from the inputs to the results, as a flat table";
   let description = [{
-    A row has seven numbers: an operation of runtime/branching/rules.h, three earlier rows, two immediates, and an
+    A row has seven numbers: an operation of model/branching/rules.h, three earlier rows, two immediates, and an
     index into `sites`. Each of `tables` lists the rows among which a lookup picks. Each element of an output
     is the low `result_bits` of one of `result_rows`.
   }];

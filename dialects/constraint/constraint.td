@@ -1,4 +1,4 @@
-// The constraint dialect. docs/constraints.md gives its rationale.
+// The constraint dialect. docs/internals/constraints.md gives its rationale.
 
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/BuiltinTypeInterfaces.td"

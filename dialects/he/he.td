@@ -1,4 +1,4 @@
-// The he dialect. docs/he-dialect.md gives its rationale.
+// The he dialect. docs/internals/he-dialect.md gives its rationale.
 
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/BuiltinTypeInterfaces.td"

@@ -1,4 +1,4 @@
-// The quat dialect. docs/quat-dialect.md gives its rationale and what a front end promises.
+// The quat dialect. docs/internals/quat-dialect.md gives its rationale and what a front end promises.
 
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/BuiltinTypeInterfaces.td"

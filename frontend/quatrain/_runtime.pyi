@@ -259,7 +259,7 @@ def ginger_assist(program: Program, threads: int) -> None:
 
 def ginger_dismiss() -> None: ...
 def ginger_model(program: Program, sample: Sequence[bytes | None]) -> dict[str, float]:
-    """CPU seconds, as runtime/ginger/model.h names them."""
+    """CPU seconds, as runtime/proofs/ginger/model.h names them."""
 
 @final
 class Session:
@@ -307,10 +307,10 @@ def bristol_text(
     outputs: Sequence[Sequence[tuple[int, int, int]]],
     with_verdict: bool,
 ) -> str:
-    """Each value is a list of (port, element, bits). runtime/bristol/writer.h has the contract."""
+    """Each value is a list of (port, element, bits). runtime/mpc/bristol/writer.h has the contract."""
 
 def cluster_join(secret: bytes) -> None:
-    """Starts MPI. `quatrain.cluster` wraps this and the next four, and runtime/cluster/cluster.h describes them."""
+    """Starts MPI. `quatrain.cluster` wraps this and the next four, and runtime/net/cluster/cluster.h describes them."""
 
 def cluster_leave() -> None: ...
 def cluster_place() -> tuple[int, int]: ...

@@ -5,9 +5,6 @@
 
 namespace quatrain::boolean {
 
-/// On a `quat.div` or `quat.mod`: the quotient has at most so many bits, wherever the result matters.
-constexpr llvm::StringLiteral quotientBitsAttribute = "boolean.quotient_bits";
-
 struct Division {
   Word quotient, remainder;
 };

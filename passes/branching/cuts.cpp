@@ -1,7 +1,7 @@
 #include "passes/branching/cuts.h"
 
+#include "model/watch.h"
 #include "passes/analysis/min_cut.h"
-#include "runtime/core/watch.h"
 
 #include <algorithm>
 #include <bit>

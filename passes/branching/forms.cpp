@@ -1,6 +1,6 @@
 #include "passes/branching/forms.h"
 
-#include "runtime/core/watch.h"
+#include "model/watch.h"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 // The rules of a branching program as they are built: each once, with its range.
 #pragma once
 
-#include "runtime/branching/bounds.h"
-#include "runtime/branching/shape.h"
+#include "model/branching/bounds.h"
+#include "model/branching/shape.h"
 
 #include <map>
 #include <span>

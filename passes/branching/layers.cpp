@@ -1,10 +1,10 @@
 // The passes from rules to layers.
-#include "backends/options.h"
+#include "dialects/quat/options.h"
+#include "model/ggh15/parameters.h"
 #include "passes/branching/passes.h"
 #include "passes/branching/stored.h"
 #include "passes/branching/symbols.h"
 #include "passes/refusal.h"
-#include "runtime/ggh15/parameters.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/FormatVariadic.h>

@@ -1,7 +1,7 @@
 #include "passes/branching/symbols.h"
 
-#include "runtime/branching/shape.h"
-#include "runtime/ggh15/parameters.h"
+#include "model/branching/shape.h"
+#include "model/ggh15/parameters.h"
 
 #include <algorithm>
 

@@ -1,11 +1,11 @@
 #include "passes/he/partition.h"
 
+#include "model/he/parameters.h"
+#include "model/prices.h"
 #include "passes/analysis/min_cut.h"
 #include "passes/analysis/work.h"
 #include "passes/he/passes.h"
 #include "passes/he/polynomials.h"
-#include "runtime/gazelle/prices.h"
-#include "runtime/he/parameters.h"
 
 #include <llvm/ADT/IntEqClasses.h>
 

@@ -1,9 +1,9 @@
+#include "model/he/recipe.h"
 #include "passes/analysis/analysed_pass.h"
 #include "passes/he/passes.h"
 #include "passes/he/polynomials.h"
 #include "passes/quat/builder.h"
 #include "passes/refusal.h"
-#include "runtime/he/recipe.h"
 
 #include <cmath>
 #include <mlir/IR/IRMapping.h>

@@ -7,7 +7,7 @@ class Quat_Pass<string name> : Pass<name, "::mlir::ModuleOp"> {
 }
 
 def Validate : Quat_Pass<"quat-validate"> {
-  let summary = "Refuse a module that breaks a promise of docs/quat-dialect.md";
+  let summary = "Refuse a module that breaks a promise of docs/internals/quat-dialect.md";
 }
 
 def Annotate : Quat_Pass<"quat-annotate"> {

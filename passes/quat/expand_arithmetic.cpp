@@ -1,6 +1,6 @@
+#include "dialects/boolean/boolean.h"
 #include "passes/analysis/analysed_pass.h"
 #include "passes/analysis/work.h"
-#include "passes/boolean/quotients.h"
 #include "passes/quat/builder.h"
 #include "passes/quat/passes.h"
 

@@ -1,5 +1,5 @@
 #include "runtime/c/session.h"
-#include "runtime/ginger/protocol.h"
+#include "runtime/proofs/ginger/protocol.h"
 
 using namespace quatrain;
 using namespace quatrain::c;

@@ -1,5 +1,5 @@
 #include "runtime/c/handles.h"
-#include "runtime/outsourced/files.h"
+#include "runtime/he/outsourced/files.h"
 
 using namespace quatrain;
 using namespace quatrain::c;

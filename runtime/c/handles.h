@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/c/runtime.h"
-#include "runtime/protocol/protocol.h"
+#include "runtime/session/protocol.h"
 
 #include <deque>
 #include <functional>

@@ -1,5 +1,5 @@
 #include "runtime/c/handles.h"
-#include "runtime/ggh15/ggh15.h"
+#include "runtime/obfuscation/ggh15/ggh15.h"
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "runtime/c/handles.h"
 #include "runtime/core/overwrites.h"
-#include "runtime/groth16/admission.h"
+#include "runtime/proofs/groth16/admission.h"
 
 #include <fcntl.h>
 #include <filesystem>

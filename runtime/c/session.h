@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/c/handles.h"
-#include "runtime/protocol/session.h"
+#include "runtime/session/session.h"
 
 #include <sys/socket.h>
 #include <thread>

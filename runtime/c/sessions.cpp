@@ -22,7 +22,7 @@ SecretVector<unsigned char> fromHex(std::string_view digits) {
   return bytes;
 }
 
-/// docs/formats.md describes the file.
+/// docs/reference/formats.md describes the file.
 link::Security sharedKeyIn(const std::string &path) {
   constexpr std::string_view magic = "quatrain-psk", start = "quatrain-psk:1:", blank = " \t\r\n";
   InputFile file(path, "shared key");

@@ -1,6 +1,6 @@
 #include "runtime/core/container.h"
 
-#include "runtime/core/encoding.h"
+#include "model/encoding.h"
 
 #include <algorithm>
 #include <cstring>

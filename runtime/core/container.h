@@ -1,4 +1,4 @@
-// The envelope of each of our binary files. docs/formats.md gives its layout.
+// The envelope of each of our binary files. docs/reference/formats.md gives its layout.
 #pragma once
 
 #include "runtime/core/digest.h"

@@ -1,6 +1,6 @@
 #include "runtime/core/files.h"
 
-#include "runtime/core/error.h"
+#include "model/error.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>

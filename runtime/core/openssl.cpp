@@ -1,6 +1,6 @@
 #include "runtime/core/openssl.h"
 
-#include "runtime/core/error.h"
+#include "model/error.h"
 
 #include <openssl/err.h>
 #include <system_error>

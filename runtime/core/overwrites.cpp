@@ -1,7 +1,7 @@
 #include "runtime/core/overwrites.h"
 
+#include "model/error.h"
 #include "runtime/core/container.h"
-#include "runtime/core/error.h"
 #include "runtime/core/files.h"
 
 #include <algorithm>

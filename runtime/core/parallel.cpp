@@ -1,7 +1,7 @@
 #include "runtime/core/parallel.h"
 
-#include "runtime/core/error.h"
-#include "runtime/core/watch.h"
+#include "model/error.h"
+#include "model/watch.h"
 
 #include <memory>
 #include <oneapi/tbb/info.h>

@@ -1,6 +1,6 @@
+#include "runtime/crypto/math/curves.h"
 #include "runtime/device/cpu_field.h"
 #include "runtime/device/cpu_group.h"
-#include "runtime/math/curves.h"
 
 namespace quatrain::device {
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "runtime/core/secrets.h"
+#include "runtime/crypto/math/ntt.h"
 #include "runtime/device/entries.h"
-#include "runtime/math/ntt.h"
 
 #include <mutex>
 

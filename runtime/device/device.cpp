@@ -1,6 +1,6 @@
 #include "runtime/device/device.h"
 
-#include "runtime/core/error.h"
+#include "model/error.h"
 
 #include <atomic>
 #include <dlfcn.h>

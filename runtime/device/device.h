@@ -1,4 +1,4 @@
-// Where heavy work runs: on the CPU, or on this machine's NVIDIA cards. docs/cuda.md describes both.
+// Where heavy work runs: on the CPU, or on this machine's NVIDIA cards. docs/internals/cuda.md describes both.
 #pragma once
 
 #include "runtime/device/cards.h"
@@ -43,7 +43,7 @@ struct Job {
 };
 
 /// A handle, cheap to copy. Kernels come in families: each is an interface with a static `onCpu()`, and with a second
-/// implementation in runtime/cuda. Families and what they make may be shared by threads.
+/// implementation in runtime/device/cuda. Families and what they make may be shared by threads.
 class Device {
 public:
   /// The CPU.

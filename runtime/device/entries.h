@@ -1,7 +1,7 @@
 // Reads the entries of a key's matrices, which nothing has checked.
 #pragma once
 
-#include "runtime/core/error.h"
+#include "model/error.h"
 #include "runtime/device/proof_kernels.h"
 
 #include <cstring>

@@ -1,9 +1,9 @@
 // The two families of kernels that proofs need. They are compiled for the groups and scalar fields of curves.h.
 #pragma once
 
+#include "runtime/crypto/math/msm.h"
 #include "runtime/device/device.h"
 #include "runtime/device/memory.h"
-#include "runtime/math/msm.h"
 
 namespace quatrain::device {
 

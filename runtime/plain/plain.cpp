@@ -1,7 +1,7 @@
 #include "runtime/plain/plain.h"
 
-#include "runtime/core/encoding.h"
-#include "runtime/core/system.h"
+#include "model/encoding.h"
+#include "model/memory.h"
 #include "runtime/vm/machine.h"
 
 namespace quatrain::plain {

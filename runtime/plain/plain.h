@@ -1,7 +1,7 @@
 // `plain`: no privacy. The VM runs the program in the clear.
 #pragma once
 
-#include "runtime/protocol/protocol.h"
+#include "runtime/session/protocol.h"
 
 namespace quatrain::plain {
 

@@ -1,6 +1,6 @@
 #include "runtime/vm/constant_time.h"
 
-#include "runtime/core/watch.h"
+#include "model/watch.h"
 
 #include <algorithm>
 #include <gmp.h>

@@ -1,9 +1,9 @@
 // The arithmetic opcodes on secrets: each branch, address and length follows from the operands' types alone.
 #pragma once
 
+#include "model/masks.h"
+#include "model/vm/arithmetic.h"
 #include "runtime/core/secrets.h"
-#include "runtime/vm/arithmetic.h"
-#include "runtime/vm/masks.h"
 
 namespace quatrain::vm {
 

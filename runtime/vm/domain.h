@@ -1,8 +1,8 @@
 // What the VM hands wired values to.
 #pragma once
 
-#include "runtime/core/encoding.h"
-#include "runtime/vm/program.h"
+#include "model/encoding.h"
+#include "model/vm/program.h"
 
 #include <span>
 

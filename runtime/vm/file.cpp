@@ -1,7 +1,7 @@
 #include "runtime/vm/file.h"
 
+#include "model/encoding.h"
 #include "runtime/core/container.h"
-#include "runtime/core/encoding.h"
 #include "runtime/vm/verifier.h"
 
 namespace quatrain::vm {

@@ -1,8 +1,8 @@
-// The `.qc` file. docs/formats.md gives its layout.
+// The `.qc` file. docs/reference/formats.md gives its layout.
 #pragma once
 
+#include "model/vm/program.h"
 #include "runtime/core/digest.h"
-#include "runtime/vm/program.h"
 
 #include <string>
 #include <string_view>

@@ -1,6 +1,6 @@
 #include "runtime/vm/flat_code.h"
 
-#include "runtime/core/error.h"
+#include "model/error.h"
 #include "runtime/vm/secrecy.h"
 
 #include <algorithm>

@@ -1,8 +1,8 @@
 // The form in which the VM runs an entry: one array of steps with jumps, over one arena of 64-bit words.
 #pragma once
 
-#include "runtime/vm/arithmetic.h"
-#include "runtime/vm/program.h"
+#include "model/vm/arithmetic.h"
+#include "model/vm/program.h"
 #include "runtime/vm/scan.h"
 
 namespace quatrain::vm {

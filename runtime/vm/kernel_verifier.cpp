@@ -1,5 +1,5 @@
-#include "runtime/core/encoding.h"
-#include "runtime/core/watch.h"
+#include "model/encoding.h"
+#include "model/watch.h"
 #include "runtime/vm/verifier.h"
 
 #include <algorithm>

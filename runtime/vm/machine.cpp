@@ -1,9 +1,9 @@
 #include "runtime/vm/machine.h"
 
-#include "runtime/core/error.h"
-#include "runtime/core/system.h"
+#include "model/error.h"
+#include "model/memory.h"
+#include "model/watch.h"
 #include "runtime/core/taint.h"
-#include "runtime/core/watch.h"
 
 #include <cstring>
 

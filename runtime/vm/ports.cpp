@@ -1,7 +1,7 @@
 #include "runtime/vm/ports.h"
 
-#include "runtime/core/error.h"
-#include "runtime/core/system.h"
+#include "model/error.h"
+#include "model/memory.h"
 #include "runtime/core/taint.h"
 #include "runtime/vm/constant_time.h"
 

@@ -1,7 +1,7 @@
 // The values that enter and leave a run.
 #pragma once
 
-#include "runtime/vm/program.h"
+#include "model/vm/program.h"
 
 #include <optional>
 #include <span>

@@ -1,7 +1,7 @@
 #include "runtime/vm/scan.h"
 
-#include "runtime/core/watch.h"
-#include "runtime/vm/masks.h"
+#include "model/masks.h"
+#include "model/watch.h"
 #include "runtime/vm/verifier.h"
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "runtime/vm/secrecy.h"
 
-#include "runtime/core/encoding.h"
+#include "model/encoding.h"
 #include "runtime/vm/flat_code.h"
 #include "runtime/vm/tally.h"
 

@@ -1,7 +1,7 @@
 // Which values of a party's local work follow from its private inputs.
 #pragma once
 
-#include "runtime/vm/program.h"
+#include "model/vm/program.h"
 
 namespace quatrain::vm {
 

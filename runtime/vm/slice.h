@@ -1,7 +1,7 @@
 // The part of a program that decides how often some of its instructions run.
 #pragma once
 
-#include "runtime/vm/program.h"
+#include "model/vm/program.h"
 
 #include <functional>
 #include <unordered_set>

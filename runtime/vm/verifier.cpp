@@ -1,7 +1,7 @@
 #include "runtime/vm/verifier.h"
 
-#include "runtime/core/encoding.h"
-#include "runtime/vm/arithmetic.h"
+#include "model/encoding.h"
+#include "model/vm/arithmetic.h"
 #include "runtime/vm/secrecy.h"
 
 #include <algorithm>

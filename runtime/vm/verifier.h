@@ -1,7 +1,7 @@
 // What makes a program safe to run, whoever wrote its file.
 #pragma once
 
-#include "runtime/vm/program.h"
+#include "model/vm/program.h"
 
 #include <span>
 

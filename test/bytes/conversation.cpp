@@ -1,8 +1,8 @@
 #include "test/bytes/conversation.h"
 
-#include "runtime/cluster/cluster.h"
-#include "runtime/cluster/transport.h"
-#include "runtime/core/encoding.h"
+#include "model/encoding.h"
+#include "runtime/net/cluster/cluster.h"
+#include "runtime/net/cluster/transport.h"
 
 #include <algorithm>
 #include <condition_variable>

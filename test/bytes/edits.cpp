@@ -1,5 +1,5 @@
 // Inputs that are a scene's number, and then a list of edits.
-#include "runtime/core/encoding.h"
+#include "model/encoding.h"
 #include "test/bytes/fuzz.h"
 
 #include <cstring>

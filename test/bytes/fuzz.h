@@ -1,7 +1,7 @@
-// What each fuzz target gives the driver. docs/testing.md describes the targets.
+// What each fuzz target gives the driver. docs/internals/testing.md describes the targets.
 #pragma once
 
-#include "runtime/protocol/protocol.h"
+#include "runtime/session/protocol.h"
 #include "test/runtime/support/inputs.h"
 
 #include <filesystem>

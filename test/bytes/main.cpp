@@ -2,7 +2,7 @@
 //
 // Without guidance each input is a sample after a few mutations that follow from a counter. So such runs are all
 // alike, although threads and clocks make their coverage differ.
-#include "runtime/core/watch.h"
+#include "model/watch.h"
 #include "test/bytes/fuzz.h"
 
 #include <cstring>

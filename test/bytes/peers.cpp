@@ -1,12 +1,12 @@
 // What a peer sends, to each role of each protocol, and what another rank sends.
-#include "runtime/ginger/protocol.h"
-#include "runtime/ginger/ranks.h"
-#include "runtime/groth16/circuit.h"
-#include "runtime/groth16/groth16.h"
-#include "runtime/groth16/proving_key.h"
-#include "runtime/groth16/witness.h"
-#include "runtime/ot/checked.h"
-#include "runtime/protocol/session.h"
+#include "runtime/crypto/ot/checked.h"
+#include "runtime/proofs/ginger/protocol.h"
+#include "runtime/proofs/ginger/ranks.h"
+#include "runtime/proofs/groth16/circuit.h"
+#include "runtime/proofs/groth16/groth16.h"
+#include "runtime/proofs/groth16/proving_key.h"
+#include "runtime/proofs/groth16/witness.h"
+#include "runtime/session/session.h"
 #include "test/bytes/conversation.h"
 
 namespace quatrain::ot {

@@ -1,12 +1,12 @@
 // `.qc` files: each is loaded, priced, described and run.
-#include "runtime/branching/diagram.h"
+#include "model/payloads/gazelle.h"
+#include "model/payloads/ginger.h"
+#include "model/vm/arithmetic.h"
 #include "runtime/core/container.h"
-#include "runtime/gazelle/payload.h"
-#include "runtime/ginger/plan.h"
-#include "runtime/groth16/circuit.h"
-#include "runtime/groth16/groth16.h"
-#include "runtime/groth16/witness.h"
-#include "runtime/vm/arithmetic.h"
+#include "runtime/proofs/groth16/circuit.h"
+#include "runtime/proofs/groth16/groth16.h"
+#include "runtime/proofs/groth16/witness.h"
+#include "runtime/vm/branching/diagram.h"
 #include "test/bytes/fuzz.h"
 
 namespace quatrain::fuzz {

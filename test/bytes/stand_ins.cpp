@@ -1,10 +1,10 @@
 // What the fuzzed runtime has in the place of its surroundings. CMakeLists.txt renames the originals.
 #define OPENSSL_SUPPRESS_DEPRECATED
 
-#include "runtime/core/encoding.h"
+#include "model/encoding.h"
+#include "model/memory.h"
 #include "runtime/core/parallel.h"
-#include "runtime/core/system.h"
-#include "runtime/ot/base.h"
+#include "runtime/crypto/ot/base.h"
 #include "test/bytes/fuzz.h"
 
 #include <openssl/rand.h>

@@ -1,6 +1,6 @@
 """Compiles a program over a small field, and finds every solution of its constraints by search.
 
-It reads the system by docs/constraints.md and never looks at the recipe, so it is the cheating prover.
+It reads the system by docs/internals/constraints.md and never looks at the recipe, so it is the cheating prover.
 """
 
 from dataclasses import dataclass

@@ -1,7 +1,7 @@
 #include "test/cuda/benchmarks.h"
 
-#include "runtime/core/error.h"
-#include "runtime/math/curves.h"
+#include "model/error.h"
+#include "runtime/crypto/math/curves.h"
 
 #include <chrono>
 #include <cstring>

@@ -1,7 +1,7 @@
 // Times the kernels at full size, and checks each result.
 #pragma once
 
-#include "runtime/cuda/machine.h"
+#include "runtime/device/cuda/machine.h"
 
 namespace quatrain::test {
 
@@ -14,7 +14,7 @@ struct BenchmarkSettings {
 /// The quickest first.
 std::vector<std::string> benchmarkSubjects();
 
-/// Gives `report` a JSON object for each benchmark, as soon as it is done. docs/cuda.md lists the keys.
+/// Gives `report` a JSON object for each benchmark, as soon as it is done. docs/internals/cuda.md lists the keys.
 void runBenchmarks(cuda::Machine &machine, const std::string &subject, const BenchmarkSettings &settings,
                    const ParallelFor &parallelFor, const std::function<void(const std::string &json)> &report);
 

@@ -6,7 +6,7 @@
 //   cuda_check small IMAGE              only the smallest, for compute-sanitizer
 //   cuda_check module                   one comparison, by way of the module
 //   cuda_check bench SUBJECT HALVINGS   benchmarks, as lines of JSON
-#include "runtime/core/error.h"
+#include "model/error.h"
 #include "test/cuda/benchmarks.h"
 #include "test/cuda/comparisons.h"
 

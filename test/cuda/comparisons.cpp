@@ -1,7 +1,7 @@
 #include "test/cuda/comparisons.h"
 
-#include "runtime/cuda/exercises.h"
-#include "runtime/math/curves.h"
+#include "runtime/crypto/math/curves.h"
+#include "runtime/device/cuda/exercises.h"
 
 namespace quatrain::test {
 namespace {

@@ -1,7 +1,7 @@
 // What the emulation's tests and the check of a real card both compare with the CPU.
 #pragma once
 
-#include "runtime/cuda/card.h"
+#include "runtime/device/cuda/card.h"
 #include "runtime/device/device.h"
 
 namespace quatrain::test {

@@ -1,4 +1,4 @@
-#include "runtime/cuda/machine.h"
+#include "runtime/device/cuda/machine.h"
 #include "test/cuda/comparisons.h"
 #include "test/cuda/emulation/driver.h"
 

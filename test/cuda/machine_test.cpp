@@ -1,5 +1,5 @@
-#include "runtime/cuda/machine.h"
-#include "runtime/math/curves.h"
+#include "runtime/crypto/math/curves.h"
+#include "runtime/device/cuda/machine.h"
 #include "test/cuda/benchmarks.h"
 #include "test/cuda/comparisons.h"
 #include "test/cuda/emulation/driver.h"

@@ -63,7 +63,7 @@ sanitize() {
 command -v ninja >/dev/null && export CMAKE_GENERATOR=Ninja
 cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DQUATRAIN_KERNELS_ONLY=ON >&2 || exit
 cmake --build "$build" --parallel "$(nproc)" >"$build/log" 2>&1 || { cat "$build/log" >&2; exit 1; }
-cat "$build"/runtime/cuda/*.fatbin.txt >"$results/kernels.txt"
+cat "$build"/runtime/device/cuda/*.fatbin.txt >"$results/kernels.txt"
 note "built"
 card=$("$check" card) || exit
 write_benchmarks

@@ -1,6 +1,6 @@
 // The protocols themselves, with the emulation as their device.
-#include "runtime/cuda/machine.h"
-#include "runtime/kss/placement.h"
+#include "runtime/device/cuda/machine.h"
+#include "runtime/mpc/kss/placement.h"
 #include "test/cuda/emulation/driver.h"
 #include "test/runtime/kss/match.h"
 #include "test/runtime/support/circuits.h"

@@ -52,7 +52,7 @@ def test_an_unknown_device_is_wrong_usage():
 
 
 def test_kernels_of_256_bit_and_shorter_numbers_spill_nothing():
-    reports = "".join(path.read_text() for path in (ROOT / "build/dev/runtime/cuda").glob("*.fatbin.txt"))
+    reports = "".join(path.read_text() for path in (ROOT / "build/dev/runtime/device/cuda").glob("*.fatbin.txt"))
     spills = re.findall(r"^(bn254\w+|bls12_381_fr|sort|ring|lanes) (\w+) (sm_\d+): .* (\d+) spilled$", reports, re.M)
     assert {("bn254_g1", "FillBuckets", "sm_80", "0"), ("bn254_g1", "FillBuckets", "sm_90", "0")} <= set(spills)
     assert [kernel for kernel in spills if kernel[3] != "0"] == []

@@ -31,7 +31,7 @@ def on_card(tmp_path):
     for name, text in {
         **STAND_INS,
         "build/protocols/p.qc": "",
-        "build/kernels/runtime/cuda/ring.fatbin.txt": "",
+        "build/kernels/runtime/device/cuda/ring.fatbin.txt": "",
     }.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"#!/usr/bin/env bash\n{text}\n")

@@ -167,7 +167,7 @@ FAULTS = [
     Fault(
         "An answer's spare slots are not masked",
         "bfv",
-        "runtime/he/roles.cpp",
+        "runtime/he/rlwe/roles.cpp",
         "Words mask = Sampler().uniform(schedule.parameters.degree, own.modulus);",
         "Words mask(schedule.parameters.degree);",
         ("noise and slots",),
@@ -175,7 +175,7 @@ FAULTS = [
     Fault(
         "An answer is hardly flooded",
         "bfv",
-        "runtime/he/evaluator.cpp",
+        "runtime/he/rlwe/evaluator.cpp",
         "flood(base, floodBits), errors",
         "flood(base, floodBits / 8), errors",
         ("noise and slots",),
@@ -183,7 +183,7 @@ FAULTS = [
     Fault(
         "A `cmux` answer's tests start at the same phase",
         "cmux",
-        "runtime/cmux/sanitizer.cpp",
+        "runtime/he/cmux/sanitizer.cpp",
         "window.add(place, turns[bit])",
         "window.add(place, 0)",
         ("replay",),
@@ -191,7 +191,7 @@ FAULTS = [
     Fault(
         "A `cmux` answer's tests share a factor",
         "cmux",
-        "runtime/cmux/sanitizer.cpp",
+        "runtime/he/cmux/sanitizer.cpp",
         "factors[tests.size()] + 1",
         "factors[bit] + 1",
         ("replay",),
@@ -199,7 +199,7 @@ FAULTS = [
     Fault(
         "A `cmux` answer is hardly flooded",
         "cmux",
-        "runtime/cmux/sanitizer.cpp",
+        "runtime/he/cmux/sanitizer.cpp",
         "parameters.floodBits)",
         "parameters.floodBits / 2)",
         ("replay",),
@@ -207,7 +207,7 @@ FAULTS = [
     Fault(
         "Copies may have different inputs",
         "kss",
-        "runtime/kss/findings.cpp",
+        "runtime/mpc/kss/findings.cpp",
         "if (isEvaluated[copy] && !madePublic(",
         "if (copy == shape.copies && !madePublic(",
         ("cheating garbler",),
@@ -215,7 +215,7 @@ FAULTS = [
     Fault(
         "Answers need not match the commitment",
         "ginger",
-        "runtime/ginger/verifier.cpp",
+        "runtime/proofs/ginger/verifier.cpp",
         "* opened).isInfinity())",
         "* opened).isInfinity() && commitments.empty())",
         ("cheating prover",),
@@ -223,7 +223,7 @@ FAULTS = [
     Fault(
         "A share of a layer's result is not masked",
         "gazelle",
-        "runtime/he/roles.cpp",
+        "runtime/he/rlwe/roles.cpp",
         "if (results == Results::Revealed)\n            mask[slot] = 0;",
         "mask[slot] = 0;",
         ("noise and slots",),
@@ -231,7 +231,7 @@ FAULTS = [
     Fault(
         "A choice bit picks an address",
         "yao",
-        "runtime/yao/evaluator.cpp",
+        "runtime/mpc/yao/evaluator.cpp",
         "ifZero ^ ((ifZero ^ ifOne) & spread(fed[transferred + index]));",
         "(pairs[0] = ifZero, pairs[1] = ifOne, pairs[fed[transferred + index]]);",
         ("taint",),
@@ -255,7 +255,7 @@ FAULTS = [
     Fault(
         "The record of checked keys leaves out a section",
         "groth16",
-        "runtime/groth16/proving_key.cpp",
+        "runtime/proofs/groth16/proving_key.cpp",
         "{Header, Ic, Coefficients, A, B1, B2, Private, H}",
         "{Header, Ic, Coefficients, A, B1, B2, H}",
         ("crafted keys",),
@@ -263,7 +263,7 @@ FAULTS = [
     Fault(
         "A section's length is trusted",
         "groth16",
-        "runtime/groth16/sections.cpp",
+        "runtime/proofs/groth16/sections.cpp",
         "bytes.size() != expectedBytes",
         "bytes.size() > expectedBytes",
         ("bad bytes",),

@@ -1,4 +1,4 @@
-#include "runtime/vm/arithmetic.h"
+#include "model/vm/arithmetic.h"
 #include "runtime/vm/machine.h"
 #include "runtime/vm/verifier.h"
 #include "test/runtime/support/expect.h"

@@ -1,5 +1,5 @@
 // The encryption between ranks, over a network that an attacker reads and writes.
-#include "runtime/cluster/encryption.h"
+#include "runtime/net/cluster/encryption.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/links.h"
 

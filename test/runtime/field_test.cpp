@@ -1,4 +1,4 @@
-#include "runtime/math/ntt.h"
+#include "runtime/crypto/math/ntt.h"
 #include "test/runtime/support/numbers.h"
 
 #include <gtest/gtest.h>

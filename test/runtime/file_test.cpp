@@ -1,5 +1,5 @@
+#include "model/encoding.h"
 #include "runtime/core/container.h"
-#include "runtime/core/encoding.h"
 #include "runtime/vm/file.h"
 #include "runtime/vm/machine.h"
 #include "runtime/vm/verifier.h"

@@ -1,5 +1,5 @@
 #include "runtime/core/openssl.h"
-#include "runtime/garbling/circuit.h"
+#include "runtime/crypto/garbling/circuit.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/programs.h"
 

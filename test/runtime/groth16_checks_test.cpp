@@ -1,4 +1,4 @@
-#include "runtime/groth16/key_check.h"
+#include "runtime/proofs/groth16/key_check.h"
 #include "test/runtime/support/circuits.h"
 #include "test/runtime/support/powers.h"
 

@@ -1,6 +1,6 @@
 // The scheme, its noise, and what an answer shows.
-#include "runtime/he/costs.h"
-#include "runtime/he/noise.h"
+#include "model/he/costs.h"
+#include "model/he/noise.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/schedules.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/core/encoding.h"
+#include "model/encoding.h"
 #include "runtime/core/secrets.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/links.h"

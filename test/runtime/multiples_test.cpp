@@ -1,5 +1,5 @@
-#include "runtime/math/msm.h"
-#include "runtime/math/normalize.h"
+#include "runtime/crypto/math/msm.h"
+#include "runtime/crypto/math/normalize.h"
 #include "test/runtime/support/numbers.h"
 
 #include <gtest/gtest.h>

@@ -1,4 +1,4 @@
-#include "runtime/ot/extension.h"
+#include "runtime/crypto/ot/extension.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/links.h"
 

@@ -1,4 +1,4 @@
-#include "runtime/math/pairing.h"
+#include "runtime/crypto/math/pairing.h"
 #include "test/runtime/support/numbers.h"
 
 #include <gtest/gtest.h>

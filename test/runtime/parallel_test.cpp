@@ -1,6 +1,6 @@
-#include "runtime/core/error.h"
+#include "model/error.h"
+#include "model/watch.h"
 #include "runtime/core/parallel.h"
-#include "runtime/core/watch.h"
 
 #include <gtest/gtest.h>
 

@@ -1,5 +1,5 @@
-#include "runtime/lattice/ring.h"
-#include "runtime/lattice/transform.h"
+#include "runtime/crypto/lattice/ring.h"
+#include "runtime/crypto/lattice/transform.h"
 
 #include <gtest/gtest.h>
 #include <random>

@@ -1,5 +1,5 @@
 #include "runtime/core/secrets.h"
-#include "runtime/protocol/session.h"
+#include "runtime/session/session.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/programs.h"
 #include "test/runtime/support/relay.h"

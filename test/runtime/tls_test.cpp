@@ -1,5 +1,5 @@
 #include "runtime/core/openssl.h"
-#include "runtime/link/security.h"
+#include "runtime/net/link/security.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/links.h"
 

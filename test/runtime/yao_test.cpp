@@ -1,4 +1,4 @@
-#include "runtime/yao/party.h"
+#include "runtime/mpc/yao/party.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/programs.h"
 

@@ -3,8 +3,8 @@
 #include "runtime/core/files.h"
 #include "runtime/core/secrets.h"
 #include "runtime/core/taint.h"
-#include "runtime/outsourced/files.h"
-#include "runtime/protocol/session.h"
+#include "runtime/he/outsourced/files.h"
+#include "runtime/session/session.h"
 #include "runtime/vm/machine.h"
 
 #include <future>

@@ -2,7 +2,7 @@
 // reported. Usage: taint_probe HOW PROGRAM, as in play.h; or taint_probe branch|address, which plants that leak.
 #include "runtime/core/secrets.h"
 #include "runtime/core/taint.h"
-#include "runtime/garbling/engine.h"
+#include "runtime/crypto/garbling/engine.h"
 #include "test/secrets/play.h"
 
 #include <cstdio>

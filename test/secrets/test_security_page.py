@@ -1,4 +1,4 @@
-"""docs/security.md and `explain` make the same claims for each back end."""
+"""docs/reference/security.md and `explain` make the same claims for each back end."""
 
 import re
 from pathlib import Path
@@ -9,7 +9,7 @@ from owners import with_owners_for
 from quatrain.api.backends import BACKENDS
 from quatrain.curves import PRIMES
 
-PAGE = (Path(__file__).parents[2] / "docs/security.md").read_text()
+PAGE = (Path(__file__).parents[2] / "docs/reference/security.md").read_text()
 SOURCE = (Path(__file__).parents[1] / "formats/files/lock.quat").read_text()
 ASSUMPTIONS = ("aes-128", "diffie-hellman", "random oracle", "learning with errors", "generic group")
 UNPROTECTED = {"interp": "hide nothing", "plain": "hide nothing", "ggh15": "published attack"}

@@ -1,7 +1,7 @@
 // quatrain._compiler, which _compiler.pyi describes.
 #include "backends/compiler.h"
 #include "backends/plain/jit.h"
-#include "runtime/core/error.h"
+#include "model/error.h"
 #include "runtime/vm/file.h"
 
 #include <llvm/Support/ErrorHandling.h>

@@ -1,8 +1,8 @@
 // What the parts of the `_runtime` module share. frontend/quatrain/_runtime.pyi documents the module.
 #pragma once
 
-#include "runtime/core/watch.h"
-#include "runtime/protocol/protocol.h"
+#include "model/watch.h"
+#include "runtime/session/protocol.h"
 
 #include <nanobind/nanobind.h>
 #include <nanobind/stl/map.h>

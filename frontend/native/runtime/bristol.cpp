@@ -1,5 +1,5 @@
 #include "frontend/native/runtime/bindings.h"
-#include "runtime/bristol/writer.h"
+#include "runtime/mpc/bristol/writer.h"
 
 #include <nanobind/stl/tuple.h>
 

@@ -1,4 +1,4 @@
-#include "runtime/cluster/cluster.h"
+#include "runtime/net/cluster/cluster.h"
 
 #include "frontend/native/runtime/bindings.h"
 

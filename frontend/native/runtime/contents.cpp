@@ -1,9 +1,9 @@
 // Copies what a `.qc` holds into the records of frontend/quatrain/validator/contents.py.
 #include "frontend/native/runtime/bindings.h"
-#include "runtime/bfv/payload.h"
-#include "runtime/branching/shape.h"
-#include "runtime/gazelle/payload.h"
-#include "runtime/ginger/plan.h"
+#include "model/branching/shape.h"
+#include "model/payloads/bfv.h"
+#include "model/payloads/gazelle.h"
+#include "model/payloads/ginger.h"
 #include "runtime/vm/file.h"
 
 namespace quatrain::python {

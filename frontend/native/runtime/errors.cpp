@@ -1,5 +1,5 @@
 #include "frontend/native/runtime/bindings.h"
-#include "runtime/protocol/session.h"
+#include "runtime/session/session.h"
 
 #include <system_error>
 

@@ -1,7 +1,7 @@
 #include "frontend/native/runtime/ginger.h"
 
-#include "runtime/ginger/model.h"
-#include "runtime/ginger/ranks.h"
+#include "runtime/proofs/ginger/model.h"
+#include "runtime/proofs/ginger/ranks.h"
 
 namespace quatrain::python {
 namespace {

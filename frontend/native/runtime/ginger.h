@@ -2,7 +2,7 @@
 #pragma once
 
 #include "frontend/native/runtime/bindings.h"
-#include "runtime/ginger/protocol.h"
+#include "runtime/proofs/ginger/protocol.h"
 
 namespace quatrain::python {
 

@@ -1,6 +1,6 @@
 #include "frontend/native/runtime/ginger.h"
-#include "runtime/link/lobby.h"
-#include "runtime/protocol/session.h"
+#include "runtime/net/link/lobby.h"
+#include "runtime/session/session.h"
 
 namespace quatrain::python {
 namespace {

@@ -2,7 +2,7 @@
 #include "runtime/core/overwrites.h"
 #include "runtime/core/secrets.h"
 #include "runtime/core/system.h"
-#include "runtime/garbling/engine.h"
+#include "runtime/crypto/garbling/engine.h"
 
 namespace quatrain::python {
 

@@ -1,5 +1,5 @@
 #include "frontend/native/runtime/bindings.h"
-#include "runtime/ggh15/ggh15.h"
+#include "runtime/obfuscation/ggh15/ggh15.h"
 
 namespace quatrain::python {
 namespace {

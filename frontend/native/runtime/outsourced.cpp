@@ -1,5 +1,5 @@
 #include "frontend/native/runtime/bindings.h"
-#include "runtime/outsourced/files.h"
+#include "runtime/he/outsourced/files.h"
 
 #include <nanobind/stl/array.h>
 

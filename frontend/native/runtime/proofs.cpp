@@ -1,5 +1,5 @@
 #include "frontend/native/runtime/bindings.h"
-#include "runtime/groth16/admission.h"
+#include "runtime/proofs/groth16/admission.h"
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/tuple.h>

@@ -74,5 +74,5 @@ def with_defaults(names: Iterable[str], given: Mapping[str, OptionValue]) -> dic
 
 
 def option_attributes(values: Mapping[str, OptionValue]) -> list[str]:
-    """As backends/options.h reads them."""
+    """As dialects/quat/options.h reads them."""
     return [f"quat.option.{name} = {json.dumps(value)}" for name, value in values.items()]

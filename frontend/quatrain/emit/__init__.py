@@ -1,4 +1,4 @@
-"""Writes a checked entry as MLIR text in the `quat` dialect, as docs/quat-dialect.md describes it."""
+"""Writes a checked entry as MLIR text in the `quat` dialect, as docs/internals/quat-dialect.md describes it."""
 
 from __future__ import annotations
 

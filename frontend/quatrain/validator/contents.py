@@ -21,7 +21,7 @@ def payload_of(built: Built) -> Any:
         return runtime.copy_payload(built.native, sys.modules[__name__])
 
 
-# runtime/vm/program.h
+# model/vm/program.h
 
 Opcode = IntEnum(
     "Opcode",
@@ -92,7 +92,7 @@ class Bytecode(NamedTuple):
     locals: list[int]
 
 
-# runtime/constraints/system.h and runtime/ginger/plan.h
+# model/constraints/system.h and model/payloads/ginger.h
 
 HintKind = IntEnum("HintKind", "INPUT PRODUCT CONVOLVE INVERSE BITS LOOKUP DIVIDE INPUT_LIMB", start=0)
 Combination: TypeAlias = list[tuple[int, int]]
@@ -116,7 +116,7 @@ class System(NamedTuple):
     blocks: list[tuple[list[int], list[int]]]
 
 
-# runtime/he/recipe.h and schedule.h, runtime/bfv/payload.h and runtime/gazelle/payload.h
+# model/he/recipe.h and schedule.h, model/payloads/bfv.h and model/payloads/gazelle.h
 
 RecipeKind = IntEnum(
     "RecipeKind", "CLIENT_HELD SERVER_HELD GIVEN CONSTANT ADD SCALE MULTIPLY CLIENT_PART INTERPOLATE", start=0
@@ -204,7 +204,7 @@ class Mixed(NamedTuple):
     homomorphic: Homomorphic | None
 
 
-# runtime/branching/rules.h and shape.h
+# model/branching/rules.h and shape.h
 
 RuleOp = IntEnum(
     "RuleOp",

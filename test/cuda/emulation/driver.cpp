@@ -1,6 +1,6 @@
 #include "test/cuda/emulation/driver.h"
 
-#include "runtime/cuda/images.h"
+#include "runtime/device/cuda/images.h"
 #include "test/cuda/emulation/grid.h"
 
 #include <sanitizer/asan_interface.h>

@@ -1,7 +1,7 @@
 // The witness recipe, and a check of every constraint.
-#include "runtime/constraints/witness.h"
-#include "runtime/core/error.h"
-#include "runtime/ginger/pcp.h"
+#include "model/error.h"
+#include "runtime/proofs/ginger/pcp.h"
+#include "runtime/proofs/witness.h"
 #include "runtime/vm/machine.h"
 #include "test/fuzz/clear/lowered.h"
 

@@ -1,5 +1,5 @@
 // Gazelle's circuit on plain bits and its schedule on plain slots, joined by random additive shares.
-#include "runtime/gazelle/plan.h"
+#include "runtime/mpc/gazelle/plan.h"
 #include "test/fuzz/clear/circuits.h"
 #include "test/fuzz/clear/lowered.h"
 #include "test/fuzz/clear/slots.h"

@@ -1,6 +1,6 @@
 // A branching program, followed one layer at a time.
-#include "runtime/branching/diagram.h"
-#include "runtime/branching/transitions.h"
+#include "runtime/vm/branching/diagram.h"
+#include "runtime/vm/branching/transitions.h"
 #include "test/fuzz/clear/lowered.h"
 
 namespace quatrain::clear {

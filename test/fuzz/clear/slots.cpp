@@ -1,6 +1,6 @@
 #include "test/fuzz/clear/slots.h"
 
-#include "runtime/bfv/payload.h"
+#include "model/payloads/bfv.h"
 #include "runtime/vm/machine.h"
 #include "test/fuzz/clear/lowered.h"
 

@@ -1,7 +1,7 @@
 // A homomorphic schedule on plain slots.
 #pragma once
 
-#include "runtime/he/roles.h"
+#include "runtime/he/rlwe/roles.h"
 
 namespace quatrain::clear {
 

@@ -1,6 +1,6 @@
 // The statistical bounds are six standard errors wide, or more.
-#include "runtime/ggh15/gaussian.h"
-#include "runtime/ggh15/obfuscator.h"
+#include "runtime/obfuscation/ggh15/gaussian.h"
+#include "runtime/obfuscation/ggh15/obfuscator.h"
 
 #include <cmath>
 #include <gtest/gtest.h>

@@ -1,7 +1,7 @@
 // Circuit privacy of `cmux`, as an honest client sees it: one that follows the protocol, and then studies its answer.
-#include "runtime/branching/shape.h"
-#include "runtime/cmux/cmux.h"
-#include "runtime/cmux/sanitizer.h"
+#include "model/branching/shape.h"
+#include "runtime/he/cmux/cmux.h"
+#include "runtime/he/cmux/sanitizer.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/links.h"
 #include "test/runtime/support/programs.h"

@@ -1,5 +1,5 @@
-#include "runtime/branching/shape.h"
-#include "runtime/cmux/sanitizer.h"
+#include "model/branching/shape.h"
+#include "runtime/he/cmux/sanitizer.h"
 
 #include <cmath>
 #include <gtest/gtest.h>

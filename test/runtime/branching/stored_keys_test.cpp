@@ -1,6 +1,6 @@
 // An obfuscation that a release left half done. test/formats/test_released_files.py opens all other stored files.
+#include "model/encoding.h"
 #include "runtime/core/container.h"
-#include "runtime/core/encoding.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/toy_obfuscator.h"
 

@@ -1,5 +1,5 @@
-#include "runtime/ginger/queries.h"
-#include "runtime/ginger/secret_multiples.h"
+#include "runtime/proofs/ginger/queries.h"
+#include "runtime/proofs/ginger/secret_multiples.h"
 #include "test/runtime/support/numbers.h"
 
 #include <gtest/gtest.h>

@@ -1,7 +1,7 @@
 // A prover that strays from the protocol in one named way, in the second instance of a batch.
 // Usage: ginger-test-prover FILE.qc HOST:PORT WAY
 #include "runtime/core/files.h"
-#include "runtime/ginger/prover.h"
+#include "runtime/proofs/ginger/prover.h"
 
 #include <iostream>
 

@@ -1,6 +1,6 @@
 #include "runtime/core/files.h"
 #include "runtime/device/device.h"
-#include "runtime/ginger/verifier.h"
+#include "runtime/proofs/ginger/verifier.h"
 
 #include <gtest/gtest.h>
 

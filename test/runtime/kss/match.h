@@ -1,7 +1,7 @@
 // Both roles of `kss` on one link, either of which may cheat.
 #pragma once
 
-#include "runtime/kss/party.h"
+#include "runtime/mpc/kss/party.h"
 #include "test/runtime/support/links.h"
 #include "test/runtime/support/programs.h"
 

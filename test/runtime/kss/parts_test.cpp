@@ -1,5 +1,5 @@
-#include "runtime/garbling/circuit.h"
-#include "runtime/ot/checked.h"
+#include "runtime/crypto/garbling/circuit.h"
+#include "runtime/crypto/ot/checked.h"
 #include "test/runtime/kss/match.h"
 #include "test/runtime/support/expect.h"
 

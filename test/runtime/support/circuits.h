@@ -1,7 +1,7 @@
 // Circuits written by hand, and files to prove them with.
 #pragma once
 
-#include "runtime/groth16/groth16.h"
+#include "runtime/proofs/groth16/groth16.h"
 
 #include <gtest/gtest.h>
 

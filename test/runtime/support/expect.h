@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/core/error.h"
+#include "model/error.h"
 
 #include <gtest/gtest.h>
 

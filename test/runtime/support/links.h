@@ -1,7 +1,7 @@
 // Two parties on two threads, joined inside this process.
 #pragma once
 
-#include "runtime/link/link.h"
+#include "runtime/net/link/link.h"
 
 #include <future>
 

@@ -1,8 +1,8 @@
-// Field elements beside GMP's integers, for the tests of runtime/math.
+// Field elements beside GMP's integers, for the tests of runtime/crypto/math.
 #pragma once
 
 #include "runtime/core/parallel.h"
-#include "runtime/math/curves.h"
+#include "runtime/crypto/math/curves.h"
 
 #include <gmpxx.h>
 

@@ -1,8 +1,8 @@
 // A `.ptau` for tests.
 #pragma once
 
-#include "runtime/groth16/powers.h"
-#include "runtime/groth16/setup.h"
+#include "runtime/proofs/groth16/powers.h"
+#include "runtime/proofs/groth16/setup.h"
 
 namespace quatrain::test {
 

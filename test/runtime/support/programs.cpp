@@ -1,6 +1,6 @@
 #include "test/runtime/support/programs.h"
 
-#include "runtime/vm/arithmetic.h"
+#include "model/vm/arithmetic.h"
 #include "runtime/vm/file.h"
 
 #include <algorithm>

@@ -1,7 +1,7 @@
 // Programs written by hand, so that the runtime is tested without the compiler.
 #pragma once
 
-#include "runtime/protocol/protocol.h"
+#include "runtime/session/protocol.h"
 
 #include <random>
 

@@ -1,7 +1,7 @@
 // A network between two sockets that can record, damage, cut or stall what passes.
 #pragma once
 
-#include "runtime/core/encoding.h"
+#include "model/encoding.h"
 #include "test/runtime/support/links.h"
 
 #include <functional>

@@ -1,8 +1,8 @@
 // A schedule written by hand, with a step of every kind.
 #pragma once
 
-#include "runtime/he/noise.h"
-#include "runtime/he/roles.h"
+#include "model/he/noise.h"
+#include "runtime/he/rlwe/roles.h"
 
 namespace quatrain::test {
 

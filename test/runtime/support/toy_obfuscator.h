@@ -1,7 +1,7 @@
 // The obfuscator whose keys test/formats/files keeps. Those of the smallest real program would take 13 MB.
 #pragma once
 
-#include "runtime/ggh15/obfuscator.h"
+#include "runtime/obfuscation/ggh15/obfuscator.h"
 
 namespace quatrain::test {
 

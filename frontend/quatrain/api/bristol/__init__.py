@@ -1,1 +1,1 @@
-"""Bristol Fashion circuits, read and written. docs/bristol.md describes both."""
+"""Bristol Fashion circuits, read and written. docs/guide/bristol.md describes both."""

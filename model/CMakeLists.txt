@@ -1,0 +1,35 @@
+# The kernels use this alone, and so build with no library.
+add_library(quatrain_modulus STATIC modulus.cpp)
+target_link_libraries(quatrain_modulus PUBLIC quatrain_options)
+if(QUATRAIN_KERNELS_ONLY)
+  return()
+endif()
+
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx gmp)
+
+add_library(
+  quatrain_model STATIC
+  branching/bounds.cpp
+  branching/rules.cpp
+  branching/shape.cpp
+  cmux/parameters.cpp
+  constraints/system.cpp
+  ggh15/parameters.cpp
+  he/costs.cpp
+  he/describe.cpp
+  he/noise.cpp
+  he/parameters.cpp
+  he/recipe.cpp
+  he/schedule.cpp
+  he/schedule_file.cpp
+  he/sizes.cpp
+  he/slots.cpp
+  memory.cpp
+  payloads/bfv.cpp
+  payloads/gazelle.cpp
+  payloads/ginger.cpp
+  payloads/kss.cpp
+  vm/arithmetic.cpp
+  watch.cpp)
+target_link_libraries(quatrain_model PUBLIC quatrain_modulus PkgConfig::GMP)

@@ -1,0 +1,104 @@
+#include "model/constraints/system.h"
+
+#include "model/watch.h"
+
+namespace quatrain::constraints {
+namespace {
+
+constexpr size_t widestPrimeBytes = 128;
+
+void writeInteger(Encoder &encoder, const mpz_class &value) {
+  std::string bytes(value == 0 ? 0 : mpz_sizeinbase(value.get_mpz_t(), 256), '\0');
+  mpz_export(bytes.data(), nullptr, -1, 1, 0, 0, value.get_mpz_t());
+  encoder.number(value < 0);
+  encoder.text(bytes);
+}
+
+mpz_class readInteger(Decoder &decoder) {
+  bool isNegative = decoder.number(1);
+  std::string_view bytes = decoder.text();
+  if (bytes.size() > widestPrimeBytes)
+    refuseMalformed("a coefficient is too large");
+  mpz_class value;
+  mpz_import(value.get_mpz_t(), bytes.size(), -1, 1, 0, 0, bytes.data());
+  return isNegative ? mpz_class(-value) : value;
+}
+
+} // namespace
+
+void CombinationWriter::write(const Combination &combination) {
+  encoder.list(combination, [&](const Term &term) {
+    encoder.signedNumber(term.variable - std::exchange(lastVariable, term.variable));
+    if (mpz_sizeinbase(term.coefficient.get_mpz_t(), 2) <= 61)
+      encoder.signedNumber(2 * term.coefficient.get_si());
+    else
+      encoder.signedNumber(2 * int64_t{table.try_emplace(term.coefficient, table.size()).first->second} + 1);
+  });
+}
+
+void SystemWriter::addStep(StepKind kind, const std::vector<uint64_t> &numbers,
+                           const std::vector<Combination> &combinations) {
+  ++steps;
+  recipe.encoder.number(static_cast<uint8_t>(kind));
+  recipe.encoder.list(numbers, [&](uint64_t number) { recipe.encoder.number(number); });
+  recipe.encoder.list(combinations, [&](const Combination &combination) { recipe.write(combination); });
+}
+
+void SystemWriter::addConstraint(const Constraint &constraint) {
+  for (const Combination *side : {&constraint.a, &constraint.b, &constraint.c})
+    rows.write(*side);
+}
+
+std::string SystemWriter::finish(const Shape &shape, const std::vector<uint32_t> &variables) const {
+  Encoder payload, wires;
+  writeInteger(payload, shape.prime);
+  for (uint32_t count : {shape.wires, shape.publicOutputs, shape.publicInputs, shape.constraints})
+    payload.number(count);
+  std::vector<const mpz_class *> entries(table.size());
+  for (const auto &[coefficient, index] : table)
+    entries[index] = &coefficient;
+  payload.list(entries, [&](const mpz_class *coefficient) { writeInteger(payload, *coefficient); });
+  payload.number(steps);
+  int64_t last = 0;
+  for (uint32_t variable : variables)
+    wires.signedNumber(variable - std::exchange(last, variable));
+  for (const Encoder *section : {&rows.encoder, &recipe.encoder, &std::as_const(wires)})
+    payload.text(section->bytes);
+  return std::move(payload.bytes);
+}
+
+System::System(std::string_view payload) {
+  Decoder decoder(payload);
+  shape = {readInteger(decoder), decoder.number32(), decoder.number32(), decoder.number32(), decoder.number32()};
+  table = decoder.list([&] { return readInteger(decoder); });
+  steps = decoder.number();
+  for (std::string_view *section : {&rows, &recipe, &wireVariables})
+    *section = decoder.text();
+  decoder.expectEnd();
+  // Each wire takes a byte at least, and each constraint three.
+  if (shape.prime < 2 || uint64_t{shape.publicOutputs} + shape.publicInputs >= shape.wires ||
+      shape.wires > wireVariables.size() || shape.constraints > rows.size() / 3)
+    refuseMalformed("the sizes of its constraint system do not agree");
+}
+
+void System::forEachConstraint(const std::function<void(const Constraint &)> &visit) const {
+  CombinationReader reader(rows, table);
+  Constraint constraint;
+  for (uint32_t row = 0; row < shape.constraints; ++row) {
+    for (Combination *side : {&constraint.a, &constraint.b, &constraint.c}) {
+      side->clear();
+      reader.read(shape.wires, [&](uint32_t wire, const auto &coefficient) {
+        if (!side->empty() && side->back().variable >= wire)
+          refuseMalformed("a constraint's wires are out of order");
+        mpz_ptr reduced = side->emplace_back(Term{wire, coefficient}).coefficient.get_mpz_t();
+        mpz_mod(reduced, reduced, shape.prime.get_mpz_t());
+      });
+    }
+    visit(constraint);
+    if (row % 1024 == 0)
+      Watch::checkpoint();
+  }
+  reader.decoder.expectEnd();
+}
+
+} // namespace quatrain::constraints

@@ -1,1 +1,0 @@
-target_sources(quatrain_runtime PRIVATE cmux.cpp parameters.cpp rgsw.cpp sanitizer.cpp walk.cpp)

@@ -1,0 +1,18 @@
+add_library(quatrain_wipe STATIC wipe.cpp)
+target_link_libraries(quatrain_wipe PUBLIC quatrain_options)
+if(QUATRAIN_KERNELS_ONLY)
+  return()
+endif()
+
+add_library(
+  quatrain_core STATIC
+  container.cpp
+  digest.cpp
+  files.cpp
+  openssl.cpp
+  overwrites.cpp
+  parallel.cpp
+  secrets.cpp
+  system.cpp
+  taint.cpp)
+target_link_libraries(quatrain_core PUBLIC quatrain_model quatrain_wipe OpenSSL::Crypto Threads::Threads PRIVATE TBB::tbb)

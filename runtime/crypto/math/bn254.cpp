@@ -1,0 +1,9 @@
+#include "runtime/crypto/math/curves.h"
+#include "runtime/crypto/math/msm_definitions.h"
+
+namespace quatrain::math {
+
+template struct Multiples<Bn254::G1>;
+template struct Multiples<Bn254::G2>;
+
+} // namespace quatrain::math

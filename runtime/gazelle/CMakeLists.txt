@@ -1,1 +1,0 @@
-target_sources(quatrain_runtime PRIVATE client.cpp cost.cpp gazelle.cpp party.cpp payload.cpp plan.cpp server.cpp)

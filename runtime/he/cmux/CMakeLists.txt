@@ -1,0 +1,1 @@
+target_sources(quatrain_runtime PRIVATE cmux.cpp rgsw.cpp sanitizer.cpp walk.cpp)

@@ -1,0 +1,1 @@
+target_sources(quatrain_runtime PRIVATE writer.cpp)

@@ -1,0 +1,1 @@
+target_sources(quatrain_runtime PRIVATE client.cpp cost.cpp gazelle.cpp party.cpp plan.cpp server.cpp)

@@ -1,0 +1,45 @@
+#include "runtime/mpc/gazelle/gazelle.h"
+
+#include "model/he/costs.h"
+#include "runtime/mpc/gazelle/party.h"
+
+namespace quatrain::gazelle {
+namespace {
+
+class Gazelle final : public InteractiveProtocol {
+  void check(const vm::Program &program) const override {
+    Plan plan(program);
+    // The circuit is garbled before any input is known.
+    std::vector<bool> reached = vm::reachableFunctions(program, program.main);
+    std::function<bool(const vm::Instruction &)> readsInput = [&](const vm::Instruction &instruction) {
+      return instruction.opcode == vm::Opcode::Input || std::ranges::any_of(instruction.body, readsInput) ||
+             std::ranges::any_of(instruction.otherwise, readsInput);
+    };
+    for (size_t index = 0; index < reached.size(); ++index)
+      if (reached[index] && std::ranges::any_of(program.functions[index].body, readsInput))
+        refuseMalformed("its circuit reads an input in the clear");
+  }
+
+  Cost cost(const vm::Program &program) const override { return costOf(Plan(program)); }
+  uint64_t memory(const vm::Program &program) const override { return memoryOf(Plan(program)); }
+
+  std::string describe(const vm::Program &program) const override {
+    Plan plan(program);
+    return plan.homomorphic ? he::describe(plan.homomorphic->schedule) : "no layer is homomorphic: all is garbled\n";
+  }
+
+  std::unique_ptr<Role> join(const Executable &executable, uint32_t party, link::Link &link,
+                             const Digest &linkId) const override {
+    const Plan &plan = executable.state<Plan>([&] { return new Plan(executable.program); });
+    return (int32_t(party) == plan.client ? makeClient : makeServer)(plan, link, linkId);
+  }
+};
+
+} // namespace
+
+const InteractiveProtocol &protocol() {
+  static const Gazelle instance;
+  return instance;
+}
+
+} // namespace quatrain::gazelle

@@ -1,0 +1,70 @@
+#include "runtime/mpc/kss/kss.h"
+
+#include "model/encoding.h"
+#include "runtime/crypto/ot/checked.h"
+#include "runtime/mpc/kss/party.h"
+#include "runtime/mpc/yao/yao.h"
+#include "runtime/session/session.h"
+
+namespace quatrain::kss {
+namespace {
+
+uint64_t trafficOfRun(const Shape &shape) {
+  bool savesTraffic = shape.priority == Priority::Traffic;
+  uint64_t streamed = savesTraffic ? shape.evaluated : shape.copies;
+  uint64_t start = Stream::traffic + sizeof(Block) + ot::checkedTraffic(shape.transfers()) +
+                   shape.copies * sizeof(Commitments) + tossTraffic;
+  uint64_t cut = savesTraffic
+                     ? shape.copies * sizeof(Digest) + tossTraffic + (shape.copies - shape.evaluated) * sizeof(Block)
+                     : shape.copies * (sizeof(Block) + sizeof(Evidence));
+  uint64_t copyBlocks = shape.openingBlocks() + shape.headerBlocks() + 2 * shape.andGates + shape.trailerBlocks();
+  uint64_t endBlocks = (shape.claimedBits.size() + 127) / 128 + shape.evaluated * (1 + shape.keyOpeningBlocks()) + 1;
+  return start + cut + (shape.copies * shape.offerBlocks() + streamed * copyBlocks + endBlocks) * sizeof(Block) +
+         sizeof(Digest) + sizeof(acknowledgement);
+}
+
+class Kss final : public InteractiveProtocol {
+public:
+  void check(const vm::Program &program) const override {
+    if (program.parties.size() != 2 || program.locals.size() != 2)
+      refuseMalformed("a `kss` program does not have two parties");
+    Parameters::decode(program.payload);
+  }
+
+  Cost cost(const vm::Program &program) const override {
+    Shape shape(program);
+    // One copy has the gates that `yao` would garble.
+    Cost cost = yao::protocol().cost(program);
+    cost.counts["copies"] = shape.copies;
+    cost.counts["bytes"] = Session::overhead(program) + ranksTraffic + ot::baseTraffic + trafficOfRun(shape);
+    return cost;
+  }
+
+  uint64_t memory(const vm::Program &program) const override {
+    constexpr uint64_t link = 20 << 20;
+    Shape shape(program);
+    uint64_t bytes = link + vm::portBytes(program) + LaneMachine::memory(program, shape, garbling::groupLanes) +
+                     shape.transfers() * 4 * sizeof(Block) +
+                     shape.copies * (shape.outputBits + shape.claimedBits.size() * sizeof(Block));
+    for (uint32_t local : program.locals)
+      bytes += vm::Machine::memory(program, local);
+    for (const vm::Kernel &kernel : program.kernels)
+      bytes += 2 * kernel.gates.size() * sizeof(vm::Gate);
+    return bytes;
+  }
+
+  std::unique_ptr<Role> join(const Executable &executable, uint32_t party, link::Link &link,
+                             const Digest &linkId) const override {
+    const vm::Program &program = executable.program;
+    return party == generatorParty ? makeGenerator(program, link, linkId) : makeEvaluator(program, link, linkId);
+  }
+};
+
+} // namespace
+
+const InteractiveProtocol &protocol() {
+  static const Kss instance;
+  return instance;
+}
+
+} // namespace quatrain::kss

@@ -1,0 +1,39 @@
+#include "runtime/proofs/groth16/protocol.h"
+
+#include "model/constraints/system.h"
+#include "runtime/plain/plain.h"
+
+namespace quatrain::groth16 {
+namespace {
+
+class Groth16 final : public Protocol {
+public:
+  void check(const vm::Program &program) const override {
+    if (!program.locals.empty())
+      refuseMalformed("a `groth16` program has local functions");
+    costsBySite(program);
+    constraints::System checked(program.payload);
+  }
+
+  Cost cost(const vm::Program &program) const override {
+    constraints::Shape shape = constraints::System(program.payload).shape;
+    Cost cost{{{"constraints", shape.constraints}, {"variables", shape.wires}}, {}};
+    cost.bySite = costsBySite(program);
+    return cost;
+  }
+
+  uint64_t memory(const vm::Program &program) const override { return plain::protocol().memory(program); }
+
+  std::unique_ptr<Rehearsal> rehearse(std::shared_ptr<const Executable> executable) const override {
+    return plain::protocol().rehearse(std::move(executable));
+  }
+};
+
+} // namespace
+
+const Protocol &protocol() {
+  static const Groth16 instance;
+  return instance;
+}
+
+} // namespace quatrain::groth16

@@ -1,0 +1,17 @@
+#include "runtime/session/protocol.h"
+
+#include "model/encoding.h"
+
+namespace quatrain {
+
+std::map<uint32_t, uint64_t> costsBySite(const vm::Program &program) {
+  if (program.payloadCosts.size() > program.sites.size())
+    refuseMalformed("it has costs for places that it does not name");
+  std::map<uint32_t, uint64_t> costs;
+  for (uint32_t site = 0; site < program.payloadCosts.size(); ++site)
+    if (program.payloadCosts[site] != 0)
+      costs[site] = program.payloadCosts[site];
+  return costs;
+}
+
+} // namespace quatrain

@@ -1,0 +1,88 @@
+// Both parties of an interactive protocol in one process, as two real sessions over a pair of sockets.
+#include "model/memory.h"
+#include "runtime/core/parallel.h"
+#include "runtime/session/session.h"
+
+#include <limits>
+
+namespace quatrain {
+namespace {
+
+/// Runs `play(0)` on a new thread and `play(1)` on this one. If one throws the other stops, and the cause is rethrown.
+void playBoth(const std::function<void(uint32_t party)> &play) {
+  std::atomic<bool> isAbandoned = false;
+  std::exception_ptr causes[2], consequences[2];
+  auto guarded = [&](uint32_t party) {
+    try {
+      Watch watch([&](uint64_t) {
+        if (isAbandoned)
+          throw PeerGone();
+      });
+      play(party);
+    } catch (const RunFailed &) {
+      causes[party] = std::current_exception();
+    } catch (const PeerGone &) {
+      consequences[party] = std::current_exception();
+      isAbandoned = true;
+    } catch (...) {
+      causes[party] = std::current_exception();
+      isAbandoned = true;
+    }
+  };
+  std::thread other(guarded, 0);
+  guarded(1);
+  other.join();
+  for (const std::exception_ptr &error : {causes[1], causes[0], consequences[1], consequences[0]})
+    if (error)
+      std::rethrow_exception(error);
+}
+
+class TwoPartyRehearsal final : public Rehearsal {
+public:
+  explicit TwoPartyRehearsal(std::shared_ptr<const Executable> shared) : executable(std::move(shared)) {
+    requireMemory(2 * executable->protocol.memory(executable->program));
+    auto [first, second] = link::Socket::pair();
+    link::Socket sockets[] = {std::move(first), std::move(second)};
+    playBoth([&](uint32_t party) {
+      // No timeout: a process that is suspended and resumed must not take its own pause for a peer's silence.
+      sessions[party] = std::make_unique<Session>(
+          executable, party, Connection{std::move(sockets[party]), link::Security::none(), link::Side::Listening},
+          Seconds(std::numeric_limits<double>::infinity()));
+    });
+  }
+
+  vm::PortValues run(const vm::PortValues &inputs) override {
+    const vm::Program &program = executable->program;
+    vm::checkInputs(program, vm::everyone, inputs);
+    vm::PortValues outputs[2];
+    playBoth([&](uint32_t party) {
+      outputs[party] = sessions[party]->run(vm::visibleInputs(program, int32_t(party), inputs));
+    });
+    for (size_t port = 0; port < outputs[0].size(); ++port) {
+      if (outputs[0][port] && outputs[1][port] && outputs[0][port] != outputs[1][port])
+        throw Refused("the program is malformed: its parties get different values for one output");
+      if (!outputs[0][port])
+        outputs[0][port] = std::move(outputs[1][port]);
+    }
+    return std::move(outputs[0]);
+  }
+
+  void useThreads(unsigned threads) override {
+    for (const std::unique_ptr<Session> &session : sessions)
+      session->useThreads(std::max(1U, threadsFor(threads) / 2));
+  }
+
+  const Stats &stats() const override { return sessions[1]->stats(); }
+
+private:
+  std::shared_ptr<const Executable> executable;
+  std::unique_ptr<Session> sessions[2];
+};
+
+} // namespace
+
+std::unique_ptr<Rehearsal> InteractiveProtocol::rehearse(std::shared_ptr<const Executable> executable) const {
+  return std::make_unique<TwoPartyRehearsal>(std::move(executable));
+}
+
+} // namespace quatrain

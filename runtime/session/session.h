@@ -1,0 +1,83 @@
+// One role of an interactive protocol on one link: the opening, any number of runs, and the ending.
+#pragma once
+
+#include "runtime/net/link/security.h"
+#include "runtime/session/protocol.h"
+
+namespace quatrain {
+
+/// The peer has another program, the same role, or other public inputs.
+struct Mismatch : Refused {
+  Mismatch(std::string subject, const std::string &message) : Refused(message), subject(std::move(subject)) {}
+
+  /// "program", "role" or "public inputs".
+  std::string subject;
+  /// For another program, how the peer describes it, in printable ASCII.
+  std::string peerBackend, peerVersion, peerInterface;
+  /// The public input ports that differ.
+  std::vector<uint32_t> ports;
+};
+
+/// With a blank for each byte that is not printable ASCII.
+std::string printable(std::string_view bytes);
+
+/// A socket on which nothing has been said yet.
+struct Connection {
+  link::Socket socket;
+  link::Security security;
+  link::Side side;
+  /// On the listening side, the record that `security.peersAt` names.
+  PeerRecord record = {};
+  /// In place of `socket`, if a `Lobby` has done the handshake.
+  std::unique_ptr<link::Stream> secured = {};
+};
+
+/// One thread at a time may use it. Any error but `RunFailed` and a refused input closes the link. A forked child may
+/// only close or destroy it, which leaves the parent's link as it is.
+class Session {
+public:
+  /// Secures the link, compares programs and roles, and sets the protocol up. `timeout` bounds the peer's silence.
+  Session(std::shared_ptr<const Executable> executable, uint32_t party, Connection connection, Seconds timeout);
+  ~Session() { close(); }
+
+  /// Does the next run's offline stage now, unless it is done. The peer joins by `prepare` or by `run`.
+  void prepare();
+  /// Takes the inputs that this party sees, and gives the outputs that it sees.
+  vm::PortValues run(const vm::PortValues &inputs);
+  /// In place of `run`, for a protocol whose role has other work, such as a batch. `work` adds to the stats itself.
+  void conduct(const std::function<void(Role &, Stats &)> &work);
+  /// Waits until the peer starts another run (true) or ends its session (false).
+  bool peerContinues();
+  /// Ends the session, and waits to hear whether the peer ends too (true) or wanted another run (false).
+  bool finish();
+  /// Ends the session without waiting for the peer.
+  void close() noexcept;
+
+  /// As `Role::useThreads`, for the runs from now on.
+  void useThreads(unsigned count) { threads = count; }
+
+  const Stats &stats() const { return measured; }
+  bool isInherited() const { return !maker.isThisOne(); }
+
+  /// The bytes that a session with one run exchanges, apart from its protocol's.
+  static uint64_t overhead(const vm::Program &program);
+
+private:
+  Digest greet();
+  [[noreturn]] void reportOtherProgram();
+  void comparePublicInputs(const vm::PortValues &inputs);
+  template <typename Work> auto onLink(Work work);
+  void drop();
+
+  std::shared_ptr<const Executable> executable;
+  uint32_t party;
+  PeerRecord record;
+  MakingProcess maker;
+  unsigned threads = 0;
+  bool isPrepared = false;
+  Stats measured;
+  std::unique_ptr<link::Link> link;
+  std::unique_ptr<Role> role;
+};
+
+} // namespace quatrain
