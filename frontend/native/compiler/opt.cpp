@@ -1,4 +1,4 @@
-// quatrain-opt: runs any of our passes, or a back end's whole pipeline, on an MLIR file.
+// quatrain-opt: runs any of our passes, MLIR's `--cse` and `--canonicalize`, or a back end's whole pipeline.
 #include "backends/backend.h"
 #include "passes/boolean/passes.h"
 #include "passes/branching/passes.h"
@@ -8,8 +8,11 @@
 
 #include <mlir/Pass/PassRegistry.h>
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
+#include <mlir/Transforms/Passes.h>
 
 int main(int argc, char **argv) {
+  mlir::registerCanonicalizerPass();
+  mlir::registerCSEPass();
   quatrain::registerQuatPasses();
   quatrain::registerBooleanPasses();
   quatrain::registerConstraintPasses();
