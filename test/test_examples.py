@@ -80,6 +80,8 @@ def test_every_code_has_a_page():
 
 def test_the_python_page_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    blocks = re.findall(r"^```python\n(.*?)^```", (ROOT / "docs/reference/python.md").read_text(), re.MULTILINE | re.DOTALL)
+    blocks = re.findall(
+        r"^```python\n(.*?)^```", (ROOT / "docs/reference/python.md").read_text(), re.MULTILINE | re.DOTALL
+    )
     exec("".join(blocks), {})
     assert quatrain.load("richer.qc").backend == "yao"

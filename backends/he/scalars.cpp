@@ -1,5 +1,7 @@
 #include "backends/he/scalars.h"
 
+#include "model/modulus.h"
+
 namespace quatrain::he {
 
 Scalars::Scalars() {

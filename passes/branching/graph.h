@@ -5,7 +5,9 @@
 #include "model/branching/shape.h"
 
 #include <map>
+#include <optional>
 #include <span>
+#include <tuple>
 #include <unordered_map>
 
 namespace quatrain::branching {
