@@ -6,7 +6,7 @@ import random
 import pytest
 import quatrain
 from quatrain.check.ranges.analysis import Effort
-from quatrain.interpret import run_entry
+from quatrain.interpret.runs import run_entry
 
 GRIDS = [[list(cells[:2]), list(cells[2:])] for cells in itertools.product((0, 2), repeat=4)]
 

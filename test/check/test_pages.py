@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 import quatrain
-from quatrain.interpret import run_entry
+from quatrain.interpret.runs import run_entry
 
 PAGES = sorted((Path(quatrain.__file__).parent / "codes").glob("[EW]0[1-7]*.md"))
 

@@ -4,7 +4,7 @@ import difflib
 
 import pytest
 from quatrain.emit import emit
-from quatrain.interpret import run_entry
+from quatrain.interpret.runs import run_entry
 
 
 def doubling(first, line, count):

@@ -9,7 +9,7 @@ import random
 import pytest
 import quatrain
 from gadgets import GADGETS
-from quatrain.interpret import run_entry
+from quatrain.interpret.runs import run_entry
 from quatrain.types import Bool, Field
 from small_systems import compile_small
 

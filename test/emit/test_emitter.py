@@ -5,7 +5,7 @@ import pytest
 import quatrain
 from quatrain.check import check
 from quatrain.emit import emit
-from quatrain.interpret import run_entry
+from quatrain.interpret.runs import run_entry
 from quatrain.syntax.source import Source
 
 

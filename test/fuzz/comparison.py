@@ -11,7 +11,7 @@ from audit import Mismatch, ignore, outputs_of
 from generator import MODULES
 from quatrain.api.proofs.statement import Layout
 from quatrain.check.ranges import solver
-from quatrain.interpret import run_test
+from quatrain.interpret.runs import run_test
 from samples import literal, random_value
 
 # How many sets of inputs a program gets, and how many of them are audited.

@@ -3,7 +3,7 @@ from fractions import Fraction
 import pytest
 from quatrain import RunFailed
 from quatrain.check import check
-from quatrain.interpret import run_entry, run_test
+from quatrain.interpret.runs import run_entry, run_test
 from quatrain.syntax.source import Source
 
 

@@ -111,7 +111,7 @@ class TestRun:
         return self._comparer.stats()
 
     def _failure_of(self, test: Test) -> Diagnostic | None:
-        from quatrain.interpret import run_test
+        from quatrain.interpret.runs import run_test
 
         try:
             run_test(self._program, test, self._comparer.compare)

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from quatrain import types
-from quatrain.check import declared, expressions
-from quatrain.check.coercion import coerce, meet, require, unify, valid
+from quatrain.check import declared
+from quatrain.check.coercion import array_shape, coerce, meet, require, unify, valid
 from quatrain.check.operators import apply
 from quatrain.check.reporting import Refused, counted, refusal
 from quatrain.check.scope import Declared, Scope
@@ -29,7 +29,7 @@ class _Call:
         return self.node.callee.name
 
     def values(self, first: int = 0) -> list[tree.Expression]:
-        return [expressions.expression(self.scope, argument) for argument in self.node.arguments[first:]]
+        return [self.scope.expression(argument) for argument in self.node.arguments[first:]]
 
     def apply(self, shape: types.Type, *operands: tree.Expression, type_: types.Type | None = None) -> tree.Expression:
         if type_ is not None and not isinstance(type_, types.Number):
@@ -38,7 +38,7 @@ class _Call:
         return apply(self.scope, self.node.span, shape, self.name, *operands, type_=type_)
 
     def array_of(self, element: types.Type, value: tree.Expression) -> tree.Expression:
-        return coerce(self.scope, value, types.Array(element, expressions.array_shape(value).length))
+        return coerce(self.scope, value, types.Array(element, array_shape(value).length))
 
     def number_type(self, wanted: str, accepts: Callable[[types.Number], bool]) -> types.Type:
         argument = self.node.arguments[0]
@@ -102,7 +102,7 @@ def _decimal_literal(node: syntax.Expression) -> Fraction | None:
 def _rounding(call: _Call) -> tree.Expression:
     *written, last = call.node.arguments
     literal = _decimal_literal(written[0]) if call.name != "div" else None
-    operands = [] if literal else [expressions.expression(call.scope, each) for each in written]
+    operands = [] if literal else [call.scope.expression(each) for each in written]
     operands = [require(operand, NUMBER) for operand in operands]
     bits = declared.fraction_bits(call.scope, last)
     if bits is None:
@@ -135,7 +135,7 @@ def _of_number(call: _Call) -> tree.Expression:
 
 def _sum(call: _Call) -> tree.Expression:
     (array,) = call.values()
-    element = expressions.array_shape(array).element
+    element = array_shape(array).element
     if isinstance(element, types.Field):
         return tree.Apply(call.node.span, element, "field_sum", (array,))
     return call.apply(NUMBER, call.array_of(NUMBER, array))
@@ -147,7 +147,7 @@ def _quantifier(call: _Call) -> tree.Expression:
 
 def _length(call: _Call) -> tree.Expression:
     (array,) = call.values()
-    span, length = call.node.span, expressions.array_shape(array).length
+    span, length = call.node.span, array_shape(array).length
     if length == shapes.UNKNOWN_LENGTH:
         return tree.Invalid(span, NUMBER)
     constant = tree.Constant(span, NUMBER, length)
@@ -158,12 +158,12 @@ def _length(call: _Call) -> tree.Expression:
 
 def _reverse(call: _Call) -> tree.Expression:
     (array,) = call.values()
-    return call.apply(expressions.array_shape(array), array)
+    return call.apply(array_shape(array), array)
 
 
 def _concat(call: _Call) -> tree.Expression:
     arrays = call.values()
-    found = [expressions.array_shape(array) for array in arrays]
+    found = [array_shape(array) for array in arrays]
     _, element = unify(
         call.scope,
         [tree.Invalid(array.span, shape.element) for array, shape in zip(arrays, found, strict=True)],

@@ -200,3 +200,15 @@ def promise(node: tree.Expression, declared: Declared) -> tree.Expression:
         return node
     inner = _inward(node, declared.type, lambda part, type_: promise(part, replace(declared, type=type_)))
     return inner or tree.Promise(node.span, node.shape, node, declared.type, declared.subject, declared.span)
+
+
+def array_shape(node: tree.Expression) -> Array:
+    valid(node)
+    if not isinstance(node.shape, Array):
+        fix = (
+            "a tuple's parts are `.0`, `.1` and so on"
+            if shapes.parts_of(node.shape) and isinstance(node.shape, Tuple)
+            else None
+        )
+        raise refusal("E0201", f"expected an array, found {shapes.describe(node.shape)}", node.span, "", fix)
+    return node.shape

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from quatrain import types
-from quatrain.check import expressions
 from quatrain.check.coercion import require
 from quatrain.check.reporting import Refused, refusal
-from quatrain.check.scope import Global, Scope, Shape
+from quatrain.check.scope import Global, Scope, TypeParameter
 from quatrain.diagnostics import Label
-from quatrain.limits import Limits
 from quatrain.syntax import tree as syntax
-from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree, walk
 from quatrain.typed.exact import Fixed
 
@@ -57,7 +54,7 @@ def named(scope: Scope, node: syntax.NamedType | syntax.Name) -> types.Type:
     if isinstance(found, tree.Variable):
         found = scope.find_item(node.name) or found
     match found:
-        case Shape(shape):
+        case TypeParameter(shape):
             return shape
         case Global(module, syntax.Alias() | syntax.Struct() as item):
             return scope.checker.named_type(module, item, node.span)
@@ -104,7 +101,7 @@ def natural(scope: Scope, node: syntax.Expression, role: str) -> int | None:
 
 def integer(scope: Scope, node: syntax.Expression, role: str) -> int | None:
     """A constant integer, or None if it depends on a generic parameter that has no value yet."""
-    return integer_of(scope, expressions.expression(scope, node), role)
+    return integer_of(scope, scope.expression(node), role)
 
 
 def integer_of(scope: Scope, node: tree.Expression, role: str) -> int | None:
@@ -139,33 +136,3 @@ def require_constant(node: tree.Expression, role: str) -> None:
 
 def _this_is(value: int) -> str:
     return f"this is {value}" if value.bit_length() <= 128 else ""
-
-
-class Sizes:
-    """Holds types to the limits on scalars and nesting, in time that follows their text and not their expansion."""
-
-    def __init__(self, limits: Limits) -> None:
-        self._limits = limits
-        self._known: dict[int, tuple[int, int, types.Type]] = {}
-
-    def within_limits(self, type_: types.Type, span: Span) -> types.Type:
-        scalars, depth = self._measure(type_)
-        if scalars > self._limits.scalars:
-            raise Refused(self._limits.exceeded("scalars", "this value has too many scalars", span))
-        if depth > self._limits.nesting:
-            raise Refused(self._limits.exceeded("nesting", "this type is nested too deeply", span))
-        return type_
-
-    def _measure(self, type_: types.Type) -> tuple[int, int]:
-        if shapes.is_scalar(type_):
-            return 1, 0
-        if id(type_) not in self._known:
-            if isinstance(type_, types.Array):
-                scalars, depth = self._measure(type_.element)
-                scalars = max(scalars, 1) * max(type_.length, 0)
-            else:
-                parts = [self._measure(part) for part in shapes.parts_of(type_)]
-                scalars, depth = sum(max(count, 1) for count, _ in parts), max((deep for _, deep in parts), default=0)
-            # Holding the type keeps its `id` from being used again.
-            self._known[id(type_)] = scalars, depth + 1, type_
-        return self._known[id(type_)][:2]

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 from quatrain import types
 from quatrain.check import builtins, declared, functions, operators, statements
-from quatrain.check.coercion import coerce, meet, require, unify, unit, valid
+from quatrain.check.coercion import array_shape, coerce, meet, require, unify, unit, valid
 from quatrain.check.like_terms import difference
 from quatrain.check.modules import declared_twice
 from quatrain.check.reporting import Refused, excerpt, refusal
@@ -21,7 +21,6 @@ _LONGEST_LISTED = 16
 
 
 def expression(scope: Scope, node: syntax.Expression) -> tree.Expression:
-    """Reports errors, and gives `Invalid` in place of what has one."""
     first_mention = len(scope.mentions)
     try:
         result = _expression(scope, node)
@@ -180,18 +179,6 @@ def _field_position(scope: Scope, struct: types.Struct, name: syntax.Identifier)
         fix = scope.checker.speller.did_you_mean(name.text, names, name.span) or listed
         raise refusal("E0204", f"{shapes.describe(struct)} has no field `{name.text}`", name.span, "", fix)
     return names.index(name.text)
-
-
-def array_shape(node: tree.Expression) -> types.Array:
-    valid(node)
-    if not isinstance(node.shape, types.Array):
-        fix = (
-            "a tuple's parts are `.0`, `.1` and so on"
-            if shapes.parts_of(node.shape) and isinstance(node.shape, types.Tuple)
-            else None
-        )
-        raise refusal("E0201", f"expected an array, found {shapes.describe(node.shape)}", node.span, "", fix)
-    return node.shape
 
 
 def _slice(scope: Scope, node: syntax.Slice) -> tree.Expression:

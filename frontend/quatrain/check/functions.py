@@ -4,22 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeAlias
 
 from quatrain import types
-from quatrain.check import declared, expressions, statements
+from quatrain.check import declared, statements
 from quatrain.check.coercion import meet, valid
 from quatrain.check.modules import Module, declared_twice
 from quatrain.check.program import Entry
 from quatrain.check.reporting import Refused, counted, refusal
-from quatrain.check.scope import Declared, Scope, Shape, Size
+from quatrain.check.scope import Bindings, Declared, Scope, Size, TypeParameter
 from quatrain.diagnostics import CallSite, Diagnostic, Edit, Fix, Label
 from quatrain.syntax import tree as syntax
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree
-
-Bindings: TypeAlias = tuple[tuple[str, Size | Shape], ...]
-"""The generic and `const` parameters of one instance."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +26,7 @@ class _Header:
 
 def _header(scope: Scope, item: syntax.Function) -> _Header:
     parameters = []
-    with scope.block():
+    with scope.locals.block():
         for each in item.parameters:
             if each.type:
                 name, type_ = each.name.text, declared.resolve(scope, each.type)
@@ -71,7 +67,7 @@ def _with_body(
     scope: Scope, name: str, span: Span, parameters: tuple[tree.Variable, ...], block: syntax.Block
 ) -> tree.Function:
     assert scope.result
-    body = meet(scope, expressions.expression(scope, block), scope.result)
+    body = meet(scope, scope.expression(block), scope.result)
     if not scope.module.standard:
         statements.warn_of_unused(scope)
     result = shapes.shape_of(scope.result.type)
@@ -86,11 +82,11 @@ def _require_distinct(scope: Scope, names: list[syntax.Identifier], kind: str) -
         seen[name.text] = name.span
 
 
-def _occurrences(written: syntax.Type, shape: types.Type | None) -> Iterator[tuple[str, Size | Shape]]:
+def _occurrences(written: syntax.Type, shape: types.Type | None) -> Iterator[tuple[str, Size | TypeParameter]]:
     """The names that stand alone as a length or a type, with what an argument of this shape makes them."""
     match written:
         case syntax.NamedType(module=None):
-            yield written.name, Shape(shape or shapes.opaque(written.name))
+            yield written.name, TypeParameter(shape or shapes.opaque(written.name))
         case syntax.ArrayType() if shape is None or isinstance(shape, types.Array):
             if isinstance(written.length, syntax.Name) and not written.length.module:
                 known = shape and shape.length != shapes.UNKNOWN_LENGTH
@@ -103,7 +99,7 @@ def _occurrences(written: syntax.Type, shape: types.Type | None) -> Iterator[tup
 
 
 def _placeholders(scope: Scope, item: syntax.Function) -> Bindings:
-    found: dict[str, Size | Shape] = {}
+    found: dict[str, Size | TypeParameter] = {}
     for parameter in item.parameters:
         for name, local in _occurrences(parameter.type, None) if parameter.type else ():
             found.setdefault(name, local)
@@ -116,15 +112,15 @@ def _placeholders(scope: Scope, item: syntax.Function) -> Bindings:
     return (*generics, *((each.name.text, Size(None)) for each in item.parameters if not each.type))
 
 
-def _infer(item: syntax.Function, arguments: list[tree.Expression]) -> dict[str, Size | Shape]:
+def _infer(item: syntax.Function, arguments: list[tree.Expression]) -> dict[str, Size | TypeParameter]:
     """Where two arguments disagree the first wins, and the other is refused when it meets its type."""
-    found: dict[str, Size | Shape] = {}
+    found: dict[str, Size | TypeParameter] = {}
     generics = [each.text for each in item.generics]
     for parameter, argument in zip(item.parameters, arguments, strict=True):
         for name, local in _occurrences(parameter.type, argument.shape) if parameter.type else ():
             earlier = found.setdefault(name, local)
-            if isinstance(earlier, Shape) and isinstance(local, Shape):
-                found[name] = Shape(shapes.common(earlier.shape, local.shape, to_field=True) or earlier.shape)
+            if isinstance(earlier, TypeParameter) and isinstance(local, TypeParameter):
+                found[name] = TypeParameter(shapes.common(earlier.shape, local.shape, to_field=True) or earlier.shape)
     for parameter, argument in zip(item.parameters, arguments, strict=True):
         wanted = [name for name, _ in _occurrences(parameter.type, None)] if parameter.type else []
         if parameter.type and any(name in generics and name not in found for name in wanted):
@@ -137,7 +133,7 @@ def _infer(item: syntax.Function, arguments: list[tree.Expression]) -> dict[str,
 
 def call(scope: Scope, node: syntax.Call, module: Module, item: syntax.Function) -> tree.Expression:
     checker, name = scope.checker, item.name.text
-    arguments = [expressions.expression(scope, argument) for argument in node.arguments]
+    arguments = [scope.expression(argument) for argument in node.arguments]
     is_generic = bool(item.generics) or any(each.type is None for each in item.parameters)
     if not (is_generic and module.standard):
         function = checker.function(module, item, None, node.span)
@@ -145,7 +141,7 @@ def call(scope: Scope, node: syntax.Call, module: Module, item: syntax.Function)
         message = f"`{name}` takes {counted(len(item.parameters), 'argument')}, but is given {len(arguments)}"
         raise refusal("E0202", message, node.span, "", None, Label(item.name.span, "declared here"))
 
-    callee = Scope(checker, module)
+    callee = type(scope)(checker, module)
     if is_generic:
         valid(*arguments)
         checker.note_generic_call(item, node.span)

@@ -11,18 +11,24 @@ from quatrain import types
 from quatrain.check import declared, expressions, functions
 from quatrain.check.coercion import meet, valid
 from quatrain.check.fan_out import FanOut
-from quatrain.check.modules import Item, Module, declared_twice
+from quatrain.check.modules import Module, declared_twice
 from quatrain.check.program import Program, Test
 from quatrain.check.ranges.endless import outlasts
 from quatrain.check.reporting import Refused, refusal
-from quatrain.check.scope import Declared, Scope
+from quatrain.check.scope import Bindings, Declared, Scope
+from quatrain.check.sizes import Sizes
 from quatrain.diagnostics import CallSite, Diagnostic
 from quatrain.errors import InputError
 from quatrain.interpret.constants import ConstantMachine
 from quatrain.syntax import tree as syntax
+from quatrain.syntax.names import Item
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree
 from quatrain.typed.exact import from_value
+
+
+class _Scope(Scope):
+    expression = expressions.expression
 
 
 class Checker:
@@ -31,14 +37,14 @@ class Checker:
         self.limits = program.limits
         self.field = types.Field(program.prime)
         self.machine = ConstantMachine(program.limits, program.prime, partial(outlasts, program.limits, program.prime))
-        self.sizes = declared.Sizes(program.limits)
+        self.sizes = Sizes(program.limits)
         self.speller = program.speller
         self.main = main
         self._defines = defines
         self._reported: set[tuple[Span, str]] = set()
         self._types: dict[Item, types.Type] = {}
         self._constants: dict[Item, tree.Constant | None] = {}
-        self._functions: dict[tuple[Item, functions.Bindings | None], tree.Function] = {}
+        self._functions: dict[tuple[Item, Bindings | None], tree.Function] = {}
         self._in_progress: dict[Item, CallSite | None] = {}
         """With the call that gave a generic function its arguments."""
         self._call_depth = 0
@@ -76,10 +82,10 @@ class Checker:
                 try:
                     self._check_item(module, item)
                 except Refused as refused:
-                    Scope(self, module).report(refused)
+                    _Scope(self, module).report(refused)
             for test in () if module.standard else module.tree.items:
                 if isinstance(test, syntax.Test):
-                    function = functions.test(Scope(self, module), test)
+                    function = functions.test(_Scope(self, module), test)
                     if module is self.main:
                         self.program.tests.append(Test(test.name, test.fails, test.span, function))
 
@@ -96,7 +102,7 @@ class Checker:
             self.constant(module, item, item.name.span)
         elif isinstance(item, syntax.Function):
             function = self.function(module, item, None, item.name.span)
-            entry = functions.entry(Scope(self, module), item, function)
+            entry = functions.entry(_Scope(self, module), item, function)
             if module is self.main:
                 self.program.functions[item.name.text] = item.name.span
                 if entry:
@@ -122,7 +128,7 @@ class Checker:
     def named_type(self, module: Module, item: syntax.Alias | syntax.Struct, use: Span) -> types.Type:
         if item not in self._types:
             with self._working_on(item, use):
-                scope = Scope(self, module)
+                scope = _Scope(self, module)
                 if isinstance(item, syntax.Alias):
                     self._types[item] = declared.resolve(scope, item.type)
                 else:
@@ -150,7 +156,7 @@ class Checker:
     def constant(self, module: Module, item: syntax.Const, use: Span) -> tree.Constant:
         if item not in self._constants:
             with self._working_on(item, use):
-                scope = Scope(self, module)
+                scope = _Scope(self, module)
                 scope.is_constant = True
                 try:
                     self._constants[item] = self._compute(scope, item)
@@ -219,9 +225,7 @@ class Checker:
     def _warner(self, item: syntax.Const) -> Callable[[str], None]:
         return lambda message: self.report(Diagnostic("W0301", message, item.name.span))
 
-    def function(
-        self, module: Module, item: syntax.Function, bindings: functions.Bindings | None, use: Span
-    ) -> tree.Function:
+    def function(self, module: Module, item: syntax.Function, bindings: Bindings | None, use: Span) -> tree.Function:
         """The function with these generic arguments. With None, a generic one is checked apart from any call."""
         key = item, bindings or None
         if key not in self._functions or item in self._in_progress:
@@ -236,7 +240,7 @@ class Checker:
             with self._working_on(item, use, call):
                 self._call_depth += 1
                 try:
-                    self._functions[key] = functions.define(Scope(self, module), item, bindings)
+                    self._functions[key] = functions.define(_Scope(self, module), item, bindings)
                 finally:
                     self._call_depth -= 1
             if bindings and not self._is_doomed:

@@ -1,35 +1,26 @@
-"""Loads the main file and every module that it uses, and lists the items of each."""
+"""Loads the main file and every module that it uses."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-from typing import TypeAlias
 
 from quatrain.check.program import Program
 from quatrain.check.reporting import Refused, refusal
 from quatrain.diagnostics import Diagnostic, Label
 from quatrain.errors import CompileError
 from quatrain.syntax import tree as syntax
+from quatrain.syntax.names import Namespace, file_of, is_standard
 from quatrain.syntax.parser import parse, read_source
 from quatrain.syntax.source import Source, Span
 from quatrain.syntax.standard import STANDARD_FOLDER, standard_module, standard_names
 
-Item: TypeAlias = syntax.Const | syntax.Alias | syntax.Struct | syntax.Function
 
-
-@dataclass(slots=True, eq=False)
-class Module:
-    path: PurePosixPath
-    """From the main file's folder."""
-    folder: Path | None
-    tree: syntax.Module
-    standard: bool
-    items: dict[str, Item] = field(default_factory=dict)
-    uses: dict[str, Module | None] = field(default_factory=dict)
-    """None for one that could not be loaded."""
-    parties: dict[str, Span] = field(default_factory=dict)
+class Module(Namespace):
+    def __init__(self, path: PurePosixPath, folder: Path | None, tree: syntax.Module, standard: bool) -> None:
+        """`path` is from the main file's folder."""
+        super().__init__(tree)
+        self.path, self.folder, self.standard = path, folder, standard
 
 
 class Loader:
@@ -47,53 +38,34 @@ class Loader:
         except CompileError as error:
             self._program.diagnostics += error.diagnostics
             return None
-        return self._list_items(Module(path, folder, tree, standard=False), ((folder or Path()) / path).resolve())
+        return self._load_imports(Module(path, folder, tree, standard=False), ((folder or Path()) / path).resolve())
 
-    def _list_items(self, module: Module, file: Path) -> Module:
+    def _load_imports(self, module: Module, file: Path) -> Module:
         self._loading[file] = str(module.path)
-        declared: dict[str, Span] = {}
-        used: dict[str, Span] = {}
-        for item in module.tree.items:
-            match item:
-                case syntax.Parties():
-                    for name in item.names:
-                        self._declare_party(module, name)
-                case syntax.Use():
-                    name = item.alias or item.path[-1]
-                    if self._declare(used, name, "module"):
-                        module.uses[name.text] = self._use(module, item)
-                case syntax.Const() | syntax.Alias() | syntax.Struct() | syntax.Function():
-                    if self._declare(declared, item.name, "name"):
-                        module.items[item.name.text] = item
+        misnamed = [module.parties.pop("all")] if "all" in module.parties else []
+        for kind, name, first in module.repeats:
+            if (kind, name.text) == ("party", "all"):
+                misnamed.append(name)
+            else:
+                self._program.diagnostics.append(declared_twice(name, first.span, kind))
+        for name in misnamed:
+            message = "no party can be named `all`"
+            self._program.diagnostics.append(Diagnostic("E0601", message, name.span, "this stands for every party"))
+        module.uses = {name: self._use(module, use) for name, use in module.imports.items()}
         del self._loading[file]
         return module
 
-    def _declare_party(self, module: Module, name: syntax.Identifier) -> None:
-        if name.text == "all":
-            message = "no party can be named `all`"
-            self._program.diagnostics.append(Diagnostic("E0601", message, name.span, "this stands for every party"))
-        else:
-            self._declare(module.parties, name, "party")
-
-    def _declare(self, declared: dict[str, Span], name: syntax.Identifier, kind: str) -> bool:
-        if name.text in declared:
-            self._program.diagnostics.append(declared_twice(name, declared[name.text], kind))
-            return False
-        declared[name.text] = name.span
-        return True
-
     def _use(self, user: Module, use: syntax.Use) -> Module | None:
         try:
-            return self._load(user, [name.text for name in use.path], use.path[0].span.through(use.path[-1].span))
+            return self._load(user, use)
         except Refused as refused:
             self._program.diagnostics += filter(None, [refused.diagnostic])
         except CompileError as error:
             self._program.diagnostics += error.diagnostics
         return None
 
-    def _load(self, user: Module, names: list[str], span: Span) -> Module | None:
-        standard = names[0] == "std" and len(names) > 1
-        relative = PurePosixPath(*names).with_suffix(".quat")
+    def _load(self, user: Module, use: syntax.Use) -> Module | None:
+        standard, relative, span = is_standard(use), file_of(use), use.path[0].span.through(use.path[-1].span)
         folder = STANDARD_FOLDER.parent if standard else user.folder
         if folder is None:
             raise refusal("E0103", f"cannot read `{relative}`: this source has no folder", span)
@@ -108,12 +80,12 @@ class Loader:
         self._modules[file] = None
         path = relative if standard else user.path.parent / relative
         if standard:
-            tree = self._standard(names, span)
+            tree = self._standard([name.text for name in use.path], span)
         else:
             tree = self._read(folder / relative, str(Path(user.tree.source.name).parent / relative), span)
         self._program.sources[str(path)] = tree.source
         module = Module(path, (folder / relative).parent, tree, standard or user.standard)
-        self._modules[file] = self._list_items(module, file)
+        self._modules[file] = self._load_imports(module, file)
         return module
 
     def _standard(self, names: list[str], span: Span) -> syntax.Module:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from quatrain import types
-from quatrain.check import declared, expressions
+from quatrain.check import declared
 from quatrain.check.coercion import coerce, require, unify, valid
 from quatrain.check.reporting import Refused, refusal
 from quatrain.check.scope import Scope
@@ -43,7 +43,7 @@ def unary(scope: Scope, node: syntax.Unary, operand: tree.Expression) -> tree.Ex
 
 
 def link(scope: Scope, left: tree.Expression, node: syntax.Link) -> tree.Expression:
-    right = expressions.expression(scope, node.operand)
+    right = scope.expression(node.operand)
     try:
         return binary(scope, node.span, node.operator, left, right)
     except Refused as refused:

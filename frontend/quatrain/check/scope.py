@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import TYPE_CHECKING, TypeAlias
+from typing import Protocol, TypeAlias
 
-from quatrain.check.modules import Item, Module
-from quatrain.check.reporting import Refused, refusal
+from quatrain.check.modules import Module
+from quatrain.check.reporting import Refused, Speller, refusal
+from quatrain.check.sizes import Sizes
 from quatrain.diagnostics import CallSite, Diagnostic, Edit, Fix, Label
+from quatrain.interpret.constants import ConstantMachine
 from quatrain.interpret.operations import Fault, OverLimit
+from quatrain.limits import Limits
 from quatrain.syntax import tree as syntax
+from quatrain.syntax.names import Item, Locals
 from quatrain.syntax.source import Span
 from quatrain.typed import tree, walk
 from quatrain.typed.exact import Exact
-from quatrain.types import Type
-
-if TYPE_CHECKING:
-    from quatrain.check.items import Checker
+from quatrain.types import Field, Type
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +30,13 @@ class Size:
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
-    """A type parameter."""
-
+class TypeParameter:
     shape: Type
 
 
-Local: TypeAlias = tree.Variable | Size | Shape
+Local: TypeAlias = tree.Variable | Size | TypeParameter
+Bindings: TypeAlias = tuple[tuple[str, Size | TypeParameter], ...]
+"""The generic and `const` parameters of one instance."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,13 +57,32 @@ class Declared:
 _ERRORS_OF_VALUES = ("E0302", "E0303", "E0401", "E0403", "E0404", "E0405", "E0406")
 
 
-class Scope:
+class Items(Protocol):
+    """What a scope needs of the whole program. An item is checked when it is first asked for."""
+
+    field: Field
+    limits: Limits
+    machine: ConstantMachine
+    sizes: Sizes
+    speller: Speller
+
+    def constant(self, module: Module, item: syntax.Const, use: Span) -> tree.Constant: ...
+    def named_type(self, module: Module, item: syntax.Alias | syntax.Struct, use: Span) -> Type: ...
+    def function(
+        self, module: Module, item: syntax.Function, bindings: Bindings | None, use: Span
+    ) -> tree.Function: ...
+    def generic_calls(self) -> tuple[CallSite, ...]: ...
+    def note_generic_call(self, callee: syntax.Function, site: Span) -> None: ...
+    def report(self, diagnostic: Diagnostic) -> None: ...
+
+
+class Scope(ABC):
     """One function, test or item being checked."""
 
-    def __init__(self, checker: Checker, module: Module) -> None:
+    def __init__(self, checker: Items, module: Module) -> None:
         self.checker = checker
         self.module = module
-        self.locals: dict[str, Local] = {}
+        self.locals: Locals[Local] = Locals()
         self.result: Declared | None = None
         """None outside a function or test."""
         self.in_loop = False
@@ -81,7 +100,10 @@ class Scope:
         """The latest of each name, whether or not its block has ended."""
         self.named_by_let: list[tree.Variable] = []
         self.mentions: list[tree.Variable] = []
-        self._shadowed: list[tuple[str, Local | None]] = []
+
+    @abstractmethod
+    def expression(self, node: syntax.Expression) -> tree.Expression:
+        """Reports errors, and gives `Invalid` in place of what has one."""
 
     def report(self, problem: Refused | Diagnostic) -> None:
         diagnostic = problem.diagnostic if isinstance(problem, Refused) else problem
@@ -110,49 +132,37 @@ class Scope:
             raise Refused(replace(failure, code=code, message=f"in a constant: {failure.message}")) from None
 
     def declare(self, variable: tree.Variable) -> None:
-        self._shadowed.append((variable.name, self.locals.get(variable.name)))
-        self.locals[variable.name] = variable
+        self.locals.declare(variable.name, variable)
         self.declared[variable.name] = variable
-
-    @contextmanager
-    def block(self) -> Iterator[None]:
-        """Ends the variables declared inside."""
-        height = len(self._shadowed)
-        try:
-            yield
-        finally:
-            while len(self._shadowed) > height:
-                name, outer = self._shadowed.pop()
-                if outer is None:
-                    del self.locals[name]
-                else:
-                    self.locals[name] = outer
 
     def find(self, name: syntax.Name | syntax.NamedType) -> Local | Global | None:
         """Raises `Refused` for a qualified name that is missing or private."""
-        if name.module is None:
-            return self.locals.get(name.name) or self.find_item(name.name)
-        qualifier = name.module.text
-        if qualifier not in self.module.uses:
-            fix = self.checker.speller.did_you_mean(qualifier, self.module.uses, name.module.span)
-            advice = f"name it first, as in `use std::{qualifier};` or `use {qualifier};`"
-            raise refusal("E0101", f"no module `{qualifier}` is used here", name.module.span, "", fix or advice)
-        module = self.module.uses[qualifier]
+        if local := self.locals.find(name):
+            return local
+        found = self.module.find(name)
+        if name.module and not (found and found[1].public):
+            raise self._unreachable(name, name.module)
+        return Global(*found) if found else None
+
+    def _unreachable(self, name: syntax.Name | syntax.NamedType, qualifier: syntax.Identifier) -> Refused:
+        alias, speller = qualifier.text, self.checker.speller
+        if alias not in self.module.uses:
+            fix = speller.did_you_mean(alias, self.module.uses, qualifier.span)
+            advice = f"name it first, as in `use std::{alias};` or `use {alias};`"
+            return refusal("E0101", f"no module `{alias}` is used here", qualifier.span, "", fix or advice)
+        module = self.module.uses[alias]
         if module is None:
-            raise Refused
+            return Refused()
         item = module.items.get(name.name)
         if item is None:
-            public = (each for each, item in module.items.items() if item.public)
-            message = f"the module `{qualifier}` has no `{name.name}`"
-            raise refusal(
-                "E0101", message, name.span, "", self.checker.speller.did_you_mean(name.name, public, name.span)
+            fix = speller.did_you_mean(
+                name.name, (each for each, item in module.items.items() if item.public), name.span
             )
-        if not item.public:
-            start = Span(item.span.source, item.span.start, item.span.start)
-            fix = None if module.standard else Fix("declare it `pub`", (Edit(start, "pub "),))
-            message = f"`{name.name}` is private to the module `{qualifier}`"
-            raise refusal("E0105", message, name.span, "", fix, Label(item.name.span, "declared here"))
-        return Global(module, item)
+            return refusal("E0101", f"the module `{alias}` has no `{name.name}`", name.span, "", fix)
+        start = Span(item.span.source, item.span.start, item.span.start)
+        fix = None if module.standard else Fix("declare it `pub`", (Edit(start, "pub "),))
+        message = f"`{name.name}` is private to the module `{alias}`"
+        return refusal("E0105", message, name.span, "", fix, Label(item.name.span, "declared here"))
 
     def find_item(self, name: str) -> Global | None:
         item = self.module.items.get(name)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from dataclasses import replace
 
 from quatrain import types
-from quatrain.check import declared, expressions, operators
-from quatrain.check.coercion import coerce, dropped_bool, meet, unit, valid
+from quatrain.check import declared, operators
+from quatrain.check.coercion import array_shape, coerce, dropped_bool, meet, unit, valid
 from quatrain.check.like_terms import difference, evident_difference
 from quatrain.check.modules import declared_twice
 from quatrain.check.reporting import Refused, counted, excerpt, refusal
@@ -18,9 +18,9 @@ from quatrain.typed import shapes, tree, walk
 
 
 def block(scope: Scope, node: syntax.Block) -> tree.Expression:
-    with scope.block():
+    with scope.locals.block():
         done = [_checked_statement(scope, each) for each in node.statements]
-        value = expressions.expression(scope, node.value) if node.value else unit(node.span)
+        value = scope.expression(node.value) if node.value else unit(node.span)
     if any(_exits(each) for each in done):
         shape = shapes.NEVER if value.shape in (shapes.UNIT, shapes.INVALID) else value.shape
         return tree.Block(node.span, shape, (*done, value), tree.Record(node.span, shapes.NEVER, (), ()))
@@ -51,14 +51,14 @@ def _statement(scope: Scope, node: syntax.Statement) -> tree.Expression:
             return _dropped(scope, node.expression)
         case syntax.For():
             over, element = _over(scope, node.over)
-            with scope.block():
+            with scope.locals.block():
                 pattern = _pattern(scope, node.pattern, element, {})
                 return tree.For(node.span, shapes.UNIT, pattern, over, _loop_body(scope, node.body), collects=False)
         case syntax.While():
             in_loop, scope.in_loop = scope.in_loop, False
-            condition = coerce(scope, expressions.expression(scope, node.condition), shapes.BOOL)
+            condition = coerce(scope, scope.expression(node.condition), shapes.BOOL)
             scope.in_loop = in_loop
-            limit = coerce(scope, expressions.expression(scope, node.limit), shapes.NUMBER)
+            limit = coerce(scope, scope.expression(node.limit), shapes.NUMBER)
             return tree.While(node.span, shapes.UNIT, condition, limit, _loop_body(scope, node.body))
         case syntax.Break() | syntax.Continue():
             if not scope.in_loop:
@@ -69,16 +69,16 @@ def _statement(scope: Scope, node: syntax.Statement) -> tree.Expression:
         case syntax.Return():
             if not scope.result:
                 raise refusal("E0109", "`return` stands outside a function", node.span)
-            value = expressions.expression(scope, node.value) if node.value else unit(node.span)
+            value = scope.expression(node.value) if node.value else unit(node.span)
             return tree.Exit(node.span, shapes.NEVER, "return", meet(scope, value, scope.result))
         case syntax.Assert():
-            condition = coerce(scope, expressions.expression(scope, node.condition), shapes.BOOL)
+            condition = coerce(scope, scope.expression(node.condition), shapes.BOOL)
             return tree.Assert(node.span, shapes.UNIT, condition, node.message)
 
 
 def _dropped(scope: Scope, node: syntax.Expression) -> tree.Expression:
     """An expression whose value nothing uses."""
-    value = expressions.expression(scope, node)
+    value = scope.expression(node)
     if shapes.is_of_bools(value.shape):
         last = value
         while isinstance(last, tree.Block):
@@ -88,7 +88,7 @@ def _dropped(scope: Scope, node: syntax.Expression) -> tree.Expression:
 
 
 def _let(scope: Scope, node: syntax.Let) -> tree.Expression:
-    value = expressions.expression(scope, node.value)
+    value = scope.expression(node.value)
     type_ = value.shape
     if node.type:
         type_ = declared.resolve(scope, node.type)
@@ -150,16 +150,14 @@ def _loop_body(scope: Scope, node: syntax.Block) -> tree.Expression:
 def _over(scope: Scope, node: syntax.Range | syntax.Expression) -> tuple[tree.Counting | tree.Expression, types.Type]:
     """What a loop runs over, and the shape of each item."""
     if isinstance(node, syntax.Range):
-        start, end = [
-            coerce(scope, expressions.expression(scope, each), shapes.NUMBER) for each in (node.start, node.end)
-        ]
+        start, end = [coerce(scope, scope.expression(each), shapes.NUMBER) for each in (node.start, node.end)]
         count = evident_difference(start, end)
         return tree.Counting(
             start, end, node.inclusive, None if count is None else max(0, count + node.inclusive)
         ), shapes.NUMBER
-    array = expressions.expression(scope, node)
+    array = scope.expression(node)
     try:
-        return array, expressions.array_shape(array).element
+        return array, array_shape(array).element
     except Refused as refused:
         scope.report(refused)
         return tree.Invalid(array.span, shapes.INVALID, walk.mentioned(array)), shapes.INVALID
@@ -167,21 +165,21 @@ def _over(scope: Scope, node: syntax.Range | syntax.Expression) -> tuple[tree.Co
 
 def comprehension(scope: Scope, node: syntax.Comprehension) -> tree.Expression:
     over, item = _over(scope, node.over)
-    with scope.block():
+    with scope.locals.block():
         pattern = _pattern(scope, node.pattern, item, {})
-        element = expressions.expression(scope, node.element)
+        element = scope.expression(node.element)
     if isinstance(over, tree.Counting):
         assert isinstance(node.over, syntax.Range)
         count = difference(scope, over.start, over.end, node.over, "comprehension")
         length = over.count = shapes.UNKNOWN_LENGTH if count is None else max(0, count)
     else:
-        length = expressions.array_shape(over).length
+        length = array_shape(over).length
     valid(element)
     return tree.For(node.span, types.Array(element.shape, length), pattern, over, element, collects=True)
 
 
 def _assign(scope: Scope, node: syntax.Assign) -> tree.Expression:
-    value = expressions.expression(scope, node.value)
+    value = scope.expression(node.value)
     targets = _targets(scope, node.target)
     if node.operator and isinstance(targets, tree.Expression):
         return _update(scope, node, node.operator, targets, value)
@@ -229,7 +227,7 @@ def _targets(scope: Scope, node: syntax.Expression) -> tree.Targets:
         return tuple([_targets(scope, part) for part in node.parts])
     if isinstance(node, syntax.Name) and node.name == "_":
         return None
-    place = expressions.expression(scope, node)
+    place = scope.expression(node)
     valid(place)
     variable = walk.root(place)
     if variable is None:

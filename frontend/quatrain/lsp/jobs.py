@@ -63,7 +63,7 @@ class Snapshot:
 
     def check(self, on_early_errors: Callable[[list[Diagnostic]], None] = lambda _: None) -> Checked:
         settings = self.settings
-        constants = {each.name for each in self.module.symbols if each.kind == "constant"}
+        constants = {each.name for each in self.module.symbols.values() if each.kind == "constant"}
         defines = {name: value for name, value in settings.defines.items() if name in constants}
         editing = Editing({Path(path).resolve(): text for path, text in self.texts.items()}, on_early_errors)
         curve = settings.curve or DEFAULT_CURVE

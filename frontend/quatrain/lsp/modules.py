@@ -11,6 +11,7 @@ from quatrain.errors import Error
 from quatrain.limits import Limits
 from quatrain.lsp.index import Kind, Symbol
 from quatrain.syntax import tree
+from quatrain.syntax.names import Namespace, file_of, is_standard
 from quatrain.syntax.parser import parse_leniently
 from quatrain.syntax.source import Source, Span
 from quatrain.syntax.standard import STANDARD_FOLDER, standard_module
@@ -29,15 +30,12 @@ def path_of(span: Span) -> str:
     return str(STANDARD_FOLDER.parent / span.file)
 
 
-class Module:
+class Module(Namespace):
     def __init__(self, path: str, parsed: tree.Module) -> None:
+        super().__init__(parsed)
         self.path = path
-        self.tree = parsed
-        self.symbols: list[Symbol] = []
-        self.items: dict[str, tuple[Symbol, tree.Item]] = {}
-        self.parties: dict[str, Symbol] = {}
-        self.uses: dict[str, tuple[Symbol, Module]] = {}
-        self.public: list[Symbol] = []
+        self.symbols: dict[tree.Node, Symbol] = {}
+        """By item, `use`, test, or party's name."""
         for item in parsed.items:
             self._list(item)
 
@@ -49,23 +47,19 @@ class Module:
     def _list(self, item: tree.Item) -> None:
         match item:
             case tree.Parties():
-                for name in item.names:
-                    self.symbols.append(self.parties.setdefault(name.text, self.symbol(name, "party", item.span)))
+                self.symbols |= {name: self.symbol(name, "party", item.span) for name in item.names}
             case tree.Test():
                 name = tree.Identifier(item.span, f'"{item.name}"')
-                self.symbols.append(self.symbol(name, "test", item.span, item.doc, item.body.span.start))
+                self.symbols[item] = self.symbol(name, "test", item.span, item.doc, item.body.span.start)
             case tree.Const() | tree.Alias() | tree.Struct() | tree.Function():
                 end = item.body.span.start if isinstance(item, tree.Function) else None
-                symbol = self.symbol(item.name, _KINDS[type(item)], item.span, item.doc, end)
+                symbol = self.symbols[item] = self.symbol(item.name, _KINDS[type(item)], item.span, item.doc, end)
                 if isinstance(item, tree.Struct):
                     symbol.members = [self.symbol(each.name, "field", each.span, each.doc) for each in item.fields]
                 elif isinstance(item, tree.Function):
                     symbol.members = [self.symbol(each.name, "parameter", each.span) for each in item.parameters]
                     owners = [each.owner for each in item.parameters] + [each.recipient for each in item.results]
                     symbol.is_entry = all(owners) and (bool(owners) or symbol.name == "main")
-                self.items.setdefault(symbol.name, (symbol, item))
-                self.symbols.append(symbol)
-                self.public += [symbol] * item.public
 
 
 class Modules:
@@ -84,21 +78,17 @@ class Modules:
         if path in self.loaded:
             return self.loaded[path]
         module = self.loaded[path] = Module(path, self._parse(path, source))
-        for use in module.tree.items:
-            if isinstance(use, tree.Use) and len(self.loaded) <= self._limits.modules:
-                names = [each.text for each in use.path]
-                folder = STANDARD_FOLDER.parent if names[0] == "std" and len(names) > 1 else Path(path).parent
-                used = self.load(f"{folder.joinpath(*names)}.quat")
-                name = (use.alias or use.path[-1]).text
+        for name, use in module.imports.items():
+            if len(self.loaded) <= self._limits.modules:
+                folder = STANDARD_FOLDER.parent if is_standard(use) else Path(path).parent
+                used = module.uses[name] = self.load(str(folder / file_of(use)))
                 symbol = Symbol(name, "module", used.path, 0, (use.span.start, use.span.end), use.span.text)
-                symbol.members = used.public
-                module.uses[name] = symbol, used
-                module.symbols.append(symbol)
+                symbol.members = [used.symbols[item] for item in used.items.values() if item.public]
+                module.symbols[use] = symbol
         return module
 
     def _parse(self, path: str, source: Source | None) -> tree.Module:
-        is_standard = source is None and Path(path).parent == STANDARD_FOLDER
-        if is_standard and (standard := standard_module(Path(path).stem)):
+        if source is None and Path(path).parent == STANDARD_FOLDER and (standard := standard_module(Path(path).stem)):
             return standard
         try:
             source = source or self.source(path)

@@ -1,10 +1,9 @@
-"""Resolves every name of a file by the language's scopes. It needs no valid program, and follows types only as far as
-it takes to know a field's struct."""
+"""Finds every mention of a name in a file. It needs no valid program, and follows types only as far as it takes to
+know a field's struct."""
 
 from __future__ import annotations
 
-from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TypeAlias
 
@@ -12,8 +11,9 @@ from quatrain.lsp.index import Index, Kind, Mention, Symbol
 from quatrain.lsp.modules import Module, Modules
 from quatrain.recursion import deep
 from quatrain.syntax import tree
+from quatrain.syntax.names import Locals
 
-Shape: TypeAlias = "tuple[Module, tree.Struct] | list[Shape] | None"
+Outline: TypeAlias = "tuple[Module, tree.Struct] | list[Outline] | None"
 """A struct; a list of a tuple's parts, or of an array's one element; or None for anything else."""
 
 _DEEPEST_ALIAS = 64
@@ -30,77 +30,72 @@ def index_of(modules: Modules, module: Module) -> Index:
     return resolver.index
 
 
-def _find(module: Module, name: tree.Name | tree.NamedType) -> tuple[Module, Symbol, tree.Item] | None:
-    if name.module:
-        if name.module.text not in module.uses:
-            return None
-        module = module.uses[name.module.text][1]
-    return (module, *module.items[name.name]) if name.name in module.items else None
-
-
-def _shape(module: Module, node: tree.Node | None, depth: int = 0) -> Shape:
+def _outline(module: Module, node: tree.Node | None, depth: int = 0) -> Outline:
     """Of a type, or of the item that a name stands for: a constant's value, or a function's result."""
     match node:
         case tree.ArrayType():
-            return [_shape(module, node.element, depth)]
+            return [_outline(module, node.element, depth)]
         case tree.TupleType():
-            return [_shape(module, part, depth) for part in node.parts]
-        case tree.Name() | tree.NamedType() if depth < _DEEPEST_ALIAS and (found := _find(module, node)):
-            return _shape(found[0], found[2], depth + 1)
+            return [_outline(module, part, depth) for part in node.parts]
+        case tree.Name() | tree.NamedType() if depth < _DEEPEST_ALIAS and (found := module.find(node)):
+            return _outline(*found, depth + 1)
         case tree.Struct():
             return module, node
         case tree.Alias():
-            return _shape(module, node.type, depth)
+            return _outline(module, node.type, depth)
         case tree.Const():
-            return _shape(module, node.type or node.value, depth)
+            return _outline(module, node.type or node.value, depth)
         case tree.StructLiteral():
-            return _shape(module, node.struct, depth)
+            return _outline(module, node.struct, depth)
         case tree.Function():
-            results = [_shape(module, each.type, depth) for each in node.results]
+            results = [_outline(module, each.type, depth) for each in node.results]
             return results[0] if len(results) == 1 else results
     return None
 
 
-def _part(shape: Shape, position: int = 0) -> Shape:
-    return shape[position] if isinstance(shape, list) and position < len(shape) else None
+def _part(outline: Outline, position: int = 0) -> Outline:
+    return outline[position] if isinstance(outline, list) and position < len(outline) else None
 
 
 class _Resolver:
     def __init__(self, module: Module) -> None:
         self._module = module
-        self.index = Index(items=sorted(module.symbols, key=lambda symbol: symbol.extent))
-        self._scope: ChainMap[str, tuple[Symbol, Shape]] = ChainMap()
+        self.index = Index(items=sorted(module.symbols.values(), key=lambda symbol: symbol.extent))
+        self._locals: Locals[tuple[Symbol, Outline]] = Locals()
         self._scope_end = 0
 
     def _mention(self, name: tree.Identifier, symbol: Symbol | None) -> None:
         self.index.mentions.append(Mention(name.span.start, name.span.start + len(name.text), symbol))
 
+    def _mention_of(self, name: tree.Identifier, declared: Mapping[str, tree.Node]) -> None:
+        self._mention(name, self._module.symbols.get(declared[name.text]) if name.text in declared else None)
+
     @contextmanager
     def _inside(self, node: tree.Node) -> Iterator[None]:
-        outer = self._scope, self._scope_end
-        self._scope, self._scope_end = self._scope.new_child(), node.span.end
-        yield
-        self._scope, self._scope_end = outer
+        outer, self._scope_end = self._scope_end, node.span.end
+        with self._locals.block():
+            yield
+        self._scope_end = outer
 
-    def _declare(self, name: tree.Identifier, kind: Kind, whole: tree.Node, shape: Shape, since: int) -> None:
+    def _declare(self, name: tree.Identifier, kind: Kind, whole: tree.Node, outline: Outline, since: int) -> None:
         end = whole.type.span.end if isinstance(whole, tree.Let) and whole.type else None
         symbol = self._module.symbol(name, kind, whole.span, end=end)
         symbol.visible = since, self._scope_end
-        self._scope[name.text] = symbol, shape
+        self._locals.declare(name.text, (symbol, outline))
         self.index.locals.append(symbol)
         self._mention(name, symbol)
 
     def item(self, item: tree.Item) -> None:
         module = self._module
         if isinstance(item, tree.Const | tree.Alias | tree.Struct | tree.Function):
-            self._mention(item.name, module.items[item.name.text][0])
+            self._mention_of(item.name, module.items)
         match item:
             case tree.Parties():
                 for name in item.names:
-                    self._mention(name, module.parties[name.text])
-            case tree.Use() if used := module.uses.get((item.alias or item.path[-1]).text):
+                    self._mention_of(name, module.parties)
+            case tree.Use() if used := module.symbols.get(item):
                 for name in filter(None, (item.path[-1], item.alias)):
-                    self._mention(name, used[0])
+                    self._mention(name, used)
             case tree.Struct():
                 for each in item.fields:
                     self._field((module, item), each.name)
@@ -122,28 +117,27 @@ class _Resolver:
         for type_, party in slots:
             self._visit(type_)
             if party and party.text != "all":
-                self._mention(party, self._module.parties.get(party.text))
+                self._mention_of(party, self._module.parties)
         for each in function.parameters:
             if each.type:
-                self._declare(each.name, "parameter", each, _shape(self._module, each.type), function.body.span.start)
+                self._declare(each.name, "parameter", each, _outline(self._module, each.type), function.body.span.start)
         self._visit(function.body)
 
-    def _bind(self, pattern: tree.Pattern, shape: Shape, since: int, whole: tree.Node | None = None) -> None:
+    def _bind(self, pattern: tree.Pattern, outline: Outline, since: int, whole: tree.Node | None = None) -> None:
         if isinstance(pattern, tree.Binding):
-            self._declare(pattern.name, "variable", whole or pattern, shape, since)
+            self._declare(pattern.name, "variable", whole or pattern, outline, since)
         elif isinstance(pattern, tree.TuplePattern):
             for position, part in enumerate(pattern.parts):
-                self._bind(part, _part(shape, position), since)
+                self._bind(part, _part(outline, position), since)
 
-    def _name(self, name: tree.Name | tree.NamedType) -> Shape:
-        symbol, shape = None, None
+    def _name(self, name: tree.Name | tree.NamedType) -> Outline:
+        symbol, outline = None, None
         if name.module:
-            used = self._module.uses.get(name.module.text)
-            self._mention(name.module, used[0] if used else None)
-        if not name.module and name.name in self._scope:
-            symbol, shape = self._scope[name.name]
-        elif found := _find(self._module, name):
-            symbol, shape = found[1], _shape(found[0], found[2])
+            self._mention_of(name.module, self._module.imports)
+        if local := self._locals.find(name):
+            symbol, outline = local
+        elif found := self._module.find(name):
+            symbol, outline = found[0].symbols[found[1]], _outline(*found)
         start = name.span.end - len(name.name)
         if name.span.source.text[name.span.end - 1] == ")":
             # The span of a name in parentheses includes them, and any comments inside.
@@ -153,22 +147,22 @@ class _Resolver:
                     code[comment.start - name.span.start : comment.end - name.span.start] = " " * len(comment.text)
             start = name.span.start + "".join(code).rindex(name.name)
         self.index.mentions.append(Mention(start, start + len(name.name), symbol))
-        return shape
+        return outline
 
-    def _field(self, shape: Shape, name: tree.Identifier) -> Shape:
+    def _field(self, outline: Outline, name: tree.Identifier) -> Outline:
         """Where the struct is not known, a field that only one struct has must be that one."""
-        modules = [self._module, *(used for _, used in self._module.uses.values())]
+        modules = [self._module, *filter(None, self._module.uses.values())]
         structs = (
-            [shape]
-            if isinstance(shape, tuple)
-            else [(each, item) for each in modules for _, item in each.items.values() if isinstance(item, tree.Struct)]
+            [outline]
+            if isinstance(outline, tuple)
+            else [(each, item) for each in modules for item in each.items.values() if isinstance(item, tree.Struct)]
         )
         found = [
-            (symbol, _shape(module, each.type))
+            (symbol, _outline(module, each.type))
             for module, struct in structs
             for each in struct.fields
             if each.name.text == name.text
-            for symbol in module.items[struct.name.text][0].members
+            for symbol in module.symbols[struct].members
             if symbol.name == name.text
         ]
         if len(found) != 1:
@@ -177,16 +171,16 @@ class _Resolver:
         self._mention(name, symbol)
         return inner
 
-    def _children(self, node: tree.Node) -> list[Shape]:
-        shapes = []
+    def _children(self, node: tree.Node) -> list[Outline]:
+        outlines = []
         for name in node.__dataclass_fields__:
             child = getattr(node, name)
             for each in child if type(child) is tuple else (child,):
                 if isinstance(each, tree.Node):
-                    shapes.append(self._visit(each))
-        return shapes
+                    outlines.append(self._visit(each))
+        return outlines
 
-    def _visit(self, node: tree.Node | None) -> Shape:
+    def _visit(self, node: tree.Node | None) -> Outline:
         match node:
             case tree.Name() | tree.NamedType():
                 return self._name(node)
@@ -194,13 +188,15 @@ class _Resolver:
                 return None
             case tree.Let():
                 self._visit(node.type)
-                shape = self._visit(node.value)
-                self._bind(node.pattern, _shape(self._module, node.type) or shape, node.span.end, node.type and node)
+                outline = self._visit(node.value)
+                self._bind(
+                    node.pattern, _outline(self._module, node.type) or outline, node.span.end, node.type and node
+                )
                 return None
             case tree.Block():
                 with self._inside(node):
-                    shapes = self._children(node)
-                return shapes[-1] if node.value else None
+                    outlines = self._children(node)
+                return outlines[-1] if node.value else None
             case tree.For() | tree.Comprehension():
                 element = _part(self._visit(node.over))
                 body = node.body if isinstance(node, tree.For) else node.element
@@ -210,21 +206,21 @@ class _Resolver:
             case tree.Member():
                 return self._field(self._visit(node.base), node.name)
             case tree.StructLiteral():
-                shape = self._name(node.struct)
+                outline = self._name(node.struct)
                 for each in node.fields:
-                    self._field(shape, each.name)
+                    self._field(outline, each.name)
                     self._visit(each.value)
-                return shape
-        shapes = self._children(node)
+                return outline
+        outlines = self._children(node)
         match node:
             case tree.Index():
-                return _part(shapes[0])
+                return _part(outlines[0])
             case tree.Part():
-                return _part(shapes[0], node.position)
+                return _part(outlines[0], node.position)
             case tree.Call() | tree.Slice() | tree.If():
-                return shapes[0]
+                return outlines[0]
             case tree.Arm():
-                return shapes[1]
+                return outlines[1]
             case tree.Tuple() | tree.Array() | tree.Repeat():
-                return shapes
+                return outlines
         return None

@@ -10,7 +10,7 @@ from quatrain.api.built import Built
 from quatrain.api.validation import Validation
 from quatrain.errors import RunFailed
 from quatrain.inputs.ports import assemble, flatten
-from quatrain.interpret import run_entry
+from quatrain.interpret.runs import run_entry
 from quatrain.recursion import deep
 from quatrain.validator import branching, circuits, constraints, schedules
 from quatrain.validator.decide import Claim, Prover, Refuted

@@ -42,7 +42,7 @@ class _Interpreter(Runner):
         self._stats = Stats()
 
     def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
-        from quatrain.interpret import run_entry
+        from quatrain.interpret.runs import run_entry
 
         with self._stats.timing("online"):
             return run_entry(self._checked, self._entry, inputs)

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from quatrain.check.ranges import intervals, places
+from quatrain.check.ranges.analysis import Analysis
 from quatrain.check.ranges.intervals import down, narrowed, up
 from quatrain.check.ranges.state import State, Unreachable
 from quatrain.check.ranges.values import LOOPS, UNIT, Scalar, Value, tainted
 from quatrain.typed import shapes, tree, walk
-
-if TYPE_CHECKING:
-    from quatrain.check.ranges.analysis import Analysis
 
 T = TypeVar("T")
 

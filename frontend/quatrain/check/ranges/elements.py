@@ -6,15 +6,12 @@ After `for x in a { assert x < 10; }`, or the same with `a[i]`, every element of
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from quatrain.check.ranges import intervals, places, values
+from quatrain.check.ranges.iteration import Loop
 from quatrain.check.ranges.state import KnownPlace, Selector, State, Subscript
 from quatrain.check.ranges.values import UNIT, Parts, Row, Scalar, Value
 from quatrain.typed import tree, walk
-
-if TYPE_CHECKING:
-    from quatrain.check.ranges.loops import Loop
 
 
 def note_item(loop: Loop, count: int, end: State) -> None:

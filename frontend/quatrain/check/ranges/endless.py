@@ -6,8 +6,9 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from quatrain.check.ranges import values
-from quatrain.check.ranges.analysis import Abandoned, Analysis, Effort
+from quatrain.check.ranges.analysis import Abandoned, Effort
 from quatrain.check.ranges.loops import MOST_ITERATIONS
+from quatrain.check.ranges.round import Round
 from quatrain.check.ranges.syntax_cache import SyntaxCache
 from quatrain.limits import Limits
 from quatrain.typed import shapes, tree, walk
@@ -28,7 +29,7 @@ def outlasts(
         cut = replace(loop, over=tree.Counting(constant(trips.start), constant(trips.stop), False, len(trips)))
     names = tuple({read.variable: None for read in walk.free_reads(cut)})
     # An analysis that has spent its iterations only summarises, which takes no time.
-    analysis = Analysis(limits, prime, SyntaxCache(), Effort(), None, iterations=2 * MOST_ITERATIONS)
+    analysis = Round(limits, prime, SyntaxCache(), Effort(), None, iterations=2 * MOST_ITERATIONS)
     try:
         arguments = [values.of_constant(frame[name], name.shape) for name in names]
         facts = analysis.run(tree.Function("", loop.span, names, shapes.UNIT, cut), arguments)

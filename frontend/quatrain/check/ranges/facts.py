@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Literal, TypeAlias
 
-from quatrain.check.ranges.terms import Term
-from quatrain.check.ranges.values import Scalar, Value, hull_of_scalars, join_scalars, leaves
+from quatrain.check.ranges.values import Scalar, Term, Value, hull_of_scalars, join_scalars, leaves
 from quatrain.diagnostics import CallSite
 from quatrain.typed.tree import Call, Expression, Variable
 from quatrain.types import Type

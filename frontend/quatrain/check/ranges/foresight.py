@@ -3,15 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from quatrain.check.ranges.intervals import magnitude_bits
+from quatrain.check.ranges.iteration import Loop
 from quatrain.check.ranges.state import BlurredTrips, State, Unknowable
 from quatrain.check.ranges.values import LOOPS, Scalar
 from quatrain.typed import tree, walk
-
-if TYPE_CHECKING:
-    from quatrain.check.ranges.loops import Loop
 
 _PASSES_BEFORE_A_LOOK = 1 << 11
 _NEVER_SHRINK = ("+", "-", "*", "<<")
@@ -57,8 +54,7 @@ class Growth:
 
     def _reaches_limit(self, name: tree.Variable, state: State, start: int, count: int) -> bool:
         real = self._loop.analysis
-        # With nothing to prove, a number is cut down to the limit, and no failure is logged.
-        trial = replace(real, unproved=set(), log=[], always_unrolled=set(real.always_unrolled), _outcomes={})
+        trial = real.for_trial()
         trial.state, trial.frame = state, real.frame
         loop = replace(self._loop, analysis=trial)
         try:

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from quatrain import types
 from quatrain.check.ranges import intervals, values
+from quatrain.check.ranges.analysis import Analysis
 from quatrain.check.ranges.facts import Kind
 from quatrain.check.ranges.intervals import down, narrowed, up
-from quatrain.check.ranges.terms import Term
-from quatrain.check.ranges.values import INPUTS, Parts, Row, Scalar, Value
+from quatrain.check.ranges.values import INPUTS, Parts, Row, Scalar, Term, Value
 from quatrain.typed import shapes, tree
-
-if TYPE_CHECKING:
-    from quatrain.check.ranges.analysis import Analysis
 
 
 def integer(analysis: Analysis, node: tree.Expression, value: Scalar) -> Scalar:

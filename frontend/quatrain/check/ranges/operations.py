@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from quatrain.check.ranges import intervals, obligations, places, values
+from quatrain.check.ranges.analysis import Analysis
 from quatrain.check.ranges.intervals import BINARY, LONGEST_SHIFT, point
 from quatrain.check.ranges.obligations import integer, nonzero, small_enough, within
 from quatrain.check.ranges.state import Unreachable
 from quatrain.check.ranges.values import LOOPS, UNIT, Parts, Row, Scalar, Value, scalar
 from quatrain.typed import tree
 from quatrain.types import Number
-
-if TYPE_CHECKING:
-    from quatrain.check.ranges.analysis import Analysis
 
 _LONGEST_COMPARED = 64
 

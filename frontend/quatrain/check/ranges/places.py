@@ -3,17 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from typing import TYPE_CHECKING
 
 from quatrain.check.ranges import intervals, obligations, values
+from quatrain.check.ranges.analysis import Analysis
 from quatrain.check.ranges.state import KnownPlace, Selector, State, Subscript, Unknowable, Unreachable
 from quatrain.check.ranges.syntax_cache import Place
-from quatrain.check.ranges.terms import Route
-from quatrain.check.ranges.values import INPUTS, LOOPS, OVERWRITTEN, UNIT, Parts, Row, Scalar, Value, join, tainted
+from quatrain.check.ranges.values import (
+    INPUTS,
+    LOOPS,
+    OVERWRITTEN,
+    UNIT,
+    Parts,
+    Route,
+    Row,
+    Scalar,
+    Value,
+    join,
+    tainted,
+)
 from quatrain.typed import tree
-
-if TYPE_CHECKING:
-    from quatrain.check.ranges.analysis import Analysis
 
 _PLACES = tree.Read, tree.Index, tree.Part
 

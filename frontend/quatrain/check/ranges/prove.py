@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from quatrain.check.program import Program
 from quatrain.check.ranges import messages, values
-from quatrain.check.ranges.analysis import Abandoned, Analysis, Effort
+from quatrain.check.ranges.analysis import Abandoned, Effort
 from quatrain.check.ranges.facts import Facts, Failure, Obligation
 from quatrain.check.ranges.loops import MOST_ITERATIONS
+from quatrain.check.ranges.round import Round
 from quatrain.check.ranges.syntax_cache import SyntaxCache
-from quatrain.check.ranges.terms import Term
-from quatrain.check.ranges.values import LOOPS, Value
+from quatrain.check.ranges.values import LOOPS, Term, Value
 from quatrain.diagnostics import Diagnostic
 from quatrain.typed.tree import Function
 
@@ -85,7 +85,7 @@ class _Prover:
 
     def _round(self, effort: Effort) -> None:
         program = self._program
-        analysis = Analysis(program.limits, program.prime, self._cache, effort, self._unproved)
+        analysis = Round(program.limits, program.prime, self._cache, effort, self._unproved)
         try:
             facts = analysis.run(self._function, [values.twin(argument) for argument in self._arguments])
         except Abandoned as abandoned:

@@ -19,8 +19,7 @@ from quatrain.check.ranges import values
 from quatrain.check.ranges.formulas import Formula, Formulas, Scaled, literal
 from quatrain.check.ranges.intervals import magnitude_bits
 from quatrain.check.ranges.messages import show_number
-from quatrain.check.ranges.terms import Route, Term
-from quatrain.check.ranges.values import Parts, Row, Scalar, Value
+from quatrain.check.ranges.values import Parts, Route, Row, Scalar, Term, Value
 from quatrain.typed import shapes
 
 _RESOURCE_LIMIT = 2_000_000

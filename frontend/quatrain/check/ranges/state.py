@@ -6,8 +6,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from typing import TypeAlias
 
-from quatrain.check.ranges.terms import Term
-from quatrain.check.ranges.values import Scalar, Value, join_scalars
+from quatrain.check.ranges.values import Scalar, Term, Value, join_scalars
 from quatrain.typed.tree import Expression, Function, Variable
 
 

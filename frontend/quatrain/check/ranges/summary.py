@@ -9,11 +9,11 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from quatrain import types
 from quatrain.check.ranges import elements, intervals, obligations, values
 from quatrain.check.ranges.intervals import down, magnitude_bits, up
+from quatrain.check.ranges.iteration import Loop
 from quatrain.check.ranges.state import BlurredTrips, Partition, State
 from quatrain.check.ranges.values import (
     INPUTS,
@@ -29,9 +29,6 @@ from quatrain.check.ranges.values import (
 )
 from quatrain.typed import shapes, walk
 from quatrain.typed.tree import Variable
-
-if TYPE_CHECKING:
-    from quatrain.check.ranges.loops import Loop
 
 _MOST_PASSES = 24
 _MOST_NARROWING_PASSES = 3

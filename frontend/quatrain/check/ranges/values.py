@@ -5,14 +5,12 @@ from __future__ import annotations
 import bisect
 import itertools
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar, cast
+from dataclasses import dataclass
+from typing import Any, TypeAlias, TypeVar, cast
 
 from quatrain import types
 from quatrain.typed import shapes
 from quatrain.typed.exact import Exact, split
-
-if TYPE_CHECKING:
-    from quatrain.check.ranges.terms import Term
 
 # A value's `sources` is a set of bits: the inputs that reach it, and the summarised loops that may have blurred it.
 PUBLIC = 1
@@ -27,6 +25,40 @@ LOOPS = -FIRST_LOOP
 def party_bit(position: int) -> int:
     """Parties after the thirtieth share its bit, which only makes their values look more secret."""
     return 2 << min(position, 29)
+
+
+@dataclass(slots=True, eq=False)
+class Term:
+    """How a value was computed, recorded for Z3 in the rounds that use it.
+
+    `operation` is a `tree.Apply`'s, or one of these; `solver` takes any that it does not know as an unknown.
+
+    | Operation | Operands | `detail` |
+    |---|---|---|
+    | `known` | none: `value` says all that is known | |
+    | `free` | none: any of `value`, exactly | |
+    | `same` | a condition, whose truth is the value | |
+    | `select` | a value, and an operand for each index | a `Route` |
+    | `store` | a value, the new part, and an operand for each index | a `Route` |
+    | `parts`, `elements`, `repeat` | the pieces | |
+    | `each` | an element, its free position, and the path at its end | the first serial of the loop's body |
+    | `if` | a condition and two values | |
+    | `and`, `or`, `not` | conditions; `and` of none is true | |
+    """
+
+    serial: int
+    operation: str
+    operands: tuple[Term, ...]
+    value: Value | None = None
+    """Holds whenever `guard` does. None for a condition."""
+    guard: Term | None = None
+    detail: Any = None
+    name: tuple[str, types.Type] | None = None
+    """What a counterexample calls it."""
+
+
+Route = tuple[int | tuple[int] | None, ...]
+"""A part's position, None for an index, or a slice's length in a tuple."""
 
 
 class Scalar:
