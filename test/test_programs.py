@@ -17,7 +17,7 @@ from pathlib import Path
 import pytest
 import quatrain
 from owners import with_owners_for
-from quatrain.api.backends import BACKENDS
+from quatrain.api.backends import backend_named
 from quatrain.inputs import parse_json
 
 ROOT = Path(__file__).parent / "programs"
@@ -28,14 +28,14 @@ CASE = re.compile(r"^// case([^:\n]*): (.*) => (.*)$", re.MULTILINE)
 
 def backends_of(text):
     listed = re.search(r"^// backends:(.*)$", text, re.MULTILINE)
-    return [name for name in ["interp", "plain", *(listed[1].split() if listed else [])] if name in BACKENDS]
+    return [backend_named(name).name for name in ["interp", "plain", *(listed[1].split() if listed else [])]]
 
 
 RUNS = [
     pytest.param(name, backend, optimize, id=f"{name}-{backend}{'' if optimize else '-O0'}")
     for name, text in TEXTS.items()
-    if CASE.search(text)
     for backend in backends_of(text)
+    if CASE.search(text)
     for optimize in ([True, False] if name.startswith("language") and backend in ("yao", "groth16") else [True])
 ]
 
@@ -72,8 +72,8 @@ def test_cases(name, backend, optimize):
 
     for number, (flags, inputs, wanted) in enumerate(CASE.findall(TEXTS[name]), 1):
         try:
-            program, rehearsal = prepared(flags)
-            outputs = program.format_outputs(rehearsal.run(parse_json(inputs, "the case")))
+            program, local = prepared(flags)
+            outputs = program.format_outputs(local.run(parse_json(inputs, "the case")))
             found = comparable(json.loads(outputs, parse_float=Decimal))
         except quatrain.RunFailed:
             found = "fails"
@@ -83,6 +83,12 @@ def test_cases(name, backend, optimize):
             found = "refused"
         expected = wanted if wanted in ("fails", "refused") else comparable(json.loads(wanted, parse_float=Decimal))
         assert found == expected, f"case {number}"
+
+
+def test_an_unknown_back_end_is_an_error():
+    assert backends_of("// backends: yao\n") == ["interp", "plain", "yao"]
+    with pytest.raises(quatrain.UsageError, match="no back end `yoa`"):
+        backends_of("// backends: kss yoa\n")
 
 
 @pytest.mark.parametrize("name", REFUSED)

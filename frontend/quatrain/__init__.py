@@ -5,32 +5,36 @@
 {'result': False}
 """
 
+from quatrain.api import registry as _registry  # noqa: F401
 from quatrain.api.bristol.checked import check_bristol
 from quatrain.api.checked import Checked, check_file, check_source, compile, compile_file
 from quatrain.api.devices import use_device
 from quatrain.api.doctor import Report, doctor
-from quatrain.api.encrypted import Ciphertext, EvaluationKey, Model, SecretKey, decrypt, encrypt, keygen
+from quatrain.api.encryption.steps import Ciphertext, EvaluationKey, Model, SecretKey, decrypt, encrypt, keygen
 from quatrain.api.evaluation import evaluate
 from quatrain.api.explain import Explanation, explain, explain_code
-from quatrain.api.forecast import Forecast, forecast
 from quatrain.api.formatting import format_file, format_source, source_files
-from quatrain.api.keys import Certificates, psk
-from quatrain.api.link import Link, Server
-from quatrain.api.obfuscation import Needs, Obfuscated, initialize, needs, obfuscate
-from quatrain.api.program import LineCost, Program, Rehearsal, load
+from quatrain.api.obfuscation.steps import Needs, Obfuscated, initialize, needs, obfuscate
+from quatrain.api.program import LineCost, LocalRun, Program, load
 from quatrain.api.project import Settings, new_project, settings_for
+from quatrain.api.proofs.family import forecast
+from quatrain.api.proofs.forecast import Forecast
 from quatrain.api.proofs.key_check import check_key
 from quatrain.api.proofs.snarkjs import Proof, Statement, VerifyingKey
 from quatrain.api.proofs.solidity import calldata, export_verifier
 from quatrain.api.proofs.steps import Proved, ProvingKey, Witness, preprocess, prove, setup, verify, write_r1cs
+from quatrain.api.protocols.link import Link
+from quatrain.api.protocols.roles import Server
 from quatrain.api.stats import Stats
 from quatrain.api.testing import TestResult, TestRun, files_with_tests
-from quatrain.api.validation import Validation, validate
+from quatrain.api.validation import validate
 from quatrain.api.version import VERSION
 from quatrain.diagnostics import Diagnostic
 from quatrain.errors import CompileError, Error, InputError, RunFailed, SurroundingsError, UsageError
+from quatrain.keys import Certificates, psk
 from quatrain.onnx import Imported, import_model
 from quatrain.render import render
+from quatrain.validator.outcome import Validation
 
 __version__ = VERSION
 
@@ -48,6 +52,7 @@ __all__ = [
     "InputError",
     "LineCost",
     "Link",
+    "LocalRun",
     "Model",
     "Needs",
     "Obfuscated",
@@ -55,7 +60,6 @@ __all__ = [
     "Proof",
     "Proved",
     "ProvingKey",
-    "Rehearsal",
     "Report",
     "RunFailed",
     "SecretKey",

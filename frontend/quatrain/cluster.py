@@ -10,9 +10,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from quatrain.api.keys import key_bytes, psk
 from quatrain.errors import InputError
 from quatrain.files import file_error
+from quatrain.keys import key_bytes, psk
 from quatrain.native import public_errors, runtime
 
 _T = TypeVar("_T")

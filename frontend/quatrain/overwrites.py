@@ -13,8 +13,8 @@ from typing import TypeAlias
 
 from quatrain.errors import InputError, UsageError
 from quatrain.native import runtime
+from quatrain.paths import PathLike
 
-PathLike: TypeAlias = str | os.PathLike[str]
 _Identity: TypeAlias = tuple[int, int] | str
 
 

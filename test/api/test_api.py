@@ -15,8 +15,9 @@ import pytest
 import quatrain
 from owners import with_owners_for
 from quatrain import native
-from quatrain.api.backends import BACKENDS
+from quatrain.api.backends import BACKENDS, NativeBackend, backends_of
 from quatrain.api.interface import Interface
+from quatrain.api.protocols.family import TwoPartyProtocol
 
 SOURCE = """party alice, bob;
 const N = 2;
@@ -51,7 +52,7 @@ def test_run(backend):
         program.run(ALICE | BOB)
     with pytest.raises(quatrain.RunFailed) as failure:
         program.run({**BOB, "a": [9, 9, 9]})
-    if BACKENDS[backend].is_protocol and backend != "ginger":
+    if backend in backends_of(TwoPartyProtocol):
         assert failure.value.diagnostic is None
         assert "over the limit" not in str(failure.value)
     else:
@@ -169,7 +170,7 @@ def test_a_missing_second_party_is_the_peer():
 
 
 def test_the_registries_and_versions_agree():
-    assert {name for name, backend in BACKENDS.items() if backend.is_compiled} == set(native.compiler.backends())
+    assert set(backends_of(NativeBackend)) == set(native.compiler.backends())
     project = tomllib.loads((Path(__file__).parents[2] / "pyproject.toml").read_text())
     assert quatrain.__version__ == project["project"]["version"]
 

@@ -89,7 +89,7 @@ def change_npy(data, random):
 @target
 def settings(samples):
     import quatrain
-    from quatrain.api.keys import link_security
+    from quatrain.keys import link_security
 
     def read(data):
         saved("quatrain.toml", data)

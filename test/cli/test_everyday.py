@@ -214,7 +214,7 @@ test "does not fail" fails { main([1, 2], 3, 9); }
 
 def test_a_back_end_that_disagrees_fails_the_test(command, monkeypatch):
     Path("p.quat").write_text(Path("p.quat").read_text() + 'test "t" { main([1, 2], 3, 9); }')
-    monkeypatch.setattr(quatrain.Rehearsal, "run", lambda *_: OUTPUTS)
+    monkeypatch.setattr(quatrain.LocalRun, "run", lambda *_: OUTPUTS)
     outcome = command("test", "p.quat", "--backend", "plain")
     assert outcome.status == 3
     assert '"total": 6' in outcome.err
@@ -278,7 +278,7 @@ def test_quiet_and_verbose_stand_before_or_after_the_command(command):
 
 
 def test_a_fault_of_ours_shows_no_traceback_and_no_value(command, monkeypatch):
-    monkeypatch.setattr(quatrain.Rehearsal, "run_batch", lambda *_: {}["secret"])
+    monkeypatch.setattr(quatrain.LocalRun, "run_batch", lambda *_: {}["secret"])
     monkeypatch.delenv("QUATRAIN_TRACEBACK", raising=False)
     outcome = command("run", "p.quat", *INPUTS)
     assert (outcome.status, "KeyError" in outcome.err, "'secret'" in outcome.err) == (4, True, False)

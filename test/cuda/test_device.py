@@ -38,7 +38,7 @@ def test_cuda_with_no_card_is_status_4_and_writes_nothing(tmp_path):
 
 
 def test_auto_falls_back_for_a_large_job_and_says_so(tmp_path):
-    chain = Path(quatrain.__file__).parent / "api/proofs/square_chain.quat"
+    chain = Path(quatrain.__file__).parent / "api/benchmark/square_chain.quat"
     keys = ("--proving-key", "p.zkey", "--verifying-key", "vk.json")
     size = ("--curve", "bls12-381", "-D", "N=17000")
     done = command(tmp_path, "setup", str(chain), *size, *keys, "--device", "auto", "--stats", "stats.json")

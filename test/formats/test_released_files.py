@@ -7,9 +7,10 @@ from pathlib import Path
 
 import pytest
 import quatrain
-from quatrain.api import interface, keys
-from quatrain.api.backends import BACKENDS
-from quatrain.api.link import Role
+from quatrain import keys
+from quatrain.api import interface
+from quatrain.api.backends import NativeBackend, backends_of
+from quatrain.api.protocols.roles import Role
 from quatrain.native import runtime
 
 FILES = Path(__file__).parent / "files"
@@ -152,7 +153,7 @@ def test_each_kind_and_version_has_a_file():
         path for folder in ("runtime", "backends", "frontend/native") for path in (ROOT / folder).rglob("*.[ch]*")
     ]
     declared = {kind for path in sources for kind in kinds_declared(path.read_text())}
-    declared |= {(name, 1) for name, backend in BACKENDS.items() if backend.is_compiled}
+    declared |= {(name, 1) for name in backends_of(NativeBackend)}
     for name, latest in (("interface", interface.FORMAT), ("psk", int(keys._FORMAT))):
         declared |= {(name, version) for version in range(1, latest + 1)}
     stored = {kind for path in FILES.glob("*/**/*") if path.is_file() for kind in kinds_stored(path.read_bytes())}

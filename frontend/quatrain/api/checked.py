@@ -4,12 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
-from quatrain.api.backends import BACKENDS, DEFAULT_BACKEND, backend_named, require_options
-from quatrain.api.backends.base import Backend
+from quatrain.api.backends import (
+    BACKENDS,
+    DEFAULT_BACKEND,
+    Backend,
+    EntrySyntax,
+    NativeBackend,
+    backend_named,
+    backends_emitting,
+    require_options,
+)
 from quatrain.api.bristol.writer import BARE_CIRCUIT, bristol_text
 from quatrain.api.built import Built
 from quatrain.api.interface import Interface
@@ -26,6 +34,7 @@ from quatrain.inputs.given import parameters_of
 from quatrain.inputs.reader import quoted, suggestion
 from quatrain.limits import Limits
 from quatrain.native import compiler, public_errors
+from quatrain.paths import PathLike
 from quatrain.recursion import deep
 from quatrain.syntax.source import Source, Span
 from quatrain.types import Signature
@@ -34,42 +43,12 @@ if TYPE_CHECKING:
     from quatrain.check import Editing
     from quatrain.check import Program as SourceProgram
     from quatrain.emit import Emitted
-    from quatrain.syntax import tree
 
-PathLike: TypeAlias = str | os.PathLike[str]
 Defines: TypeAlias = Mapping[str, object] | None
 LimitChanges: TypeAlias = Mapping[str, int] | Limits | None
 Options: TypeAlias = Mapping[str, object] | None
 """Back ends' own options, named as their flags are, with `_` for `-`."""
-_MLIR_KINDS = ("mlir", "lowered-mlir")
-EMIT_KINDS = (*_MLIR_KINDS, *dict.fromkeys(kind for backend in BACKENDS.values() for kind in backend.emit_kinds))
-
-
-@dataclass(frozen=True, slots=True)
-class EntrySyntax:
-    """An entry's signature, and where its parts are written, for a back end's refusals."""
-
-    signature: Signature
-    source: Source
-    limits: Limits
-
-    def _items(self) -> tuple[tree.Item, ...]:
-        from quatrain.syntax.parser import parse
-
-        return parse(self.source, self.limits).items
-
-    def party_span(self, index: int) -> Span:
-        from quatrain.syntax.tree import Parties
-
-        return [name for item in self._items() if isinstance(item, Parties) for name in item.names][index].span
-
-    def type_span(self, index: int) -> Span:
-        """Parameters count first, and then results."""
-        from quatrain.syntax.tree import Function
-
-        entry = next(i for i in self._items() if isinstance(i, Function) and i.name.text == self.signature.entry)
-        types = [parameter.type or parameter for parameter in entry.parameters] + [each.type for each in entry.results]
-        return types[index].span
+MLIR_KINDS = ("mlir", "lowered-mlir")
 
 
 class Checked:
@@ -152,7 +131,7 @@ class Checked:
     def compile(self, backend: str = DEFAULT_BACKEND, entry: str = "main", optimize: bool = True) -> Program:
         chosen = backend_named(backend)
         stats = self._stats + Stats()
-        if not chosen.is_compiled:
+        if not isinstance(chosen, NativeBackend):
             interface = Interface(self._accepted(chosen, entry), self._defines(), curve=self.curve)
             return Program(chosen, interface, self.limits, stats, checked=self.front_end)
         with stats.timing("compile"):
@@ -172,13 +151,13 @@ class Checked:
         the back end's own `emit_kinds`."""
         chosen = backend_named(backend)
         if kind == "bristol" and kind in chosen.emit_kinds:
-            # The file is the same for each back end that has gates, and `yao` adds no check of its own.
-            return bristol_text(*self._build(backend_named("yao"), entry, optimize, BARE_CIRCUIT))
+            # The file is the same for each back end that has gates, and the first of them adds no check of its own.
+            return bristol_text(*self._build(BACKENDS[backends_emitting(kind)[0]], entry, optimize, BARE_CIRCUIT))
         if kind in chosen.emit_kinds:
             return chosen.emit(self.compile(backend, entry, optimize), kind)
-        if kind not in _MLIR_KINDS:
-            raise UsageError(f"`{backend}` cannot emit `{kind}`; it emits {', '.join(_MLIR_KINDS + chosen.emit_kinds)}")
-        if not chosen.is_compiled:
+        if kind not in MLIR_KINDS:
+            raise UsageError(f"`{backend}` cannot emit `{kind}`; it emits {', '.join(MLIR_KINDS + chosen.emit_kinds)}")
+        if not isinstance(chosen, NativeBackend):
             raise UsageError(f"`{backend}` runs the source itself, so there is nothing to emit")
         mlir, _ = self._emit(chosen, entry, optimize)
         if kind == "mlir":

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from typing import overload
 
-from quatrain.api import encrypted
-from quatrain.api.backends.base import Progress
-from quatrain.api.encrypted import Ciphertext, EvaluationKey, Model, PathLike
-from quatrain.api.obfuscation import Obfuscated
-from quatrain.api.program import Inputs
+from quatrain.api.backends import Inputs
+from quatrain.api.encryption import steps as encryption
+from quatrain.api.encryption.steps import Ciphertext, EvaluationKey, Model
+from quatrain.api.obfuscation.steps import Obfuscated
+from quatrain.api.runner import Progress
 from quatrain.api.stats import Stats
 from quatrain.errors import UsageError
+from quatrain.paths import PathLike
 from quatrain.types import Value
 
 
@@ -46,7 +47,7 @@ def evaluate(
     """With a client's key, the server's inputs and a query, gives the answer; inputs in place of a `Model` are encoded
     for this query alone. With a public folder of `ggh15` and the inputs from all, gives the result."""
     if isinstance(key, EvaluationKey) and query is not None:
-        return encrypted.evaluate(key, model, query, threads=threads, stats=stats, progress=progress)
+        return encryption.evaluate(key, model, query, threads=threads, stats=stats, progress=progress)
     if isinstance(key, EvaluationKey) or isinstance(model, Model) or query is not None:
         raise UsageError("`evaluate` takes a key, the server's inputs and a query; or a folder and its inputs")
     locked = key if isinstance(key, Obfuscated) else Obfuscated(key)

@@ -7,8 +7,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from quatrain.api.backends.base import Guarantee
-from quatrain.api.encrypted import client_and_server
+from quatrain.api.backends import Guarantee
 from quatrain.api.program import Program
 from quatrain.errors import InputError
 from quatrain.recursion import deep
@@ -82,22 +81,21 @@ class Explanation:
 
 def explain(program: Program) -> Explanation:
     """Who learns what, under which assumptions, and at how many bits of security."""
-    signature = program.signature
+    signature, recipient = program.signature, program.target.sole_recipient(program)
 
     def of(slots: Iterable[Slot], *parties: str | None) -> tuple[str, ...]:
         with deep():
             return tuple(f"{slot.name}: {slot.type}" for slot in slots if slot.party in parties)
 
     def learns(party: str) -> tuple[str, ...]:
-        is_server = program.target.is_outsourced and party == client_and_server(program)[1]
-        return () if is_server else of(signature.results, party, None)
+        return of(signature.results, party, None) if recipient in (party, None) else ()
 
     return Explanation(
         signature.entry,
         program.backend,
         tuple(PartyView(p, of(signature.parameters, p), learns(p)) for p in program.parties),
         of(signature.parameters, None),
-        () if program.target.is_outsourced else of(signature.results, None),
+        () if recipient else of(signature.results, None),
         dict(program.interface.defines),
         program.interface.can_fail,
         program.target.guarantee(program),

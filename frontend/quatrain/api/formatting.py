@@ -5,9 +5,10 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from quatrain.api.checked import LimitChanges, PathLike, source_file
+from quatrain.api.checked import LimitChanges, source_file
 from quatrain.files import read_file, rewrite_file
 from quatrain.limits import Limits
+from quatrain.paths import PathLike
 from quatrain.syntax.source import Source
 
 

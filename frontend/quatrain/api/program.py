@@ -3,33 +3,29 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any
 
-from quatrain.api.backends import BACKENDS
-from quatrain.api.backends.base import Backend, Progress
+from quatrain.api.backends import BACKENDS, Compiled, Inputs, NativeBackend, backends_of
 from quatrain.api.built import Built
-from quatrain.api.interface import Interface
-from quatrain.api.keys import Certificates, SharedKey, link_security
-from quatrain.api.link import DEFAULT_TIMEOUT, Link, Role, Server
+from quatrain.api.protocols.link import Link
+from quatrain.api.protocols.roles import DEFAULT_TIMEOUT, Role, Server
+from quatrain.api.runner import Progress
 from quatrain.api.stats import Stats
 from quatrain.errors import InputError, UsageError
 from quatrain.files import read_file, write_file
-from quatrain.inputs import format_outputs, read_inputs
+from quatrain.keys import Certificates, SharedKey, link_security
 from quatrain.limits import Limits
 from quatrain.native import public_errors
+from quatrain.paths import PathLike
 from quatrain.recursion import deep
-from quatrain.types import Signature, Value
+from quatrain.types import Value
 
 if TYPE_CHECKING:
-    from quatrain import check as front_end
-
-Inputs: TypeAlias = Mapping[str, object]
-"""By parameter name: ints, `Fraction`s, floats, bools, bytes, lists, dicts, NumPy arrays, or any form of the JSON."""
+    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,56 +38,17 @@ class LineCost:
     """The line itself, unless the program was loaded from a `.qc`."""
 
 
-class Program:
+class Program(Compiled):
     """One entry, ready to run on one back end. It never changes, and threads may share it.
 
     `compile`, `compile_file` and `load` make one.
     """
 
-    def __init__(
-        self,
-        backend: Backend,
-        interface: Interface,
-        limits: Limits,
-        stats: Stats,
-        built: Built | None = None,
-        checked: front_end.Program | None = None,
-    ) -> None:
-        self.target = backend
-        self.interface = interface
-        self.limits = limits
-        self.stats = stats
-        """The time spent on the stages `compile` and `load`."""
-        self.checked = checked
-        self._built = built
-
-    def __repr__(self) -> str:
-        return f"<quatrain.Program `{self.signature.entry}` for {self.backend}>"
-
-    @property
-    def backend(self) -> str:
-        return self.target.name
-
-    @property
-    def signature(self) -> Signature:
-        return self.interface.signature
-
-    @property
-    def parties(self) -> list[str]:
-        """The roles. Under a protocol, a second party that the source does not name is `peer`."""
-        return self._built.native.parties if self._built else list(self.signature.parties)
-
-    @property
-    def built(self) -> Built:
-        if self._built is None:
-            raise UsageError(f"`{self.backend}` runs the source itself, so it has no `.qc`; choose another back end")
-        return self._built
-
     def to_bytes(self) -> bytes:
         """The `.qc` file. The same source and options always give the same bytes."""
         return self.built.data
 
-    def save(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
+    def save(self, path: PathLike, *, force: bool = False) -> None:
         write_file(Path(path), self.to_bytes(), force=force)
 
     def cost(self) -> dict[str, Any]:
@@ -116,26 +73,6 @@ class Program:
             for (file, line), count in sorted(gates.items())
         ]
 
-    def read_inputs(
-        self,
-        inputs: Inputs,
-        party: str | None = None,
-        *,
-        partial: bool = False,
-        warn: Callable[[str], None] = warnings.warn,
-    ) -> dict[str, Value]:
-        """Checks every input, or those that `party` supplies, against its type. With `partial`, some may be missing.
-
-        `run` does this itself. `warn` is called once if a value is rounded. Raises `InputError`.
-        """
-        with deep():
-            return read_inputs(inputs, self.signature, party, self.limits, warn, partial)
-
-    def format_outputs(self, outputs: Mapping[str, Value], hex_bytes: bool = False) -> str:
-        """The line of JSON that the commands print."""
-        with deep():
-            return format_outputs(outputs, self.signature.results, hex_bytes)
-
     def run(self, inputs: Inputs | None = None, progress: Progress | None = None) -> dict[str, Value]:
         """Plays every role here, with the real cryptography, and gives all outputs by name.
 
@@ -143,9 +80,9 @@ class Program:
         """
         return self.rehearse().run(inputs, progress)
 
-    def rehearse(self, threads: int = 0) -> Rehearsal:
+    def rehearse(self, threads: int = 0) -> LocalRun:
         """For many runs that share one set-up, and for their `stats`. With 0 `threads`, every core is used."""
-        return Rehearsal(self, threads)
+        return LocalRun(self, threads)
 
     def connect(
         self,
@@ -186,7 +123,7 @@ class Program:
         return Server(Role(self, role, link_security(psk, certificates, insecure), timeout), address)
 
 
-class Rehearsal:
+class LocalRun:
     """Every role of a program, in this process. One thread at a time may use it."""
 
     def __init__(self, program: Program, threads: int = 0) -> None:
@@ -213,14 +150,14 @@ class Rehearsal:
         return self._runner.stats()
 
 
-def load(file: str | os.PathLike[str] | bytes, *, limits: Mapping[str, int] | Limits | None = None) -> Program:
+def load(file: PathLike | bytes, *, limits: Mapping[str, int] | Limits | None = None) -> Program:
     """Verifies and loads a `.qc`, from a path or from its bytes. Raises `InputError` if it is refused."""
     stats = Stats()
     with stats.timing("load"):
         data = file if isinstance(file, bytes) else read_file(Path(file))
         try:
             built = Built(data, {})
-            if built.native.backend not in BACKENDS or not BACKENDS[built.native.backend].is_compiled:
+            if built.native.backend not in backends_of(NativeBackend):
                 raise InputError(f"it is built for `{built.native.backend}`, which this version cannot run")
         except InputError as error:
             name = "the program" if isinstance(file, bytes) else os.fspath(file)

@@ -15,6 +15,7 @@ from quatrain.files import all_or_none, file_error, read_file, write_file
 from quatrain.inputs.json_text import decode, parse_decimal
 from quatrain.inputs.reader import quoted, suggestion
 from quatrain.limits import Limits
+from quatrain.paths import PathLike
 
 _STARTER = Path(__file__).with_name("starter")
 _KEYS = {"backend": str, "entry": str, "curve": str, "defines": dict, "limits": dict, "options": dict}
@@ -33,7 +34,7 @@ class Settings:
     options: Mapping[str, object] = field(default_factory=dict)
 
 
-def settings_for(source: str | os.PathLike[str]) -> Settings:
+def settings_for(source: PathLike) -> Settings:
     """From the nearest `quatrain.toml` beside or above a source file."""
     for folder in Path(os.path.abspath(source)).parents:
         if os.path.isfile(folder / "quatrain.toml"):
@@ -63,7 +64,7 @@ def _read_settings(path: Path) -> Settings:
     return settings
 
 
-def new_project(folder: str | os.PathLike[str]) -> list[Path]:
+def new_project(folder: PathLike) -> list[Path]:
     """Makes a folder with a program, its inputs and a test, and gives the files. It may exist if it is empty."""
     folder = Path(folder)
     try:

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from quatrain.api.backends import BACKENDS, backend_named
+from quatrain.api.backends import BACKENDS, NativeBackend, backend_named
 from quatrain.api.checked import Checked
 from quatrain.api.formatting import source_files
-from quatrain.api.program import Program, Rehearsal
+from quatrain.api.obfuscation.family import Obfuscator
+from quatrain.api.program import LocalRun, Program
 from quatrain.api.stats import Stats
 from quatrain.diagnostics import Diagnostic
 from quatrain.errors import CompileError, RunFailed
 from quatrain.files import read_file
+from quatrain.paths import PathLike
 from quatrain.syntax.source import Span
 from quatrain.types import Signature, Value
 
@@ -36,7 +37,7 @@ class TestResult:
     """Those that ran it: the interpreter, and any that ran one of its calls of an entry."""
 
 
-def files_with_tests(folder: str | os.PathLike[str]) -> list[Path]:
+def files_with_tests(folder: PathLike) -> list[Path]:
     """The `.quat` files under a folder that may hold a `test` block. Hidden folders are skipped."""
     return [path for path in source_files(folder) if _MAY_HOLD_A_TEST.search(read_file(path))]
 
@@ -52,13 +53,13 @@ class _Comparer:
         self._checked = checked
         self._optimize = optimize
         self._required = [backend_named(name).name for name in backends if name != "all"]
-        unasked = [name for name, each in BACKENDS.items() if each.is_tested_unasked and "all" in backends]
+        unasked = [name for name, each in BACKENDS.items() if "all" in backends and not isinstance(each, Obfuscator)]
         chosen = dict.fromkeys([*unasked, *self._required])
-        self._backends = [name for name in chosen if BACKENDS[name].is_compiled]
-        self._prepared: dict[str, list[tuple[Program, Rehearsal]]] = {}
+        self._backends = [name for name in chosen if isinstance(BACKENDS[name], NativeBackend)]
+        self._prepared: dict[str, list[tuple[Program, LocalRun]]] = {}
         self.used: dict[str, None] = {}
 
-    def _prepare(self, entry: str) -> Iterator[tuple[Program, Rehearsal]]:
+    def _prepare(self, entry: str) -> Iterator[tuple[Program, LocalRun]]:
         for backend in self._backends:
             try:
                 program = self._checked.compile(backend, entry, self._optimize)
@@ -71,10 +72,10 @@ class _Comparer:
     def compare(self, signature: Signature, inputs: dict[str, Value], expected: dict[str, Value] | None) -> None:
         if signature.entry not in self._prepared:
             self._prepared[signature.entry] = list(self._prepare(signature.entry))
-        for program, rehearsal in self._prepared[signature.entry]:
+        for program, local in self._prepared[signature.entry]:
             self.used[program.backend] = None
             try:
-                outputs = rehearsal.run(inputs)
+                outputs = local.run(inputs)
             except RunFailed:
                 outputs = None
             if outputs != expected:
@@ -85,7 +86,7 @@ class _Comparer:
 
     def stats(self) -> Stats:
         pairs = (pair for prepared in self._prepared.values() for pair in prepared)
-        return sum((program.stats + rehearsal.stats for program, rehearsal in pairs), Stats())
+        return sum((program.stats + local.stats for program, local in pairs), Stats())
 
 
 class TestRun:

@@ -23,8 +23,8 @@ def bench(
     console: Console, backend: str, curves: tuple[str, ...], sizes: tuple[int, ...], memory: str, plot_file: Path | None
 ) -> None:
     """Measure each stage of a back end, at several sizes and on several curves."""
-    from quatrain.api.proofs.benchmark import bench_groth16
-    from quatrain.api.proofs.plot import plot
+    from quatrain.api.benchmark.groth16 import bench_groth16
+    from quatrain.api.benchmark.plot import plot
 
     require_device(console)
     results = []

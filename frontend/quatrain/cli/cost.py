@@ -9,10 +9,10 @@ from typing import Any
 
 import click
 
-from quatrain.api.backends import BACKENDS
-from quatrain.api.backends.base import LINK_BYTES_PER_SECOND
-from quatrain.api.forecast import Forecast
+from quatrain.api.backends import LINK_BYTES_PER_SECOND, NativeBackend, backends_of
 from quatrain.api.program import LineCost, Program
+from quatrain.api.proofs.family import BatchProof
+from quatrain.api.proofs.forecast import Forecast
 from quatrain.cli.console import Console
 from quatrain.cli.cost_page import Column, cost_page
 from quatrain.cli.options import OUTPUT, command, json_option, write_output
@@ -62,8 +62,8 @@ def cost(console: Console, target: Target, as_json: bool, by_line: bool, html: P
         columns.append(Column(name, _spoken(program.target.main_count), lines))
         report[name] = {**counts, "lines": [_line_to_json(program, line) for line in lines]} if by_line else counts
         rows.append(_row(program, counts))
-        if forecast := program.target.forecast(program):
-            listings.append(_batch_table(program, counts, forecast))
+        if isinstance(program.target, BatchProof):
+            listings.append(_batch_table(program, counts, program.target.forecast(program)))
         if len(counts.get("layers", ())) > 1:
             listings.append(_layer_table(program, counts["layers"]))
         if lines and by_line:
@@ -89,7 +89,7 @@ def _programs(console: Console, target: Target) -> dict[str, Program | CompileEr
     checked = target.valid(console)
     checked.signature(target.entry)
     programs: dict[str, Program | CompileError] = {}
-    for name in [target.backend] if target.backend else [name for name, each in BACKENDS.items() if each.is_compiled]:
+    for name in [target.backend] if target.backend else backends_of(NativeBackend):
         try:
             programs[name] = target.compile(console, checked, name)
         except CompileError as error:
@@ -134,7 +134,8 @@ def _layer_table(program: Program, layers: list[dict[str, Any]]) -> str:
 
 
 def _row(program: Program, counts: Mapping[str, Any]) -> tuple[str, str, str, str]:
-    if forecast := program.target.forecast(program):
+    if isinstance(program.target, BatchProof):
+        forecast = program.target.forecast(program)
         seconds_once = forecast.verifier(1) + forecast.prover(1)
         traffic = counts["setup_bytes"] + counts["instance_bytes"]
         size = "{constraints:,} constraints, {variables:,} variables, a {encoding} proof of {proof_length:,} entries"

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import dataclasses
 from pathlib import Path
 
 import click
 
 import quatrain
-from quatrain.api.backends import BACKENDS
-from quatrain.api.encrypted import client_and_server
+from quatrain.api.backends import backends_of
+from quatrain.api.encryption.family import Encryption, client_and_server
 from quatrain.api.program import Program
 from quatrain.cli.console import Console
 from quatrain.cli.feed import Feed, Values, feed_options
@@ -27,15 +26,13 @@ from quatrain.cli.options import (
 from quatrain.cli.target import Target, target_options
 from quatrain.files import all_or_none
 
-_program_argument = target_options("PROGRAM", backends=[name for name, each in BACKENDS.items() if each.is_outsourced])
+_program_argument = target_options("PROGRAM", backends=backends_of(Encryption))
 _secret_key = file_option("secret-key", "The client's key.")
 
 
 def _program(console: Console, target: Target) -> Program:
     require_device(console)
-    if target.is_source and not target.backend:
-        target = dataclasses.replace(target, backend_option="bfv")
-    program = target.program(console)
+    program = target.defaulting_to(Encryption).program(console)
     client_and_server(program)
     return program
 

@@ -10,9 +10,10 @@ from pathlib import Path
 import click
 
 import quatrain
-from quatrain.api.backends import BACKENDS
-from quatrain.api.checked import EMIT_KINDS
+from quatrain.api.backends import BACKENDS, DEFAULT_BACKEND, backends_emitting, backends_of
+from quatrain.api.checked import MLIR_KINDS
 from quatrain.api.explain import CODE
+from quatrain.api.proofs.family import Snark
 from quatrain.cli.console import Console
 from quatrain.cli.feed import Feed, feed_options
 from quatrain.cli.options import (
@@ -31,6 +32,8 @@ from quatrain.cli.ranks import shared_program
 from quatrain.cli.target import Target, backend_options, source_options, target_options
 from quatrain.diagnostics import has_errors
 from quatrain.render import printable
+
+_OWN_KINDS = dict.fromkeys(kind for backend in BACKENDS.values() for kind in backend.emit_kinds)
 
 
 @command()
@@ -83,11 +86,11 @@ def run(console: Console, target: Target, feed: Feed, stats_file: Path | None) -
         return
     runs = feed.runs(console, program)
     with console.working(f"running on {program.backend}"):
-        rehearsal = program.rehearse(console.threads or 0)
+        local = program.rehearse(console.threads or 0)
         try:
-            feed.show(console, program, rehearsal.run_batch(runs, console.progress))
+            feed.show(console, program, local.run_batch(runs, console.progress))
         finally:
-            report_stats(console, program.stats + rehearsal.stats, stats_file)
+            report_stats(console, program.stats + local.stats, stats_file)
 
 
 @command()
@@ -137,7 +140,7 @@ def _report_test(console: Console, result: quatrain.TestResult) -> None:
 @command()
 @target_options("FILE")
 @click.option("--output", "-o", type=OUTPUT, help="By default FILE's name with .qc or .r1cs; text is printed.")
-@click.option("--emit", type=click.Choice([*EMIT_KINDS, "r1cs"]), help="Write this instead of a .qc.")
+@click.option("--emit", type=click.Choice([*MLIR_KINDS, *_OWN_KINDS, "r1cs"]), help="Write this instead of a .qc.")
 @stats_option
 def build(
     console: Console,
@@ -147,8 +150,8 @@ def build(
     stats_file: Path | None,
 ) -> None:
     """Compile a program to a .qc file."""
-    emitters = (name for name, each in BACKENDS.items() if emit in each.emit_kinds)
-    backend = target.backend or {"mlir": "plain", "r1cs": "groth16"}.get(emit or "") or next(emitters, None)
+    emitters = {"mlir": [DEFAULT_BACKEND], "r1cs": backends_of(Snark)}.get(emit or "") or backends_emitting(emit or "")
+    backend = target.backend or next(iter(emitters), None)
     if backend is None:
         raise quatrain.UsageError("name a back end, with `--backend` or in quatrain.toml")
     if emit in (None, "r1cs") and str(output) == "-":

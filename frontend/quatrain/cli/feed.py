@@ -11,6 +11,7 @@ from typing import BinaryIO, TypeAlias
 import click
 
 from quatrain import cluster
+from quatrain.api.backends import Ranks
 from quatrain.api.program import Program
 from quatrain.cli.console import Console
 from quatrain.cli.options import PATH, assignments, gathered
@@ -58,9 +59,7 @@ class Feed:
     def runs(self, console: Console, program: Program, party: str | None = None) -> Iterable[Values]:
         """The inputs of each run. All but the lines of a batch are read and checked before this returns."""
         runs = self._read(console, program, party) if console.is_leader else []
-        # A back end that takes a batch whole hands out its instances itself.
-        is_shared = program.target.spreads_over_ranks and not program.target.runs_batches
-        return cluster.each_from_leader(runs) if is_shared else runs
+        return cluster.each_from_leader(runs) if program.target.ranks is Ranks.EVERY else runs
 
     def _read(self, console: Console, program: Program, party: str | None) -> Iterable[Values]:
         if [str(path) for path in (*self.input_files, self.batch_file)].count("-") > 1:

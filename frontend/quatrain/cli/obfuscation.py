@@ -2,27 +2,21 @@
 
 from __future__ import annotations
 
-import dataclasses
 from pathlib import Path
 
 import click
 
 import quatrain
-from quatrain.api.backends.ggh15 import CAUTION
-from quatrain.api.obfuscation import StageInputs
+from quatrain.api.backends import BACKENDS, backends_of
+from quatrain.api.obfuscation.family import Obfuscator
+from quatrain.api.obfuscation.steps import StageInputs
 from quatrain.api.program import Program
 from quatrain.cli.console import Console
 from quatrain.cli.feed import Feed, feed_options
 from quatrain.cli.options import OUTPUT, PATH, command, report_stats, stats_option
 from quatrain.cli.target import Target, target_options
 
-_program_argument = target_options("PROGRAM", backends=["ggh15"])
-
-
-def _program(console: Console, target: Target) -> Program:
-    if target.is_source and not target.backend:
-        target = dataclasses.replace(target, backend_option="ggh15")
-    return target.program(console)
+_program_argument = target_options("PROGRAM", backends=backends_of(Obfuscator))
 
 
 def _announce(console: Console, program: Program, stage: str) -> None:
@@ -38,7 +32,7 @@ def _announce(console: Console, program: Program, stage: str) -> None:
 @stats_option
 def initialize(console: Console, target: Target, output: Path, force: bool, stats_file: Path | None) -> None:
     """Make the keys for one obfuscation. ggh15 has a published attack."""
-    program = _program(console, target)
+    program = target.defaulting_to(Obfuscator).program(console)
     stats = quatrain.Stats() + program.stats
     _announce(console, program, "initialize")
     with console.working("initializing"):
@@ -58,7 +52,7 @@ def obfuscate(console: Console, target: Target, keys: Path, feed: Feed, output: 
     """Hide the owner's inputs in a program for anyone to run. ggh15 has a published attack."""
     if feed.batch_file:
         raise quatrain.UsageError("keys serve one obfuscation, so this command takes no `--batch`")
-    program = _program(console, target)
+    program = target.defaulting_to(Obfuscator).program(console)
     stats, threads = quatrain.Stats() + program.stats, console.threads or 0
     _announce(console, program, "obfuscate")
     (inputs,) = feed.runs(console, StageInputs(program, hidden=True))
@@ -69,8 +63,10 @@ def obfuscate(console: Console, target: Target, keys: Path, feed: Feed, output: 
 
 
 def evaluate_folder(console: Console, target: Target, feed: Feed, stats_file: Path | None) -> None:
-    console.caution(CAUTION)
-    if target != Target(target.path, target.backend_option) or target.backend_option not in (None, "ggh15"):
+    obfuscators = backends_of(Obfuscator)
+    for name in obfuscators:
+        console.caution(BACKENDS[name].caution)
+    if target != Target(target.path, target.backend_option) or target.backend_option not in (None, *obfuscators):
         raise quatrain.UsageError(f"{target.path} is already built, so it takes no option for the compiler")
     locked = quatrain.Obfuscated(target.path)
     stats, threads = quatrain.Stats() + locked.program.stats, console.threads or 0

@@ -13,9 +13,9 @@ import click
 
 import quatrain
 from quatrain import cluster
-from quatrain.api.backends import BACKENDS, DEFAULT_BACKEND, backend_named
-from quatrain.api.batches import PROVER, prover_ranks
-from quatrain.api.link import DEFAULT_MOST_PEERS, DEFAULT_TIMEOUT, require_party, require_protocol
+from quatrain.api.backends import DEFAULT_BACKEND, Ranks, backend_named, backends_of
+from quatrain.api.protocols.family import Protocol, protocol_of, require_protocol
+from quatrain.api.protocols.roles import DEFAULT_MOST_PEERS, DEFAULT_TIMEOUT
 from quatrain.cli.console import Console
 from quatrain.cli.failures import describe
 from quatrain.cli.feed import Feed, Values, feed_options
@@ -100,7 +100,7 @@ network_options = gathered(
 
 
 @command(every_rank=True)
-@target_options("PROGRAM", backends=[name for name, backend in BACKENDS.items() if backend.is_protocol])
+@target_options("PROGRAM", backends=backends_of(Protocol))
 @click.option("--as", "role", required=True, metavar="PARTY", help="The party to play.")
 @network_options
 @feed_options
@@ -113,23 +113,20 @@ def party(console: Console, target: Target, role: str, network: Network, feed: F
     program = shared_program(console, target)
     if program is None:
         return
-    require_party(program, role)
-    if role == PROVER and program.target.runs_batches:
-        with prover_ranks(program.built, console.threads or 0) as is_leader:
-            if is_leader:
-                _play(console, program, role, network, feed, stats_file)
-    elif console.is_leader or not program.target.runs_batches:
-        _play(console, program, role, network, feed, stats_file)
+    with protocol_of(program, role).sharing_ranks(program, role, console.threads or 0) as plays:
+        if plays:
+            _play(console, program, role, network, feed, stats_file)
 
 
 def _play(
     console: Console, program: quatrain.Program, role: str, network: Network, feed: Feed, stats_file: Path | None
 ) -> None:
-    if feed.set_options and not program.target.runs_batches:
+    leader = protocol_of(program, role).leader
+    if feed.set_options and not leader:
         console.warn("other users of this machine can see a command line; give secrets by `--input`")
-    takes_orders = program.target.runs_batches and role == PROVER and not feed.is_given
+    takes_orders = leader not in (None, role) and not feed.is_given
     runs = None if takes_orders else feed.runs(console, program, role)
-    if network.serve and program.target.links_every_rank and cluster.place().size > 1:
+    if network.serve and program.target.ranks is Ranks.EVERY and cluster.place().size > 1:
         raise UsageError("`--serve` does not work over several ranks")
     if network.serve:
         _serve(console, program, role, network, feed, runs, stats_file)
@@ -167,7 +164,7 @@ def _listen(console: Console, program: quatrain.Program, role: str, network: Net
 
 
 def _link(console: Console, program: quatrain.Program, role: str, network: Network) -> quatrain.Link:
-    if program.target.links_every_rank and cluster.place().size > 1:
+    if program.target.ranks is Ranks.EVERY and cluster.place().size > 1:
         return _link_of_rank(console, program, role, network)
     if network.connect is not None:
         with console.working(f"connecting to {network.connect}"):
@@ -223,7 +220,7 @@ def _serve(
                 now = link.stats
                 total, counted = total + now - counted, now
 
-        speaks_first = feed.batch_file or (program.target.runs_batches and role != PROVER)
+        speaks_first = feed.batch_file or protocol_of(program, role).leader == role
         for batch in [all_runs] if speaks_first else _as_asked(link, all_runs):
             try:
                 for outputs in link.run_batch(batch):

@@ -9,7 +9,9 @@ from pathlib import Path
 import click
 
 import quatrain
+from quatrain.api.backends import backends_of
 from quatrain.api.program import Program
+from quatrain.api.proofs.family import Snark
 from quatrain.api.proofs.steps import public_slots
 from quatrain.cli.console import Console
 from quatrain.cli.feed import Feed, feed_options
@@ -30,12 +32,13 @@ from quatrain.files import all_or_none, write_file
 from quatrain.inputs import format_outputs, parse_json
 from quatrain.recursion import deep
 
+_SNARKS = backends_of(Snark)
 _verifying_key = file_option("verifying-key", "The verifying key, as JSON.")
 _proving_key = file_option("proving-key", "The .zkey.")
 
 
 def _program(console: Console, target: Target) -> Program:
-    return dataclasses.replace(target, backend_option=target.backend_option or "groth16").program(console)
+    return dataclasses.replace(target, backend_option=target.backend_option or _SNARKS[0]).program(console)
 
 
 def _circuit(console: Console, target: Target) -> Program | Path:
@@ -47,7 +50,7 @@ def _stats_of(source: Program | Path | None) -> quatrain.Stats:
 
 
 @command()
-@target_options("PROGRAM", backends=["groth16"])
+@target_options("PROGRAM", backends=_SNARKS)
 @file_option("ptau", "The powers of tau of a ceremony, prepared for phase 2.", required=False)
 @output_option("proving-key", "Where the .zkey goes.")
 @output_option("verifying-key", "Where the verifying key goes, as JSON.")
@@ -75,7 +78,7 @@ def setup(
 
 
 @command("check-key")
-@target_options("PROGRAM", backends=["groth16"])
+@target_options("PROGRAM", backends=_SNARKS)
 @_proving_key
 @file_option("verifying-key", "A verifying key with the same points, to bind in place.", required=False)
 @click.option("--output", "-o", type=OUTPUT, help="Write a new verifying key, which is bound.")
@@ -121,7 +124,7 @@ def preprocess(console: Console, proving_key_file: Path, memory: str, output: Pa
 
 
 @command(every_rank=True)
-@target_options("[PROGRAM]", required=False, backends=["groth16"])
+@target_options("[PROGRAM]", required=False, backends=_SNARKS)
 @_proving_key
 @feed_options
 @file_option("witness", "A .wtns to prove, in place of inputs.", required=False)
@@ -180,7 +183,7 @@ def _listed(statement: quatrain.Statement) -> str:
     return json.dumps(list(map(str, statement.values)))
 
 
-_program_option = target_options("PROGRAM", option="--program", backends=["groth16"])
+_program_option = target_options("PROGRAM", option="--program", backends=_SNARKS)
 
 
 @command()

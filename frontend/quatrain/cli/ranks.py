@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from quatrain import cluster
+from quatrain.api.backends import Ranks
 from quatrain.api.program import Program, load
 from quatrain.cli.console import Console
 from quatrain.cli.target import Target
@@ -17,8 +18,9 @@ def shared_program(console: Console, target: Target) -> Program | None:
         data = cluster.from_leader(lambda: b"")
         return load(data, limits=target.limits) if data else None
     program = target.program(console)
-    cluster.from_leader(lambda: program.to_bytes() if program.target.spreads_over_ranks else b"")
-    if not program.target.spreads_over_ranks:
+    is_alone = program.target.ranks is Ranks.ALONE
+    cluster.from_leader(lambda: b"" if is_alone else program.to_bytes())
+    if is_alone:
         console.warn(f"`{program.backend}` does not spread over ranks here, so rank 0 does all the work")
     return program
 

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import click
 
-from quatrain.api.backends import BACKENDS, DEFAULT_BACKEND, backends_taking, require_options
+from quatrain.api.backends import BACKENDS, DEFAULT_BACKEND, backends_of, backends_taking, require_options
 from quatrain.api.bristol.checked import check_bristol
 from quatrain.api.checked import Checked, source_file
 from quatrain.api.options import OPTIONS, Option, OptionValue
@@ -73,6 +73,10 @@ class Target:
             except ValueError:
                 raise UsageError(f"`--limit {name}` takes an integer") from None
         return Limits.of(changes)
+
+    def defaulting_to(self, family: type) -> Target:
+        """A source for which no back end is named gets the family's first."""
+        return replace(self, backend_option=backends_of(family)[0]) if self.is_source and not self.backend else self
 
     def check(self, console: Console) -> Checked:
         """Checks the source, and prints nothing."""

@@ -12,6 +12,7 @@ from typing import TypeAlias
 
 from quatrain.api.backends import BACKENDS
 from quatrain.api.checked import Checked
+from quatrain.api.clear import Clear
 from quatrain.api.formatting import format_source
 from quatrain.api.project import Settings, settings_for
 from quatrain.api.testing import TestRun
@@ -28,7 +29,7 @@ from quatrain.syntax.source import Source
 
 Send: TypeAlias = Callable[[Hashable, object], None]
 
-COSTED = tuple(name for name, backend in BACKENDS.items() if backend.is_compiled and name != "plain")
+COSTED = tuple(name for name, backend in BACKENDS.items() if not isinstance(backend, Clear))
 
 
 @dataclass

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import math
-import os
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from quatrain.errors import RunFailed, UsageError
 from quatrain.overwrites import guarding
+from quatrain.paths import PathLike
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -48,10 +48,10 @@ class Imported:
 
 
 def import_model(
-    model: str | os.PathLike[str],
-    folder: str | os.PathLike[str],
+    model: PathLike,
+    folder: PathLike,
     *,
-    calibrate: str | os.PathLike[str] | ArrayLike | None = None,
+    calibrate: PathLike | ArrayLike | None = None,
     bits: int = DEFAULT_BITS,
     scores: bool = False,
     force: bool = False,

@@ -15,6 +15,7 @@ from quatrain.errors import InputError
 from quatrain.files import file_error
 from quatrain.onnx.layers import Floats, Layer, Network, Shape
 from quatrain.overwrites import note_read
+from quatrain.paths import PathLike
 
 _VALUES_AT_ONCE = 1 << 22
 _MADE_UP = 128
@@ -27,7 +28,7 @@ class Observed:
     has_negative_input: bool
 
 
-def read(given: str | os.PathLike[str] | ArrayLike, shape: tuple[int | None, ...], whole: bool) -> NDArray[Any]:
+def read(given: PathLike | ArrayLike, shape: tuple[int | None, ...], whole: bool) -> NDArray[Any]:
     """Samples of `shape`, in which None is any size. Axes of one element may be missing or extra.
 
     With `whole` they must be integers.

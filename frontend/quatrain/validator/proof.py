@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 from quatrain import types
 from quatrain.api.built import Built
-from quatrain.api.validation import Validation
 from quatrain.errors import RunFailed
 from quatrain.inputs.ports import assemble, flatten
 from quatrain.interpret.runs import run_entry
 from quatrain.recursion import deep
 from quatrain.validator import branching, circuits, constraints, schedules
 from quatrain.validator.decide import Claim, Prover, Refuted
+from quatrain.validator.outcome import Validation
 from quatrain.validator.subject import Domain, Subject
 from quatrain.validator.terms import Pool, Undecided
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from quatrain.api.backends.base import Backend
+from quatrain.api.backends import DEFAULT_BACKEND, Backend, backends_emitting
 from quatrain.api.bristol.reader import read_circuit
-from quatrain.api.checked import Checked, LimitChanges, Options, PathLike, source_file
+from quatrain.api.checked import Checked, LimitChanges, Options, source_file
+from quatrain.api.clear import Clear
 from quatrain.api.interface import Interface
 from quatrain.api.options import checked_options, option_attributes, with_defaults
 from quatrain.api.stats import Stats
@@ -15,6 +16,7 @@ from quatrain.curves import DEFAULT_CURVE, prime_of
 from quatrain.diagnostics import Diagnostic
 from quatrain.errors import CompileError, InputError
 from quatrain.limits import Limits
+from quatrain.paths import PathLike
 from quatrain.syntax.source import Source, Span
 from quatrain.types import Number, Signature, Slot
 
@@ -67,8 +69,9 @@ class _CheckedCircuit(Checked):
         return {}
 
     def _accepted(self, backend: Backend, entry: str) -> Signature:
-        if backend.name not in ("interp", "plain", "yao", "kss"):
-            message = f"a circuit runs on `plain`, `yao` and `kss`, and not on `{backend.name}`"
+        if not isinstance(backend, Clear) and "bristol" not in backend.emit_kinds:
+            *others, last = (f"`{name}`" for name in (DEFAULT_BACKEND, *backends_emitting("bristol")))
+            message = f"a circuit runs on {', '.join(others)} and {last}, and not on `{backend.name}`"
             raise CompileError([Diagnostic("E0901", message, self._entry_span(entry))])
         return self.signature(entry)
 

@@ -1,1 +1,1 @@
-"""Groth16: statements, snarkjs's files, the steps of a proof, and the Solidity verifier."""
+"""Proof systems: Groth16 with snarkjs's files and a Solidity verifier, and Ginger's batches."""

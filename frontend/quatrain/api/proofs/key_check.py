@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from quatrain.api.backends import Compiled
 from quatrain.api.proofs.snarkjs import VerifyingKey
-from quatrain.api.proofs.steps import PathLike, ProvingKey, circuit_of
+from quatrain.api.proofs.steps import ProvingKey, circuit_of
 from quatrain.api.stats import Stats
 from quatrain.files import read_file, rewrite_file
 from quatrain.native import public_errors
-
-if TYPE_CHECKING:
-    from quatrain.api.program import Program
+from quatrain.paths import PathLike
 
 
 def check_key(
     key: ProvingKey,
-    source: Program | PathLike,
+    source: Compiled | PathLike,
     *,
     verifying_key: PathLike | None = None,
     ptau: PathLike | None = None,

@@ -16,9 +16,8 @@ from quatrain.files import read_file
 from quatrain.inputs import parse_json
 from quatrain.inputs.json_text import decode
 from quatrain.native import public_errors, runtime
+from quatrain.paths import File
 
-File: TypeAlias = str | os.PathLike[str] | bytes
-"""A path, or the file's content."""
 G1: TypeAlias = tuple[int, int]
 G2: TypeAlias = tuple[tuple[int, int], tuple[int, int]]
 

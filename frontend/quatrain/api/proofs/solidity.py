@@ -6,16 +6,13 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 from string import Template
-from typing import TYPE_CHECKING
 
+from quatrain.api.backends import Compiled
 from quatrain.api.proofs.snarkjs import G2, Proof, Statement, VerifyingKey
 from quatrain.api.proofs.statement import LIMB_BITS, Element, Kind, Layout, Port
 from quatrain.api.proofs.steps import layout_for
 from quatrain.errors import InputError
 from quatrain.types import BN254_PRIME, Bool
-
-if TYPE_CHECKING:
-    from quatrain.api.program import Program
 
 _BASE_PRIME = 21888242871839275222246405745257275088696311157297823662689037894645226208583
 _WORD_BITS = 256
@@ -117,7 +114,7 @@ class _TypedFunction:
         yield "}"
 
 
-def export_verifier(key: VerifyingKey, program: Program | None = None) -> str:
+def export_verifier(key: VerifyingKey, program: Compiled | None = None) -> str:
     """The source of a contract with `verifyProof`, and with a program also `verify`, whose statement has types."""
     native = key.native
     _require_bn254(native.curve)

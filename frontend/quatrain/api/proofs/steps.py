@@ -8,10 +8,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
 
 from quatrain import cluster
-from quatrain.api.proofs.snarkjs import File, Proof, Statement, VerifyingKey
+from quatrain.api.backends import Compiled, Inputs
+from quatrain.api.proofs.family import require_snark
+from quatrain.api.proofs.snarkjs import Proof, Statement, VerifyingKey
 from quatrain.api.proofs.statement import Layout
 from quatrain.api.stats import Stats
 from quatrain.errors import InputError, RunFailed, UsageError
@@ -20,30 +21,21 @@ from quatrain.inputs import read_value
 from quatrain.inputs.reader import quoted, suggestion
 from quatrain.native import public_errors, runtime
 from quatrain.overwrites import guarding
+from quatrain.paths import File, PathLike
 from quatrain.recursion import deep
 from quatrain.types import Slot, Value
 
-if TYPE_CHECKING:
-    from quatrain.api.program import Inputs, Program
 
-PathLike: TypeAlias = str | os.PathLike[str]
-
-
-def _require_proof_program(program: Program) -> None:
-    if program.backend != "groth16":
-        raise InputError(f"the program is built for `{program.backend}`, and proofs need `groth16`")
-
-
-def circuit_of(source: Program | PathLike) -> runtime.Circuit:
+def circuit_of(source: Compiled | PathLike) -> runtime.Circuit:
     """The constraints of a program, or of a circom `.r1cs`."""
     if isinstance(source, str | os.PathLike):
         with public_errors(f"cannot use {os.fspath(source)}: "):
             return runtime.Circuit.from_r1cs(os.fspath(source))
-    _require_proof_program(source)
+    require_snark(source)
     return source.built.circuit
 
 
-def write_r1cs(program: Program, path: PathLike, *, force: bool = False) -> None:
+def write_r1cs(program: Compiled, path: PathLike, *, force: bool = False) -> None:
     """The program's constraints, as circom writes them."""
     with replacing(Path(path), force=force) as temporary, public_errors():
         circuit_of(program).write_r1cs(str(temporary))
@@ -107,7 +99,7 @@ class Proved:
 
 
 def setup(
-    source: Program | PathLike,
+    source: Compiled | PathLike,
     path: PathLike | None = None,
     *,
     verifying_key: PathLike | None = None,
@@ -152,7 +144,7 @@ def _written_by(write: Callable[[Path], None]) -> bytes:
         return nameless.read()
 
 
-def key_for_one_run(program: Program, threads: int, stats: Stats) -> ProvingKey:
+def key_for_one_run(program: Compiled, threads: int, stats: Stats) -> ProvingKey:
     """For a party that plays every role. All its ranks get the one key, which lacks what others would check it with."""
     circuit = circuit_of(program)
 
@@ -176,7 +168,7 @@ def preprocess(
         key.native.preprocess(str(temporary), memory, threads)
 
 
-def _solve(program: Program, inputs: Inputs) -> tuple[Witness, dict[str, Value]]:
+def _solve(program: Compiled, inputs: Inputs) -> tuple[Witness, dict[str, Value]]:
     built, circuit = program.built, circuit_of(program)
     with deep(), public_errors():
         try:
@@ -189,7 +181,7 @@ def _solve(program: Program, inputs: Inputs) -> tuple[Witness, dict[str, Value]]
 
 def prove(
     key: ProvingKey,
-    source: Program | PathLike | None = None,
+    source: Compiled | PathLike | None = None,
     inputs: Inputs | None = None,
     *,
     witness: Witness | None = None,
@@ -225,7 +217,7 @@ def prove(
     return Proved(Proof(*points, key.native.curve), Statement(values), outputs, witness)
 
 
-def public_slots(program: Program) -> list[Slot]:
+def public_slots(program: Compiled) -> list[Slot]:
     """What `verify` gives by name. An input that shares its name with an output is `input.NAME`."""
     outputs = [slot for slot in program.signature.results if slot.party is None]
     taken = {slot.name for slot in outputs}
@@ -233,7 +225,7 @@ def public_slots(program: Program) -> list[Slot]:
     return [*outputs, *(Slot(f"input.{s.name}", s.type, None) if s.name in taken else s for s in inputs)]
 
 
-def layout_for(key: VerifyingKey, program: Program) -> Layout:
+def layout_for(key: VerifyingKey, program: Compiled) -> Layout:
     """The layout of the program's statement. Raises `InputError` unless the key is bound to that program."""
     circuit, layout = circuit_of(program), Layout(program.interface)
     with public_errors():
@@ -247,7 +239,7 @@ def verify(
     key: VerifyingKey,
     proof: Proof,
     statement: Statement,
-    program: Program | None = None,
+    program: Compiled | None = None,
     expect: Mapping[str, object] | None = None,
     *,
     stats: Stats | None = None,

@@ -1,15 +1,12 @@
-"""Garbled circuits against a cheating peer."""
+"""Garbled circuits with malicious security, by cut-and-choose."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
-from quatrain.api.backends.base import LINK_BYTES_PER_SECOND, Guarantee
-from quatrain.api.backends.protocol import TwoPartyProtocol
-
-if TYPE_CHECKING:
-    from quatrain.api.program import Program
+from quatrain.api.backends import LINK_BYTES_PER_SECOND, Compiled, Guarantee, Ranks
+from quatrain.api.protocols.family import TwoPartyProtocol
+from quatrain.native import public_errors
 
 # Rounded from an edit distance, with one core a party and VAES.
 _SETUP_SECONDS = 0.1
@@ -21,16 +18,17 @@ class Kss(TwoPartyProtocol):
     name = "kss"
     emit_kinds = ("bristol",)
     options = ("statistical_security", "priority")
-    spreads_over_ranks = True
-    links_every_rank = True
+    ranks = Ranks.EVERY
 
     def predicted_seconds(self, counts: Mapping[str, int]) -> float:
         one_copy = counts["and_gates"] / _AND_GATES_PER_SECOND + counts["xor_gates"] / _XOR_GATES_PER_SECOND
         return _SETUP_SECONDS + max(counts["copies"] * one_copy, counts["bytes"] / LINK_BYTES_PER_SECOND)
 
-    def guarantee(self, program: Program) -> Guarantee:
+    def guarantee(self, program: Compiled) -> Guarantee:
         generator, evaluator = program.parties
-        copies, bits = program.cost()["copies"], program.interface.options.get("statistical_security")
+        with public_errors():
+            counts = program.built.native.cost().counts
+        copies, bits = counts["copies"], program.interface.options.get("statistical_security")
         return Guarantee(
             privacy="Of the other's inputs, each party learns only what follows from its own outputs, even if it "
             "cheats. An honest party gets the right outputs for some legal input of the other, or none.",

@@ -3,29 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
-from quatrain.api.backends.base import Guarantee, Runner
-from quatrain.api.backends.layered import Layered
-from quatrain.api.backends.protocol import EveryRole
+from quatrain.api.backends import Compiled, EntrySyntax, Guarantee
+from quatrain.api.layered import Layered
+from quatrain.api.obfuscation.family import Obfuscator
 from quatrain.diagnostics import Diagnostic
 from quatrain.syntax.source import Span
 from quatrain.types import Bool
 
-if TYPE_CHECKING:
-    from quatrain.api.checked import EntrySyntax
-    from quatrain.api.program import Program
-
 CAUTION = "`ggh15` has a published attack (Chen, Vaikuntanathan and Wee, ePrint 2018/360); use it for research only"
 
 
-class Ggh15(Layered):
+class Ggh15(Layered, Obfuscator):
     name = "ggh15"
-    why_no_link = "needs no link: `obfuscate` writes a folder, and `evaluate` runs it"
     options = (*Layered.options, "security", "insecure")
     caution = CAUTION
-    # Each new set of hidden inputs needs new keys and encodings: seconds at the least, and many hours at 64 bits.
-    is_tested_unasked = False
 
     def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
         signature = entry.signature
@@ -39,10 +31,7 @@ class Ggh15(Layered):
     def predicted_seconds(self, counts: Mapping[str, int]) -> float:
         return counts["predicted_seconds"]
 
-    def runner(self, program: Program) -> Runner:
-        return EveryRole(program.built)
-
-    def guarantee(self, program: Program) -> Guarantee:
+    def guarantee(self, program: Compiled) -> Guarantee:
         return Guarantee(
             privacy=f"None that can be relied on: {CAUTION}. Anyone with the public folder can run it on any input.",
             failure="Every check is proved, so no run fails.",

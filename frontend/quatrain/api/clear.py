@@ -5,37 +5,33 @@ from __future__ import annotations
 import os
 import weakref
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
-from quatrain.api.backends.base import Backend, Guarantee, Progress, Runner
+from quatrain.api.backends import Backend, Compiled, Guarantee, NativeBackend
 from quatrain.api.built import Built
+from quatrain.api.runner import Progress, Runner
 from quatrain.api.stats import Stats
 from quatrain.errors import SurroundingsError
 from quatrain.native import compiler, public_errors
 from quatrain.types import Value
 
-if TYPE_CHECKING:
-    from quatrain.api.program import Program
 
-_NO_PRIVACY = Guarantee(
-    privacy="None: one process sees every input, every value and every output.",
-    failure="Whoever runs the program learns which check failed.",
-)
+class Clear(Backend):
+    def guarantee(self, program: Compiled) -> Guarantee:
+        return Guarantee(
+            privacy="None: one process sees every input, every value and every output.",
+            failure="Whoever runs the program learns which check failed.",
+        )
 
 
-class Interp(Backend):
+class Interp(Clear):
     name = "interp"
-    is_compiled = False
 
-    def runner(self, program: Program) -> Runner:
+    def runner(self, program: Compiled) -> Runner:
         return _Interpreter(program)
-
-    def guarantee(self, program: Program) -> Guarantee:
-        return _NO_PRIVACY
 
 
 class _Interpreter(Runner):
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Compiled) -> None:
         assert program.checked
         self._checked = program.checked
         self._entry = program.signature.entry
@@ -51,13 +47,13 @@ class _Interpreter(Runner):
         return self._stats
 
 
-class Plain(Backend):
+class Plain(Clear, NativeBackend):
     name = "plain"
 
     def __init__(self) -> None:
         self._machine_code: weakref.WeakKeyDictionary[Built, compiler.NativeProgram] = weakref.WeakKeyDictionary()
 
-    def runner(self, program: Program) -> Runner:
+    def runner(self, program: Compiled) -> Runner:
         built, stats = program.built, Stats()
         available = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
         if built.native.memory > available:
@@ -67,9 +63,6 @@ class Plain(Backend):
             with stats.timing("load"), public_errors():
                 self._machine_code[built] = compiler.NativeProgram(built.data)
         return _MachineCode(built, self._machine_code[built], stats)
-
-    def guarantee(self, program: Program) -> Guarantee:
-        return _NO_PRIVACY
 
 
 class _MachineCode(Runner):

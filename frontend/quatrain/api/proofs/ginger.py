@@ -2,38 +2,28 @@
 
 from __future__ import annotations
 
-import weakref
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from quatrain import cluster
-from quatrain.api.backends.base import Backend, Guarantee, Progress, Runner
-from quatrain.api.batches import Outcome, Packed, as_one_batch, by_instances, prover_ranks
+from quatrain.api.backends import Compiled, EntrySyntax, Guarantee
 from quatrain.api.built import Built
-from quatrain.api.forecast import Forecast, forecast
+from quatrain.api.proofs.batches import Outcome, Packed, as_one_batch, by_instances, prover_ranks
+from quatrain.api.proofs.family import BatchProof
+from quatrain.api.proofs.forecast import Forecast, measure
+from quatrain.api.runner import Progress, Runner
 from quatrain.api.stats import Stats
 from quatrain.diagnostics import Diagnostic, Fix
 from quatrain.native import public_errors, runtime
 from quatrain.types import Value
 
-if TYPE_CHECKING:
-    from quatrain.api.checked import EntrySyntax
-    from quatrain.api.program import Program
-
 _ENCODINGS = ("quadratic", "linear")
 _GROUP_BITS = 100
 
 
-class Ginger(Backend):
+class Ginger(BatchProof):
     name = "ginger"
-    is_protocol = True
-    spreads_over_ranks = True
-    runs_batches = True
-    main_count = "constraints"
     options = ("statistical_security", "encoding")
-
-    def __init__(self) -> None:
-        self._forecasts: weakref.WeakKeyDictionary[Built, Forecast] = weakref.WeakKeyDictionary()
 
     def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
         for index, slot in enumerate((*entry.signature.parameters, *entry.signature.results)):
@@ -43,23 +33,20 @@ class Ginger(Backend):
                 fix = Fix(f"write `{side} all`, or use `groth16` for a prover with secrets")
                 yield Diagnostic("E0901", message, entry.type_span(index), fix=fix)
 
-    def forecast(self, program: Program) -> Forecast:
-        """Measured once, so that all of a program's figures agree."""
-        if program.built not in self._forecasts:
-            self._forecasts[program.built] = forecast(program)
-        return self._forecasts[program.built]
+    def measure(self, program: Compiled, inputs: Mapping[str, object] | None) -> Forecast:
+        return measure(program, inputs)
 
-    def reported_cost(self, program: Program, counts: dict[str, int]) -> dict[str, Any]:
+    def reported_cost(self, program: Compiled, counts: dict[str, int]) -> dict[str, Any]:
         return {
             **counts,
             "encoding": _ENCODINGS[counts["encoding"]],
             "break_even_batch": self.forecast(program).break_even_batch,
         }
 
-    def runner(self, program: Program) -> Runner:
+    def runner(self, program: Compiled) -> Runner:
         return _BothSides(program.built)
 
-    def guarantee(self, program: Program) -> Guarantee:
+    def guarantee(self, program: Compiled) -> Guarantee:
         with public_errors():
             bits = program.built.native.cost().counts["soundness_bits"]
         return Guarantee(

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from quatrain.api.backends.base import LINK_BYTES_PER_SECOND, Guarantee
-from quatrain.api.backends.bfv import Scheduled
-from quatrain.api.backends.yao import SETUP_SECONDS, Yao
-
-if TYPE_CHECKING:
-    from quatrain.api.program import Program
+from quatrain.api.backends import LINK_BYTES_PER_SECOND, Compiled, Guarantee
+from quatrain.api.encryption.bfv import Scheduled
+from quatrain.api.protocols.yao import SETUP_SECONDS, Yao
 
 
 class Gazelle(Scheduled):
@@ -20,7 +17,7 @@ class Gazelle(Scheduled):
         """With the link's set-up, as for `yao`."""
         return SETUP_SECONDS + int(counts["setup_bytes"]) / LINK_BYTES_PER_SECOND + super().predicted_seconds(counts)
 
-    def guarantee(self, program: Program) -> Guarantee:
+    def guarantee(self, program: Compiled) -> Guarantee:
         circuits = Yao().guarantee(program)
         first, second = program.parties
         with_results = {slot.party for slot in program.signature.results} - {None}

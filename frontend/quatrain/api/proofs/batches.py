@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from typing import TypeAlias
 
 from quatrain import cluster
-from quatrain.api.backends.base import Progress
 from quatrain.api.built import Built
+from quatrain.api.protocols.link import Link
+from quatrain.api.runner import Progress
 from quatrain.errors import InputError
 from quatrain.native import public_errors, runtime
 from quatrain.recursion import deep
@@ -64,3 +65,25 @@ def prover_ranks(built: Built, threads: int = 0) -> Iterator[bool]:
         yield True
     finally:
         runtime.ginger_dismiss()
+
+
+class BatchLink(Link):
+    def run(self, inputs: Mapping[str, object] | None = None, progress: Progress | None = None) -> dict[str, Value]:
+        *_, outputs = self.run_batch([inputs or {}] if inputs or self._role != PROVER else None, progress)
+        return outputs
+
+    def run_batch(
+        self, batch: Iterable[Mapping[str, object]] | None = None, progress: Progress | None = None
+    ) -> Iterator[dict[str, Value]]:
+        def play(packed: Packed) -> Outcome:
+            if not packed:
+                return [], None
+            with self._errors():
+                return self._session.run_batch(packed, by_instances(progress, len(packed)))
+
+        if batch is not None:
+            return as_one_batch(self._program.built, map(self._program.read_inputs, batch), play)
+        if self._role != PROVER:
+            return super().run_batch(None)
+        with self._errors():
+            return outputs_of(self._program.built, self._session.run_batch(None))

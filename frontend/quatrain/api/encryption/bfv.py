@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from quatrain.api.backends.base import Guarantee
-from quatrain.api.backends.protocol import TwoPartyProtocol, scanning_seconds
-from quatrain.native import public_errors, runtime
-
-if TYPE_CHECKING:
-    from quatrain.api.program import Program
+from quatrain.api.backends import Compiled, Guarantee
+from quatrain.api.encryption.family import Encryption
+from quatrain.api.protocols.family import TwoPartyProtocol, scanning_seconds
+from quatrain.native import public_errors
 
 
 class Scheduled(TwoPartyProtocol):
@@ -19,11 +17,11 @@ class Scheduled(TwoPartyProtocol):
     options = ("optimize", "method", "statistical_security")
     emit_kinds = ("schedule",)
 
-    def emit(self, program: Program, kind: str) -> str:
+    def emit(self, program: Compiled, kind: str) -> str:
         with public_errors():
             return program.built.native.describe()
 
-    def reported_cost(self, program: Program, counts: dict[str, int]) -> dict[str, Any]:
+    def reported_cost(self, program: Compiled, counts: dict[str, int]) -> dict[str, Any]:
         native = program.built.native
         sites = native.sites
         layers = [
@@ -42,7 +40,7 @@ class Scheduled(TwoPartyProtocol):
         return scanning_seconds(counts) + float(sum(layer["seconds"] for layer in counts["layers"]))
 
     @staticmethod
-    def lattice_assumptions(program: Program) -> tuple[str, ...]:
+    def lattice_assumptions(program: Compiled) -> tuple[str, ...]:
         bits = program.interface.options["statistical_security"]
         return (
             "Ring learning with errors is hard, also for keys that encrypt functions of their own secret.",
@@ -52,20 +50,10 @@ class Scheduled(TwoPartyProtocol):
         )
 
 
-class Bfv(Scheduled):
+class Bfv(Scheduled, Encryption):
     name = "bfv"
-    is_outsourced = True
     main_count = "rotations"
 
-    def guarantee(self, program: Program) -> Guarantee:
-        client = runtime.client_of(program.built.native)
-        return Guarantee(
-            privacy="The server learns nothing. The client learns only what follows from the outputs.",
-            failure="The client alone learns whether a run failed. One that did gives no output, and hides the cause.",
-            roles=(
-                f"{program.parties[client]} is the client: it holds the key, and alone gets the outputs to all.",
-                f"{program.parties[1 - client]} is the server.",
-            ),
-            assumptions=("Both parties follow the protocol.", *self.lattice_assumptions(program)),
-            security_bits=128,
-        )
+    def guarantee(self, program: Compiled) -> Guarantee:
+        failure = "The client alone learns whether a run failed. One that did gives no output, and hides the cause."
+        return self.guarantee_under(program, failure, *self.lattice_assumptions(program))

@@ -3,19 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
-from quatrain.api.backends.base import LINK_BYTES_PER_SECOND, Guarantee
-from quatrain.api.backends.layered import Layered
-from quatrain.api.backends.protocol import TwoPartyProtocol
+from quatrain.api.backends import LINK_BYTES_PER_SECOND, Compiled, EntrySyntax, Guarantee
+from quatrain.api.encryption.family import Encryption
+from quatrain.api.layered import Layered
 from quatrain.api.options import OPTIONS
 from quatrain.diagnostics import Diagnostic, Fix
-from quatrain.native import runtime
 from quatrain.types import Number, leaves
-
-if TYPE_CHECKING:
-    from quatrain.api.checked import EntrySyntax
-    from quatrain.api.program import Program
 
 _MOST_RESULT_BITS = 16
 _SECONDS_PER_PRODUCT = 15e-6
@@ -23,9 +17,8 @@ _SECONDS_PER_SELECTION = 0.4e-6
 _SECONDS_PER_QUERY_BYTE = 8e-9
 
 
-class Cmux(Layered, TwoPartyProtocol):
+class Cmux(Layered, Encryption):
     name = "cmux"
-    is_outsourced = True
     options = (*Layered.options, "statistical_security")
 
     def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
@@ -45,23 +38,14 @@ class Cmux(Layered, TwoPartyProtocol):
         walk = counts["most_products"] * _SECONDS_PER_PRODUCT + counts.get("selections", 0) * _SECONDS_PER_SELECTION
         return walk + counts["bytes"] * per_byte
 
-    def guarantee(self, program: Program) -> Guarantee:
-        client = runtime.client_of(program.built.native)
+    def guarantee(self, program: Compiled) -> Guarantee:
         bits = program.interface.options.get("statistical_security", OPTIONS["statistical_security"].default)
-        return Guarantee(
-            privacy="The server learns nothing. The client learns only what follows from the outputs.",
-            failure="Every check is proved, so no run fails.",
-            roles=(
-                f"{program.parties[client]} is the client: it holds the key, and alone gets the outputs to all.",
-                f"{program.parties[1 - client]} is the server.",
-            ),
-            assumptions=(
-                "Both parties follow the protocol.",
-                "Ring learning with errors is hard, also for ciphertexts that encrypt multiples of their own secret.",
-                "Where the server has secret inputs, each answer is sanitized, which hides how it was computed to "
-                f"within 2^-{bits}, and the server's work follows from the program alone.",
-                "A cheating client can extract the server's inputs. A cheating server can alter the results, and can "
-                "recover the key if it sees what the client decrypts.",
-            ),
-            security_bits=128,
+        return self.guarantee_under(
+            program,
+            "Every check is proved, so no run fails.",
+            "Ring learning with errors is hard, also for ciphertexts that encrypt multiples of their own secret.",
+            "Where the server has secret inputs, each answer is sanitized, which hides how it was computed to "
+            f"within 2^-{bits}, and the server's work follows from the program alone.",
+            "A cheating client can extract the server's inputs. A cheating server can alter the results, and can "
+            "recover the key if it sees what the client decrypts.",
         )

@@ -3,29 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING
 
-from quatrain.api.backends.base import Backend, Guarantee, Progress, Runner
+from quatrain.api.backends import Compiled, EntrySyntax, Guarantee, Ranks
 from quatrain.api.interface import Interface
+from quatrain.api.proofs.family import Snark
+from quatrain.api.proofs.statement import Layout
+from quatrain.api.proofs.steps import ProvingKey, key_for_one_run, prove, verify
+from quatrain.api.runner import Progress, Runner
 from quatrain.api.stats import Stats
 from quatrain.diagnostics import Diagnostic, Fix
 from quatrain.types import Value
-
-if TYPE_CHECKING:
-    from quatrain.api.checked import EntrySyntax
-    from quatrain.api.program import Program
-    from quatrain.api.proofs.steps import ProvingKey
 
 # A round figure for two cores, on BN254.
 _CONSTRAINTS_PER_SECOND = 100_000
 _SECURITY_BITS = {"bn254": 100, "bls12-381": 120, "mnt4-753": 110}
 
 
-class Groth16(Backend):
+class Groth16(Snark):
     name = "groth16"
-    why_no_link = "needs no link: `prove` writes a proof, and `verify` checks it"
-    spreads_over_ranks = True
-    main_count = "constraints"
+    ranks = Ranks.EVERY
 
     def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
         slots = (*entry.signature.parameters, *entry.signature.results)
@@ -38,17 +34,15 @@ class Groth16(Backend):
                 yield Diagnostic("E0901", message, entry.type_span(index), fix=fix)
 
     def module_attributes(self, interface: Interface) -> list[str]:
-        from quatrain.api.proofs.statement import Layout
-
         return [Layout(interface).attribute()]
 
     def predicted_seconds(self, counts: Mapping[str, int]) -> float:
         return counts["constraints"] / _CONSTRAINTS_PER_SECOND
 
-    def runner(self, program: Program) -> Runner:
+    def runner(self, program: Compiled) -> Runner:
         return _ProverAndVerifier(program)
 
-    def guarantee(self, program: Program) -> Guarantee:
+    def guarantee(self, program: Compiled) -> Guarantee:
         curve = program.interface.curve
         return Guarantee(
             privacy="A proof shows the inputs `from all` and the outputs `to all`, and nothing else of the prover's.",
@@ -68,14 +62,12 @@ class Groth16(Backend):
 
 
 class _ProverAndVerifier(Runner):
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Compiled) -> None:
         self._program = program
         self._stats = Stats()
         self._key: ProvingKey | None = None
 
     def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
-        from quatrain.api.proofs.steps import key_for_one_run, prove, verify
-
         self._key = self._key or key_for_one_run(self._program, self.threads, self._stats)
         proved = prove(self._key, self._program, inputs, threads=self.threads, stats=self._stats)
         verify(self._key.verifying_key, proved.proof, proved.statement, stats=self._stats)

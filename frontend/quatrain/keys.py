@@ -12,8 +12,9 @@ from typing import TypeAlias
 from quatrain.errors import InputError, UsageError
 from quatrain.files import file_error, write_file
 from quatrain.native import native_text, public_errors, runtime
+from quatrain.paths import PathLike
 
-SharedKey: TypeAlias = bytes | str | os.PathLike[str]
+SharedKey: TypeAlias = bytes | PathLike
 """What `psk` returned, or the path of a key file."""
 
 # A key file is one line of text, so that it can be pasted: the magic, the format's version, the key and a checksum.
@@ -27,13 +28,13 @@ _LONGEST_FILE = 1024
 class Certificates:
     """PEM files for TLS with certificates both ways. The peer's must chain to `ca`, and be for `peer_name`."""
 
-    cert: str | os.PathLike[str]
-    key: str | os.PathLike[str]
-    ca: str | os.PathLike[str]
+    cert: PathLike
+    key: PathLike
+    ca: PathLike
     peer_name: str
 
 
-def psk(path: str | os.PathLike[str] | None = None, *, force: bool = False) -> bytes:
+def psk(path: PathLike | None = None, *, force: bool = False) -> bytes:
     """A new shared key, as the content of a key file. With `path` it is saved there, for its owner's eyes only."""
     digits = runtime.random_bytes(_KEY_BYTES).hex().encode()
     content = b":".join((_MAGIC, _FORMAT, digits, _checksum(digits))) + b"\n"

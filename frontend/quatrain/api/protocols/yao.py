@@ -1,15 +1,11 @@
-"""Garbled circuits against a curious peer."""
+"""Garbled circuits with semi-honest security."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
-from quatrain.api.backends.base import LINK_BYTES_PER_SECOND, Guarantee
-from quatrain.api.backends.protocol import TwoPartyProtocol, scanning_seconds
-
-if TYPE_CHECKING:
-    from quatrain.api.program import Program
+from quatrain.api.backends import LINK_BYTES_PER_SECOND, Compiled, Guarantee
+from quatrain.api.protocols.family import TwoPartyProtocol, scanning_seconds
 
 # Rounded from an edit distance of 70 million AND gates, with one core a party and VAES.
 SETUP_SECONDS = 0.05
@@ -26,7 +22,7 @@ class Yao(TwoPartyProtocol):
         # Garbling and sending overlap.
         return SETUP_SECONDS + scanning_seconds(counts) + max(garbling, counts["bytes"] / LINK_BYTES_PER_SECOND)
 
-    def guarantee(self, program: Program) -> Guarantee:
+    def guarantee(self, program: Compiled) -> Guarantee:
         garbler, evaluator = program.parties
         return Guarantee(
             privacy="Of the other's inputs, each party learns only what follows from its own outputs.",

@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from html import escape
 
-from quatrain.api.proofs.benchmark import StageResult
+from quatrain.api.benchmark.groth16 import StageResult
 
 _MEASURES: dict[str, Callable[[StageResult], float]] = {
     "seconds": lambda result: result.seconds,

@@ -7,16 +7,12 @@ import random
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
-from quatrain.errors import UsageError
+from quatrain.api.backends import Compiled
 from quatrain.inputs.ports import assemble
 from quatrain.native import compiler, public_errors, runtime
 from quatrain.recursion import deep
 from quatrain.types import Field, Leaf, Number, Value, leaves
-
-if TYPE_CHECKING:
-    from quatrain.api.program import Program
 
 _SAMPLES = 32
 _SECONDS_A_TIMING = 0.03
@@ -59,7 +55,7 @@ def _seconds_of(work: Callable[[], object]) -> float:
     return spent / runs
 
 
-def _samples(program: Program) -> Iterator[dict[str, Value]]:
+def _samples(program: Compiled) -> Iterator[dict[str, Value]]:
     """Uniform inputs first. In later ones some parameters are small or 0, which more assertions let through."""
     generator = random.Random(0)
 
@@ -78,10 +74,7 @@ def _samples(program: Program) -> Iterator[dict[str, Value]]:
         yield sample
 
 
-def forecast(program: Program, inputs: Mapping[str, object] | None = None) -> Forecast:
-    """Times the protocol's kernels and `plain` for a moment each, on `inputs` or else on random ones."""
-    if program.backend != "ginger":
-        raise UsageError(f"a forecast is for `ginger`, and the program is built for `{program.backend}`")
+def measure(program: Compiled, inputs: Mapping[str, object] | None) -> Forecast:
     built = program.built
     plain = compiler.NativeProgram(built.data)
     with deep(), public_errors():

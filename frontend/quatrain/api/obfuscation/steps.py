@@ -9,14 +9,14 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from quatrain.api.backends.base import Progress
-from quatrain.api.backends.protocol import MOST_THREADS, by_gates
-from quatrain.api.encrypted import PathLike
-from quatrain.api.program import Inputs, Program, load
+from quatrain.api.backends import Inputs
+from quatrain.api.program import Program, load
+from quatrain.api.runner import MOST_THREADS, Progress, by_gates
 from quatrain.api.stats import Stats
 from quatrain.errors import InputError, UsageError
 from quatrain.native import public_errors, runtime
 from quatrain.overwrites import note_folder
+from quatrain.paths import PathLike
 from quatrain.recursion import deep
 from quatrain.types import Value
 

@@ -7,33 +7,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
 
-from quatrain.api.backends import BACKENDS
-from quatrain.api.backends.base import Progress
-from quatrain.api.backends.protocol import MOST_THREADS, by_gates
+from quatrain.api.backends import Inputs
+from quatrain.api.encryption.family import client_and_server
+from quatrain.api.program import Program
+from quatrain.api.runner import MOST_THREADS, Progress, by_gates
 from quatrain.api.stats import Stats
 from quatrain.errors import InputError
 from quatrain.files import read_file, write_file
 from quatrain.native import public_errors, runtime
+from quatrain.paths import File, PathLike
 from quatrain.recursion import deep
 from quatrain.types import Value
-
-if TYPE_CHECKING:
-    from quatrain.api.program import Inputs, Program
-
-PathLike: TypeAlias = str | os.PathLike[str]
-File: TypeAlias = bytes | PathLike
-"""A file's bytes, or its path."""
-
-
-def client_and_server(program: Program) -> tuple[str, str]:
-    """The party that holds the key, and the other."""
-    if not program.target.is_outsourced:
-        takers = " or ".join(f"`{name}`" for name, backend in BACKENDS.items() if backend.is_outsourced)
-        raise InputError(f"the program is built for `{program.backend}`, and keys and ciphertexts need {takers}")
-    client = runtime.client_of(program.built.native)
-    return program.parties[client], program.parties[1 - client]
 
 
 class _Stored:

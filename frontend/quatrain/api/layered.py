@@ -3,22 +3,19 @@
 from __future__ import annotations
 
 import json
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from quatrain.api.backends.base import Backend
+from quatrain.api.backends import Compiled, NativeBackend
 from quatrain.api.interface import Interface
 from quatrain.native import public_errors
 from quatrain.types import leaves
-
-if TYPE_CHECKING:
-    from quatrain.api.program import Program
 
 
 def _port_names(interface: Interface) -> list[str]:
     return [slot.name for slot in interface.signature.parameters for _ in leaves(slot.type)]
 
 
-class Layered(Backend):
+class Layered(NativeBackend):
     main_count = "width"
     options: ClassVar[tuple[str, ...]] = ("symbol_bits", "width")
     emit_kinds = ("dot",)
@@ -26,7 +23,7 @@ class Layered(Backend):
     def module_attributes(self, interface: Interface) -> list[str]:
         return [f"branching.input_names = {json.dumps(_port_names(interface))}"]
 
-    def emit(self, program: Program, kind: str) -> str:
+    def emit(self, program: Compiled, kind: str) -> str:
         with public_errors():
             text = program.built.native.describe()
         for port, name in enumerate(_port_names(program.interface)):

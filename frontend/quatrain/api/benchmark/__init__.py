@@ -1,0 +1,1 @@
+"""What `quatrain bench` measures and draws."""

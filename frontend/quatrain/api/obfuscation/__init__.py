@@ -1,0 +1,1 @@
+"""Obfuscation: its back end, and the folders that it writes."""

@@ -1,0 +1,1 @@
+"""Protocols that parties play over links, and the garbled circuits among them."""

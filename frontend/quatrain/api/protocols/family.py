@@ -1,0 +1,65 @@
+"""The interface of the back ends that are played over a link."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import ClassVar
+
+from quatrain.api.backends import Backend, Compiled, EntrySyntax, NativeBackend, backends_of
+from quatrain.api.protocols.link import Link
+from quatrain.diagnostics import Diagnostic, Fix
+from quatrain.errors import InputError
+from quatrain.inputs.reader import quoted, suggestion
+from quatrain.types import Field, leaves
+
+# Rounded from a histogram whose bins fit the cache.
+_SCANNED_WORDS_PER_SECOND = 3e9
+
+
+class Protocol(NativeBackend):
+    link_type: ClassVar[type[Link]] = Link
+    """What plays a role, once the peer is there."""
+    leader: ClassVar[str | None] = None
+    """The party that chooses all inputs, if one does. It starts each batch, and its peer may take its inputs."""
+
+    @contextmanager
+    def sharing_ranks(self, program: Compiled, role: str, threads: int) -> Iterator[bool]:
+        """Every rank enters it, and it gives true on those that are to play `role` on a link."""
+        yield True
+
+
+def require_protocol(backend: Backend) -> Protocol:
+    if not isinstance(backend, Protocol):
+        choices = " or ".join(f"`--backend {name}`" for name in backends_of(Protocol))
+        raise InputError(f"`{backend.name}` {backend.why_no_link}; for two parties on a link, use {choices}")
+    return backend
+
+
+def protocol_of(program: Compiled, party: str) -> Protocol:
+    """Raises `InputError` unless that party of the program can be played on a link."""
+    protocol = require_protocol(program.target)
+    if party not in program.parties:
+        raise InputError(f"the program has no party {quoted(party)}; {suggestion(party, program.parties)}")
+    return protocol
+
+
+class TwoPartyProtocol(Protocol):
+    """Two-party computation (2PC) on integers."""
+
+    def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
+        signature = entry.signature
+        if len(signature.parties) > 2:
+            message = f"`{self.name}` runs between two parties, and this program names {len(signature.parties)}"
+            yield Diagnostic("E0901", message, entry.party_span(2))
+        for index, slot in enumerate((*signature.parameters, *signature.results)):
+            if any(isinstance(leaf.scalar, Field) for leaf in leaves(slot.type)):
+                message = f"`{self.name}` has no `field`, and `{slot.name}` holds one"
+                yield Diagnostic(
+                    "E0901", message, entry.type_span(index), fix=Fix("use an integer type, such as `u254`")
+                )
+
+
+def scanning_seconds(counts: Mapping[str, int]) -> float:
+    """What the parties' local work spends on secret indices."""
+    return counts.get("scanned_words", 0) / _SCANNED_WORDS_PER_SECOND

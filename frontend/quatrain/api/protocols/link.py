@@ -1,0 +1,96 @@
+"""One role of a program, played with a peer in another process."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Self
+
+from quatrain.api.backends import Compiled
+from quatrain.api.runner import MOST_THREADS, Progress, by_gates, stats_of
+from quatrain.api.stats import Stats
+from quatrain.errors import InputError, UsageError
+from quatrain.native import public_errors, runtime
+from quatrain.recursion import deep
+from quatrain.types import Value
+
+
+class Link:
+    """A session with one peer that has the same program, for any number of runs. One thread at a time may use it."""
+
+    def __init__(self, program: Compiled, role: str, connection: runtime.Connection, timeout: float) -> None:
+        self._program = program
+        self._role = role
+        self.peer = connection.peer
+        """The peer's `host:port`."""
+        with self._errors():
+            self._session = runtime.Session(program.built.native, program.parties.index(role), connection, timeout)
+
+    def run(self, inputs: Mapping[str, object] | None = None, progress: Progress | None = None) -> dict[str, Value]:
+        """Takes this party's and the public inputs, and gives this party's outputs and those to all.
+
+        The link stays usable after a refused input, and after a run that a check of the program has failed.
+        """
+        built = self._program.built
+        values = self._program.read_inputs({} if inputs is None else inputs, self._role)
+        with deep(), self._errors():
+            return built.unpack(self._session.run(built.pack_some(values), by_gates(progress, built)), self._role)
+
+    def run_batch(
+        self, batch: Iterable[Mapping[str, object]] | None = None, progress: Progress | None = None
+    ) -> Iterator[dict[str, Value]]:
+        """As `LocalRun.run_batch`. With no `batch`, the prover of `ginger` takes whatever the verifier sends."""
+        if batch is None:
+            raise UsageError("only the prover of `ginger` can do without a batch")
+        self.prepare()
+        return (self.run(inputs, progress) for inputs in batch)
+
+    def use_threads(self, count: int) -> None:
+        """The most threads for the runs from now on, where the protocol can split its work. 0 is one for each core."""
+        self._session.use_threads(min(count, MOST_THREADS))
+
+    def prepare(self) -> None:
+        """Does the next run's offline stage now, ahead of its inputs. The peer joins by `prepare` or by `run`."""
+        with self._errors():
+            self._session.prepare()
+
+    def peer_continues(self) -> bool:
+        """Waits until the peer starts another run, which `run` then joins, or closes the link."""
+        with self._errors():
+            return self._session.peer_continues()
+
+    def finish(self) -> bool:
+        """Closes the link once the peer has answered: true if it is done too, false if it wanted another run."""
+        with self._errors():
+            return self._session.finish()
+
+    @property
+    def stats(self) -> Stats:
+        """Summed over the runs so far."""
+        return stats_of(self._session.stats)
+
+    def close(self) -> None:
+        self._session.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @contextmanager
+    def _errors(self) -> Iterator[None]:
+        with public_errors():
+            try:
+                yield
+            except runtime.Mismatch as mismatch:
+                raise InputError(self._describe(mismatch)) from None
+
+    def _describe(self, mismatch: runtime.Mismatch) -> str:
+        built = self._program.built
+        if mismatch.what == "public inputs":
+            names = dict.fromkeys(f"`{built.input_names[port]}`" for port in mismatch.ports)
+            return f"the peer has other public inputs: it differs in {', '.join(names)}"
+        if mismatch.what != "program":
+            return str(mismatch)
+        return f"the peer has another program: {built.differences(mismatch)}"

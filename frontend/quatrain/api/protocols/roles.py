@@ -1,0 +1,117 @@
+"""How a party meets its peers."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Self
+
+from quatrain.api.backends import Compiled
+from quatrain.api.protocols.family import protocol_of
+from quatrain.api.protocols.link import Link
+from quatrain.errors import RunFailed, SurroundingsError, UsageError
+from quatrain.native import native_text, public_errors, runtime
+
+DEFAULT_TIMEOUT = 60.0
+DEFAULT_MOST_PEERS = 64
+_LONGEST_TIMEOUT = 10**7
+
+
+class Role:
+    """A party of a program, and how it talks. Everything is checked here, before any socket is opened."""
+
+    def __init__(self, program: Compiled, name: str, security: runtime.Security, timeout: float) -> None:
+        self._protocol = protocol_of(program, name)
+        if not 0 < timeout <= _LONGEST_TIMEOUT:
+            raise UsageError(f"the timeout must be more than 0 seconds, and at most {_LONGEST_TIMEOUT}")
+        self.program = program
+        self.name = name
+        self.security = security
+        self.timeout = timeout
+
+    def connect(self, address: str) -> Link:
+        with public_errors():
+            connection = runtime.connect(native_text(address, "the address"), self.security, self.timeout)
+        return self.play(connection)
+
+    def play(self, connection: runtime.Connection) -> Link:
+        return self._protocol.link_type(self.program, self.name, connection, self.timeout)
+
+
+class Server:
+    """A bound address, at which one role is played with any number of peers."""
+
+    def __init__(self, role: Role, address: str) -> None:
+        self._role = role
+        self._closed = False
+        with public_errors():
+            self._listener = runtime.Listener(native_text(address, "the address"), role.security)
+        self.address = self._listener.address
+        """As bound, with the real port."""
+
+    def accept(self) -> Link:
+        """The link to the next peer. Raises `SurroundingsError` if none comes within the timeout."""
+        with public_errors():
+            connection = self._listener.accept(self._role.timeout)
+        return self._role.play(connection)
+
+    def serve(
+        self,
+        handle: Callable[[Link], object],
+        on_error: Callable[[str, Exception], object],
+        most_peers: int = DEFAULT_MOST_PEERS,
+    ) -> None:
+        """Calls `handle` with each peer's link, on a thread of its own, until `close` or Ctrl-C.
+
+        What goes wrong with one peer goes to `on_error`, with the peer's address, and disturbs no other.
+        Peers beyond `most_peers` wait their turn. A connection counts only once it has finished its handshake.
+
+        Under `kss` a caught cheat ends it with `RunFailed`, since all peers have the same credentials.
+        """
+        places = threading.Semaphore(most_peers)
+
+        def attend(connection: runtime.Connection) -> None:
+            peer = connection.peer
+            try:
+                with self._role.play(connection) as link:
+                    handle(link)
+            except Exception as error:
+                on_error(peer, error)
+            finally:
+                places.release()
+                if self._listener.has_barred_its_peers:
+                    self.close()
+
+        lobby = runtime.Lobby(self._listener, self._role.timeout)
+        while not self._closed:
+            if not places.acquire(timeout=0.1):
+                continue
+            try:
+                with public_errors():
+                    connection = lobby.next()
+            except SurroundingsError:
+                if self._closed:
+                    break
+                raise
+            try:
+                threading.Thread(target=attend, args=(connection,), daemon=True).start()
+            except RuntimeError:
+                connection.close()
+                places.release()
+                on_error(connection.peer, SurroundingsError("the system refused a thread"))
+        if self._listener.has_barred_its_peers:
+            raise RunFailed(
+                "a peer was caught cheating, and the server has stopped, since each try would add to its chance; "
+                "serve again only with credentials that it does not have"
+            )
+
+    def close(self) -> None:
+        """Stops listening. Links already made stay open. Another thread may be in `serve` or `accept`."""
+        self._closed = True
+        self._listener.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
