@@ -4,6 +4,7 @@
 #include "model/ggh15/parameters.h"
 
 #include <algorithm>
+#include <tuple>
 
 namespace quatrain::branching {
 namespace {
