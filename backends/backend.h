@@ -37,7 +37,8 @@ public:
   /// Why it cannot take a valid `quat` module, if it cannot. Otherwise it may complete the module's roles.
   virtual Refusals admit(mlir::ModuleOp module) const = 0;
 
-  /// The passes that leave a module which `emitBytecode` accepts.
+  /// The whole pipeline, from an admitted module to what `generate` writes out. `quatrain-opt` has it as
+  /// `--lower-NAME`.
   virtual void addPasses(mlir::OpPassManager &passes, bool optimize) const = 0;
 
   /// Lowers an admitted module and writes it into `program`, or refuses one that is past a limit.

@@ -30,8 +30,24 @@ private:
 /// A pass has failed and reported why, or the caller has cancelled.
 struct Stopped {};
 
+/// The parser verifies what comes in, and the runtime what goes out, so only tests pay for a check after every pass.
+bool verifiesPasses() {
+  const char *value = std::getenv("QUATRAIN_VERIFY_PASSES");
+  return value && StringRef(value) == "1";
+}
+
+Refusal::Kind kindOf(std::optional<RefusalCause> cause) {
+  if (!cause)
+    return Refusal::Kind::Malformed;
+  if (cause == RefusalCause::Unsupported)
+    return Refusal::Kind::Unsupported;
+  return cause == RefusalCause::Limit ? Refusal::Kind::Limit : Refusal::Kind::Memory;
+}
+
 CompileResult compileModule(ModuleOp module, const Backend &backend, const CompileRequest &request,
                             const Compilation &compilation) {
+  setLimit(module, "gates", request.limits.gates);
+  setLimit(module, "constraints", request.limits.constraints);
   compilation.run(module, [](OpPassManager &passes) { passes.addPass(createValidate()); });
   if (Refusals refusals = backend.admit(module); !refusals.empty())
     return refusals;
@@ -56,12 +72,13 @@ CompileResult compileModule(ModuleOp module, const Backend &backend, const Compi
 
 void Compilation::run(ModuleOp module, function_ref<void(OpPassManager &)> addPasses) const {
   PassManager passes(module.getContext());
-  // The parser has verified what comes in, and the runtime's verifier checks what goes out.
-  passes.enableVerifier(false);
+  passes.enableVerifier(verifiesPasses());
   passes.addInstrumentation(std::make_unique<StopWhenCancelled>(cancelled));
   addPasses(passes);
-  if (failed(passes.run(module)))
-    throw Stopped();
+  if (succeeded(passes.run(module)))
+    return;
+  rethrowFromPass();
+  throw Stopped();
 }
 
 void Compilation::lower(ModuleOp module, const Backend &backend) const {
@@ -86,8 +103,7 @@ CompileResult compile(const CompileRequest &request, const std::atomic<bool> &ca
   context.printOpOnDiagnostic(false);
   Refusals errors;
   ScopedDiagnosticHandler collect(&context, [&](Diagnostic &diagnostic) {
-    auto kind = isRefusal(diagnostic) ? Refusal::Kind::Unsupported : Refusal::Kind::Malformed;
-    errors.push_back(refusalAt(diagnostic.getLocation(), kind, diagnostic.str()));
+    errors.push_back(refusalAt(diagnostic.getLocation(), kindOf(causeOf(diagnostic)), diagnostic.str()));
   });
 
   auto backends = allBackends();
@@ -108,6 +124,8 @@ CompileResult compile(const CompileRequest &request, const std::atomic<bool> &ca
     return compileModule(*module, backend, request, Compilation(request, cancelled));
   } catch (const Stopped &) {
     return errors;
+  } catch (const ThrownRefusal &refusal) {
+    return Refusals{refusalAt(refusal.location, kindOf(refusal.cause), refusal.message)};
   } catch (const Error &error) {
     auto kind = dynamic_cast<const Unavailable *>(&error) ? Refusal::Kind::Memory : Refusal::Kind::Malformed;
     return Refusals{refusalAt(module->getLoc(), kind, error.what())};

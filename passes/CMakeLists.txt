@@ -48,7 +48,9 @@ quatrain_mlir_library(
   quat/secret_loads.cpp
   quat/simplify.cpp
   quat/unroll_loops.cpp
-  quat/validate.cpp)
+  quat/validate.cpp
+  refusal.cpp
+  trace/tracer.cpp)
 target_link_libraries(quatrain_passes PUBLIC quatrain_dialects quatrain_vm)
 quatrain_tablegen(quatrain_passes quat/Passes.td FLAGS -name=Quat ACTIONS gen-pass-decls=.h)
 quatrain_tablegen(quatrain_passes boolean/Passes.td FLAGS -name=Boolean ACTIONS gen-pass-decls=.h)

@@ -1,11 +1,14 @@
 import io
 import json
+import os
 import sys
 from dataclasses import dataclass
 
 import pytest
 from launcher import Launcher
 from quatrain.cli import execute
+
+os.environ.setdefault("QUATRAIN_VERIFY_PASSES", "1")
 
 
 @dataclass

@@ -6,6 +6,7 @@ Prints each program that shows a fault, shrunk, and then a table of what ran.
 import argparse
 import gc
 import json
+import os
 import sys
 from collections import Counter, defaultdict
 from dataclasses import replace
@@ -67,6 +68,7 @@ def main():
     if unknown := set(given.backends) - set(BACKENDS):
         parser.error(f"there is no back end {min(unknown)}")
 
+    os.environ["QUATRAIN_VERIFY_PASSES"] = "1"
     # Each child then starts with the parser and the compiler loaded.
     quatrain.compile("fn main() -> bool to all { true }")
     gc.freeze()

@@ -1,0 +1,56 @@
+#include "passes/trace/tracer.h"
+
+#include "passes/analysis/work.h"
+#include "passes/bytecode/bytecode.h"
+#include "runtime/vm/machine.h"
+
+using namespace mlir;
+
+namespace quatrain {
+
+Tracer::Tracer(ModuleOp module) : module(module), ops(emitBytecode(module, code)) {}
+
+Tracer::Estimate Tracer::estimate(function_ref<double(Operation *)> weightOf) const {
+  DataFlow flow(module);
+  Frequencies runs(module, RangeAnalysis::compute(flow).value());
+  Estimate total{0, module->getLoc()};
+  double most = 0;
+  for (Operation *op : ops) {
+    double size = weightOf(op) * runs.of(op);
+    total.size += size;
+    if (size > most)
+      std::tie(most, total.busiest) = std::pair(size, op->getLoc());
+  }
+  return total;
+}
+
+bool Tracer::readNewConstant(uint32_t index, const vm::Value &operand) {
+  ArrayRef words(static_cast<const uint64_t *>(operand.data), (operand.bits + 63) / 64);
+  if (words == ArrayRef(lastLifted[index]))
+    return false;
+  lastLifted[index].assign(words);
+  if (operand.bits < 64)
+    constant = int64_t(words[0]);
+  else
+    constant = quat::toInteger(APInt(operand.bits, words), ops[index]->getOperand(0).getType().isSignedInteger());
+  return true;
+}
+
+void Tracer::execute(size_t cellSize, Apply apply) {
+  struct Cells final : vm::Domain {
+    explicit Cells(Apply step) : step(step) {}
+
+    void apply(uint32_t index, std::span<const vm::Value> operands, std::span<const vm::Value> results) override {
+      step(index, operands, results.empty() ? nullptr : results[0].data);
+    }
+    void receive(uint32_t, vm::Value) override { throw std::logic_error("a trace has no parties"); }
+    void output(uint32_t, const void *) override { throw std::logic_error("a trace has no ports"); }
+    void verdict(const void *) override { throw std::logic_error("a trace has no verdict"); }
+
+    Apply step;
+  } cells(apply);
+  vm::PortValues none;
+  vm::Machine(code, code.main, cellSize).run({none, none, nullptr, &cells});
+}
+
+} // namespace quatrain
