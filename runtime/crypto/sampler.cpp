@@ -4,18 +4,10 @@
 
 namespace quatrain::he {
 
-Sampler::Sampler(const Seed &seed) : cipher(ensure(EVP_CIPHER_CTX_new())) {
-  constexpr uint8_t firstCounter[16] = {};
-  ensure(EVP_EncryptInit_ex(cipher.get(), EVP_aes_256_ctr(), nullptr, seed.data(), firstCounter));
-}
-
 Words Sampler::bits(size_t count, unsigned width) {
   Words words(count);
-  auto *bytes = reinterpret_cast<uint8_t *>(words.data());
-  if (int written = 0; cipher)
-    ensure(EVP_EncryptUpdate(cipher.get(), bytes, &written, bytes, int(8 * count)));
-  else
-    fillRandom(std::as_writable_bytes(std::span(words)));
+  auto bytes = std::as_writable_bytes(std::span(words));
+  prg ? prg->fill(bytes) : fillRandom(bytes);
   for (uint64_t &word : words)
     word >>= 64 - width;
   return words;
@@ -24,7 +16,7 @@ Words Sampler::bits(size_t count, unsigned width) {
 Words Sampler::uniform(size_t count, const lattice::Modulus &modulus) {
   Words words = bits(count, modulus.bits);
   // A word that is dropped tells nothing of those that are kept. A seed's words are all public.
-  auto isTooLarge = [&](uint64_t word) { return cipher ? word >= modulus.value : madePublic(word >= modulus.value); };
+  auto isTooLarge = [&](uint64_t word) { return prg ? word >= modulus.value : madePublic(word >= modulus.value); };
   for (auto kept = words.begin(); (kept = std::remove_if(kept, words.end(), isTooLarge)) != words.end();)
     std::ranges::copy(bits(words.end() - kept, modulus.bits), kept);
   return words;

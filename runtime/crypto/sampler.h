@@ -3,11 +3,11 @@
 
 #include "model/he/parameters.h"
 #include "model/modulus.h"
-#include "runtime/core/openssl.h"
 #include "runtime/core/secrets.h"
+#include "runtime/crypto/prg.h"
 
 #include <array>
-#include <openssl/evp.h>
+#include <optional>
 
 namespace quatrain::he {
 
@@ -19,7 +19,7 @@ public:
   /// Draws from OpenSSL's generator.
   Sampler() = default;
   /// Draws from AES-256 in counter mode, so that equal seeds give equal values. Stored keys rely on which those are.
-  explicit Sampler(const Seed &seed);
+  explicit Sampler(const Seed &seed) : prg(seed) {}
 
   Words bits(size_t count, unsigned width);
   Words uniform(size_t count, const lattice::Modulus &modulus);
@@ -28,7 +28,7 @@ public:
   Words errors(size_t count, const lattice::Modulus &modulus);
 
 private:
-  Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> cipher;
+  std::optional<Prg> prg;
 };
 
 } // namespace quatrain::he

@@ -1,5 +1,5 @@
 // What a peer sends, to each role of each protocol, and what another rank sends.
-#include "runtime/crypto/ot/checked.h"
+#include "runtime/crypto/ot/random.h"
 #include "runtime/proofs/ginger/protocol.h"
 #include "runtime/proofs/ginger/ranks.h"
 #include "runtime/proofs/groth16/circuit.h"
@@ -86,8 +86,8 @@ Target transfers() {
           player(1, [](link::Link &link) { ot::receiveBaseOnCurve(link, {}, Block{5, 9}); })},
          Heard::Messages);
   append(scenes,
-         {player(0, [](link::Link &link) { ot::CheckedSender(link, {}).transfer(200); }),
-          player(1, [](link::Link &link) { ot::CheckedReceiver(link, {}).transfer(std::vector<uint8_t>(200, 1)); })},
+         {player(0, [](link::Link &link) { ot::RandomSender(link, {}).transfer(200); }),
+          player(1, [](link::Link &link) { ot::RandomReceiver(link, {}).transfer(std::vector<uint8_t>(200, 1)); })},
          Heard::Messages);
   return editing(scenes);
 }

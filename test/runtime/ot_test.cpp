@@ -1,4 +1,5 @@
-#include "runtime/crypto/ot/extension.h"
+#include "runtime/crypto/ot/ot.h"
+#include "runtime/crypto/prg.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/links.h"
 
@@ -50,7 +51,7 @@ TEST(Keystream, IsAesInCounterMode) {
   const char *expected[] = {"\x66\xe9\x4b\xd4\xef\x8a\x2c\x3b\x88\x4c\xfa\x59\xca\x34\x2b\x2e",
                             "\x58\xe2\xfc\xce\xfa\x7e\x30\x61\x36\x7f\x1d\x57\xa4\xe7\x45\x5a",
                             "\x03\x88\xda\xce\x60\xb6\xa3\x92\xf3\x28\xc2\xb9\x71\xb2\xfe\x78"};
-  ot::Keystream stream(Block{});
+  Prg stream(Block{});
   for (const char *bytes : expected) {
     Block block{};
     stream.xorInto({&block, 1});
@@ -58,22 +59,27 @@ TEST(Keystream, IsAesInCounterMode) {
   }
 }
 
-TEST(Extension, RowsDifferByTheSecretWhereChosenAndNeverRepeat) {
+class CorrelatedOt : public testing::TestWithParam<ot::Adversary> {};
+INSTANTIATE_TEST_SUITE_P(, CorrelatedOt, testing::Values(ot::Adversary::SemiHonest, ot::Adversary::Malicious));
+
+TEST_P(CorrelatedOt, RowsDifferByDeltaWhereChosenAndNeverRepeat) {
   LinkPair links;
-  auto starting = inBackground([&] { return ot::ExtensionSender(*links.first, {}); });
-  ot::ExtensionReceiver receiver(*links.second, {});
-  ot::ExtensionSender sender = starting.get();
-  EXPECT_FALSE(areEqual(sender.secret(), Block{}));
+  auto starting = inBackground([&] { return ot::makeSender(GetParam(), *links.first, {}); });
+  auto receiver = ot::makeReceiver(GetParam(), *links.second, {});
+  auto sender = starting.get();
+  EXPECT_FALSE(areEqual(sender->delta(), Block{}));
   std::set<uint64_t> seen;
-  for (size_t count : {size_t{128}, ot::maxRows, size_t{384}, size_t{128}}) {
+  for (size_t count : {128, 4096, 384, 9088, 128}) {
+    uint64_t before = links.first->traffic();
     std::vector<Block> choices(count / 128), senders(count), receivers(count);
     fillRandom(std::as_writable_bytes(std::span(choices)));
-    auto sending = inBackground([&] { sender.extend(senders); });
-    receiver.extend(choices, receivers);
+    auto sending = inBackground([&] { sender->extend(senders); });
+    receiver->extend(choices, receivers);
     links.second->flush();
     sending.get();
+    EXPECT_EQ(links.first->traffic() - before, ot::traffic(GetParam(), count));
     for (size_t row = 0; row < count; ++row) {
-      ASSERT_TRUE(areEqual(receivers[row], senders[row] ^ (sender.secret() & spread(bitOf(choices, row))))) << row;
+      ASSERT_TRUE(areEqual(receivers[row], senders[row] ^ (sender->delta() & spread(bitOf(choices, row))))) << row;
       ASSERT_TRUE(seen.insert(receivers[row][0]).second);
     }
   }

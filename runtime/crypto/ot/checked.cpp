@@ -3,8 +3,9 @@
 // each column i. A last square of random choices enters h as it is, and hides the real ones.
 #include "runtime/crypto/ot/checked.h"
 
-#include "model/encoding.h"
 #include "runtime/core/taint.h"
+#include "runtime/crypto/ot/iknp.h"
+#include "runtime/crypto/prg.h"
 
 #include <algorithm>
 
@@ -16,7 +17,7 @@ using Square = std::array<Block, baseCount>;
 /// One for each square of rows. The last is 1.
 std::vector<Block> coefficientsOf(const Block &challenge, size_t squares) {
   std::vector<Block> coefficients(squares);
-  Keystream(challenge).xorInto(coefficients);
+  Prg(challenge).xorInto(coefficients);
   coefficients.back() = Block{1, 0};
   return coefficients;
 }
@@ -34,10 +35,60 @@ Square hashColumns(std::span<const Block> rows, std::span<const Block> coefficie
   return hashes;
 }
 
-Block keyOf(const Digest &linkId, uint64_t index, const Block &row) {
-  Secret<Digest> digest{sha256({"quatrain ot row", bytesOf(linkId), bytesOf(index), bytesOf(row)})};
-  return loadBlock(digest.value.data());
-}
+class CheckedSender final : public Sender {
+public:
+  CheckedSender(std::unique_ptr<Sender> unchecked, link::Link &link) : unchecked(std::move(unchecked)), link(link) {}
+
+  void extend(std::span<Block> wanted) override {
+    SecretVector<Block> rows(wanted.size() + baseCount);
+    unchecked->extend(rows);
+    auto challenge = madePublic(randomValue<Block>());
+    link.sendValue(challenge);
+    link.flush();
+
+    Secret<Square> hashes{hashColumns(rows, coefficientsOf(challenge, rows.size() / baseCount))};
+    const Block &secret = delta();
+    auto ofChoices = link.receiveValue<Block>();
+    auto theirs = link.receiveValue<Square>();
+    uint64_t areGood = 1;
+    for (size_t column = 0; column < baseCount; ++column)
+      areGood &=
+          areEqual(hashes.value[column], theirs[column] ^ (ofChoices & spread(secret[column / 64] >> column % 64)));
+    if (!madePublic(areGood))
+      throw BadPeer("the peer has cheated: the columns of its oblivious transfers do not agree");
+    std::copy_n(rows.begin(), wanted.size(), wanted.begin());
+  }
+  const Block &delta() const override { return unchecked->delta(); }
+
+private:
+  std::unique_ptr<Sender> unchecked;
+  link::Link &link;
+};
+
+class CheckedReceiver final : public Receiver {
+public:
+  CheckedReceiver(std::unique_ptr<Receiver> unchecked, link::Link &link)
+      : unchecked(std::move(unchecked)), link(link) {}
+
+  void extend(std::span<const Block> given, std::span<Block> wanted) override {
+    SecretVector<Block> rows(wanted.size() + baseCount), choices(given.begin(), given.end());
+    choices.push_back(randomValue<Block>());
+    unchecked->extend(choices, rows);
+
+    std::vector<Block> coefficients = coefficientsOf(link.receiveValue<Block>(), choices.size());
+    Block ofChoices{};
+    for (size_t square = 0; square < choices.size(); ++square)
+      ofChoices ^= fieldProduct(coefficients[square], choices[square]);
+    link.sendValue(ofChoices);
+    link.sendValue(hashColumns(rows, coefficients));
+    link.flush();
+    std::copy_n(rows.begin(), wanted.size(), wanted.begin());
+  }
+
+private:
+  std::unique_ptr<Receiver> unchecked;
+  link::Link &link;
+};
 
 } // namespace
 
@@ -50,55 +101,12 @@ Block fieldProduct(Block a, Block b) {
   return product;
 }
 
-SecretVector<Block> CheckedSender::transfer(size_t count) {
-  SecretVector<Block> rows(paddedRows(count) + baseCount);
-  for (size_t first = 0; first < rows.size(); first += maxRows)
-    extension.extend(std::span(rows).subspan(first, std::min(maxRows, rows.size() - first)));
-  auto challenge = madePublic(randomValue<Block>());
-  link.sendValue(challenge);
-  link.flush();
-
-  Secret<Square> hashes{hashColumns(rows, coefficientsOf(challenge, rows.size() / baseCount))};
-  const Block &secret = extension.secret();
-  auto ofChoices = link.receiveValue<Block>();
-  auto theirs = link.receiveValue<Square>();
-  uint64_t areGood = 1;
-  for (size_t column = 0; column < baseCount; ++column)
-    areGood &=
-        areEqual(hashes.value[column], theirs[column] ^ (ofChoices & spread(secret[column / 64] >> column % 64)));
-  if (!madePublic(areGood))
-    throw BadPeer("the peer has cheated: the columns of its oblivious transfers do not agree");
-
-  SecretVector<Block> keys;
-  for (size_t row = 0; row < count; ++row, ++done)
-    for (const Block &either : {rows[row], rows[row] ^ secret})
-      keys.push_back(keyOf(linkId, done, either));
-  return keys;
+std::unique_ptr<Sender> checked(std::unique_ptr<Sender> unchecked, link::Link &link) {
+  return std::make_unique<CheckedSender>(std::move(unchecked), link);
 }
 
-SecretVector<Block> CheckedReceiver::transfer(std::span<const uint8_t> choices) {
-  SecretVector<Block> rows(paddedRows(choices.size()) + baseCount), packed(rows.size() / baseCount);
-  for (size_t row = 0; row < choices.size(); ++row)
-    packed[row / baseCount][row / 64 % 2] |= uint64_t{choices[row]} << row % 64;
-  packed.back() = randomValue<Block>();
-  for (size_t first = 0; first < rows.size(); first += maxRows) {
-    size_t count = std::min(maxRows, rows.size() - first);
-    extension.extend(std::span(packed).subspan(first / baseCount, count / baseCount),
-                     std::span(rows).subspan(first, count));
-  }
-
-  std::vector<Block> coefficients = coefficientsOf(link.receiveValue<Block>(), packed.size());
-  Block ofChoices{};
-  for (size_t square = 0; square < packed.size(); ++square)
-    ofChoices ^= fieldProduct(coefficients[square], packed[square]);
-  link.sendValue(ofChoices);
-  link.sendValue(hashColumns(rows, coefficients));
-  link.flush();
-
-  SecretVector<Block> keys;
-  for (size_t row = 0; row < choices.size(); ++row)
-    keys.push_back(keyOf(linkId, done++, rows[row]));
-  return keys;
+std::unique_ptr<Receiver> checked(std::unique_ptr<Receiver> unchecked, link::Link &link) {
+  return std::make_unique<CheckedReceiver>(std::move(unchecked), link);
 }
 
 } // namespace quatrain::ot

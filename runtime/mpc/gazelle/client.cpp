@@ -47,7 +47,8 @@ private:
 class Client final : public Party {
 public:
   Client(const Plan &plan, link::Link &link, const Digest &linkId)
-      : Party(plan, plan.client, link), transfers(link, linkId), tape(link) {
+      : Party(plan, plan.client, link), transfers(ot::makeReceiver(ot::Adversary::SemiHonest, link, linkId)),
+        tape(link) {
     if (plan.homomorphic) {
       keyHolder =
           std::make_unique<he::Client>(*plan.homomorphic, Secret<he::Seed>{randomValue<he::Seed>()}.value, parallel());
@@ -63,11 +64,7 @@ private:
     rows.resize(ot::paddedRows(wires.clientBits + wires.shareBits));
     choices.resize(rows.size() / ot::baseCount);
     fillRandom(std::as_writable_bytes(std::span(choices)));
-    for (size_t first = 0; first < rows.size(); first += ot::maxRows) {
-      size_t count = std::min(ot::maxRows, rows.size() - first);
-      transfers.extend(std::span(choices).subspan(first / ot::baseCount, count / ot::baseCount),
-                       std::span(rows).subspan(first, count));
-    }
+    transfers->extend(choices, rows);
     hashSeed = link.receiveValue<Block>();
     tape.restart(isStreamed ? 0 : tapeBytes(plan, wires));
   }
@@ -189,7 +186,7 @@ private:
     }
   }
 
-  ot::ExtensionReceiver transfers;
+  std::unique_ptr<ot::Receiver> transfers;
   std::unique_ptr<he::Client> keyHolder;
 
   // All that follows serves one run.

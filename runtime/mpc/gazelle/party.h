@@ -3,7 +3,7 @@
 #pragma once
 
 #include "runtime/crypto/garbling/circuit.h"
-#include "runtime/crypto/ot/extension.h"
+#include "runtime/crypto/ot/ot.h"
 #include "runtime/mpc/gazelle/plan.h"
 #include "runtime/vm/machine.h"
 

@@ -1,6 +1,7 @@
 // The server holds each wire's label for 0. Its offset is the secret of the link's transfers, so each row of those is a
 // label already.
 #include "model/he/costs.h"
+#include "runtime/crypto/prg.h"
 #include "runtime/mpc/gazelle/party.h"
 
 namespace quatrain::gazelle {
@@ -8,14 +9,15 @@ namespace {
 
 SecretVector<Block> randomBlocks(size_t count) {
   SecretVector<Block> blocks(count);
-  ot::Keystream(Secret<Block>{randomValue<Block>()}.value).xorInto(blocks);
+  Prg(Secret<Block>{randomValue<Block>()}.value).xorInto(blocks);
   return blocks;
 }
 
 class Server final : public Party {
 public:
   Server(const Plan &plan, link::Link &link, const Digest &linkId)
-      : Party(plan, plan.server, link), transfers(link, linkId, randomValue<Block>() | Block{1, 0}) {
+      : Party(plan, plan.server, link),
+        transfers(ot::makeSender(ot::Adversary::SemiHonest, link, linkId, randomValue<Block>() | Block{1, 0})) {
     slots[vm::oneSlot] = offset();
     if (const he::Plan *homomorphic = plan.homomorphic.get())
       key = blamingPeer([&] {
@@ -27,14 +29,13 @@ public:
   }
 
 private:
-  const Block &offset() const { return transfers.secret(); }
+  const Block &offset() const { return transfers->delta(); }
 
   void prepare() override {
     expectAcknowledgement();
     uint64_t count = wires.clientBits + wires.shareBits;
     pads.resize(ot::paddedRows(count));
-    for (size_t first = 0; first < pads.size(); first += ot::maxRows)
-      transfers.extend(std::span(pads).subspan(first, std::min(ot::maxRows, pads.size() - first)));
+    transfers->extend(pads);
     inputLabels = randomBlocks(count + wires.serverBits);
     for (size_t index = 0; index < count; ++index)
       pads[index] ^= inputLabels[index];
@@ -207,7 +208,7 @@ private:
     }
   }
 
-  ot::ExtensionSender transfers;
+  std::unique_ptr<ot::Sender> transfers;
   std::unique_ptr<he::EvaluationKey> key;
   std::shared_ptr<const he::Model> model;
 

@@ -2,7 +2,7 @@
 
 #include "runtime/core/taint.h"
 #include "runtime/crypto/garbling/engine.h"
-#include "runtime/crypto/ot/extension.h"
+#include "runtime/crypto/prg.h"
 
 #include <algorithm>
 #include <cstring>
@@ -46,14 +46,14 @@ uint8_t isOneOfPair(const Digest &digest, const Block *pair, uint8_t which) {
 InputEncoding::InputEncoding(const Shape &shape, const Block &seed)
     : fedBits(shape.fedBits[evaluatorParty]), maskBits(shape.maskBits), rows(encodedBlockBits) {
   std::vector<Block> entries(encodedBlockBits * maskBits / 128);
-  ot::Keystream(seed).xorInto(entries);
+  Prg(seed).xorInto(entries);
   for (size_t entry = 0; entry < encodedBlockBits * maskBits; ++entry)
     if (bitAt(entries, entry))
       rows[entry / maskBits].push_back(entry % maskBits);
 }
 
 InputHash::InputHash(const Shape &shape, const Block &coin) : columns(shape.generatorWires()) {
-  ot::Keystream(coin).xorInto(columns);
+  Prg(coin).xorInto(columns);
 }
 
 Block InputHash::ofColors(std::span<const Block> labels) const {
@@ -70,7 +70,7 @@ Copy::Copy(const Shape &shape, const Block &runId, uint32_t number) : number(num
 Copy::Labels Copy::labelsFrom(const Block &seed) const {
   Labels labels{{}, Blocks(shape.generatorWires()), Blocks(shape.evaluatorWires())};
   // With a counter of its own, one guess at a seed cannot be tried against many copies.
-  ot::Keystream stream(seed, salt);
+  Prg stream(seed, salt);
   stream.xorInto({&labels.offset.value, 1});
   labels.offset.value |= Block{1, 0};
   markSecret(std::as_bytes(std::span(&labels.offset.value, 1)));
@@ -79,7 +79,7 @@ Copy::Labels Copy::labelsFrom(const Block &seed) const {
   return labels;
 }
 
-void Copy::encryptOpening(Blocks &opening, const Block &key) const { ot::Keystream(key, salt).xorInto(opening); }
+void Copy::encryptOpening(Blocks &opening, const Block &key) const { Prg(key, salt).xorInto(opening); }
 
 Blocks Copy::offerPads(Blocks keys) const {
   // The gates' keys differ from the salt only in its low word.

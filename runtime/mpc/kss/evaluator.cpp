@@ -2,7 +2,7 @@
 // describes the steps. It notes each fault and goes on, so that the moment at which it stops tells the generator
 // nothing.
 #include "runtime/core/taint.h"
-#include "runtime/crypto/ot/checked.h"
+#include "runtime/crypto/ot/random.h"
 #include "runtime/mpc/kss/findings.h"
 #include "runtime/mpc/kss/party.h"
 
@@ -299,7 +299,7 @@ private:
       throw BadPeer("the peer broke the protocol: it does not end the run");
   }
 
-  std::optional<ot::CheckedReceiver> transfers;
+  std::optional<ot::RandomReceiver> transfers;
   /// Its encoded input and, under time priority, the cut; with the key that each has chosen.
   Bits choices;
   Blocks keys;

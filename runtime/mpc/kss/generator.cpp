@@ -1,6 +1,6 @@
 // The generator garbles every copy from a seed of its own. docs/internals/kss.md describes the steps.
 #include "runtime/core/taint.h"
-#include "runtime/crypto/ot/checked.h"
+#include "runtime/crypto/ot/random.h"
 #include "runtime/mpc/kss/party.h"
 
 #include <algorithm>
@@ -231,7 +231,7 @@ private:
     return bits;
   }
 
-  std::optional<ot::CheckedSender> transfers;
+  std::optional<ot::RandomSender> transfers;
   /// What it feeds, the pad, and the salt.
   Bits input;
   /// Two for each transfer.

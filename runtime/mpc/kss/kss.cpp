@@ -1,7 +1,7 @@
 #include "runtime/mpc/kss/kss.h"
 
 #include "model/encoding.h"
-#include "runtime/crypto/ot/checked.h"
+#include "runtime/crypto/ot/ot.h"
 #include "runtime/mpc/kss/party.h"
 #include "runtime/mpc/yao/yao.h"
 #include "runtime/session/session.h"
@@ -12,7 +12,7 @@ namespace {
 uint64_t trafficOfRun(const Shape &shape) {
   bool savesTraffic = shape.priority == Priority::Traffic;
   uint64_t streamed = savesTraffic ? shape.evaluated : shape.copies;
-  uint64_t start = Stream::traffic + sizeof(Block) + ot::checkedTraffic(shape.transfers()) +
+  uint64_t start = Stream::traffic + sizeof(Block) + ot::traffic(ot::Adversary::Malicious, shape.transfers()) +
                    shape.copies * sizeof(Commitments) + tossTraffic;
   uint64_t cut = savesTraffic
                      ? shape.copies * sizeof(Digest) + tossTraffic + (shape.copies - shape.evaluated) * sizeof(Block)

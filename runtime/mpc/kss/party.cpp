@@ -2,7 +2,7 @@
 
 #include "model/encoding.h"
 #include "runtime/core/taint.h"
-#include "runtime/crypto/ot/extension.h"
+#include "runtime/crypto/prg.h"
 
 #include <algorithm>
 
@@ -116,7 +116,7 @@ Block Party::toss() {
 
 Bits Party::cut(const Block &coin) const {
   Blocks draws(shape.copies);
-  ot::Keystream(coin).xorInto(draws);
+  Prg(coin).xorInto(draws);
   Bits isEvaluated(shape.copies);
   uint64_t wanted = shape.evaluated;
   for (uint32_t copy = 0; copy < shape.copies; ++copy) {

@@ -8,7 +8,8 @@ namespace {
 class Evaluator final : public Party {
 public:
   Evaluator(const vm::Program &program, link::Link &link, const Digest &linkId)
-      : Party(program, evaluatorParty, link), transfers(link, linkId), pairs(2 * chunkBits) {}
+      : Party(program, evaluatorParty, link), transfers(ot::makeReceiver(ot::Adversary::SemiHonest, link, linkId)),
+        pairs(2 * chunkBits) {}
 
 private:
   void begin() override {
@@ -29,7 +30,7 @@ private:
     SecretVector<Block> choices;
     for (uint64_t word = first / 64; word < (first + count) / 64; word += 2)
       choices.push_back(Block{fed.word(word), fed.word(word + 1)});
-    transfers.extend(choices, {rowsOf(first), count});
+    transfers->extend(choices, {rowsOf(first), count});
   }
 
   void takeGarblerBits(std::span<Block> labels) override { std::ranges::fill(labels, Block{}); }
@@ -76,7 +77,7 @@ private:
     engine.hashPairs(keys, pairs.data(), blocks.size());
   }
 
-  ot::ExtensionReceiver transfers;
+  std::unique_ptr<ot::Receiver> transfers;
   SecretVector<Block> window, pairs;
 };
 

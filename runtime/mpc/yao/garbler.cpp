@@ -9,7 +9,8 @@ namespace {
 class Garbler final : public Party {
 public:
   Garbler(const vm::Program &program, link::Link &link, const Digest &linkId)
-      : Party(program, garblerParty, link), transfers(link, linkId), rows(chunkBits), pairs(2 * chunkBits) {}
+      : Party(program, garblerParty, link), transfers(ot::makeSender(ot::Adversary::SemiHonest, link, linkId)),
+        rows(chunkBits), pairs(2 * chunkBits) {}
 
 private:
   /// The evaluator's label for the wire 1 is zeros, so the label for 0 of that wire is the offset itself.
@@ -32,8 +33,8 @@ private:
   }
 
   void transferChunk(std::span<Block> labels) override {
-    transfers.extend(std::span(rows).first(ot::paddedRows(labels.size())));
-    hashWithTwins(std::span(rows).first(labels.size()), transfers.secret());
+    transfers->extend(std::span(rows).first(ot::paddedRows(labels.size())));
+    hashWithTwins(std::span(rows).first(labels.size()), transfers->delta());
     std::byte *corrections = link.reserve(labels.size_bytes());
     for (size_t index = 0; index < labels.size(); ++index) {
       labels[index] = pairs[2 * index];
@@ -70,7 +71,7 @@ private:
     engine.hashPairs(keys, pairs.data(), blocks.size());
   }
 
-  ot::ExtensionSender transfers;
+  std::unique_ptr<ot::Sender> transfers;
   SecretVector<Block> rows, pairs;
   uint64_t ownBitsUsed = 0;
 };

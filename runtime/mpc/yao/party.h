@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/crypto/garbling/circuit.h"
-#include "runtime/crypto/ot/extension.h"
+#include "runtime/crypto/ot/ot.h"
 #include "runtime/session/protocol.h"
 #include "runtime/vm/machine.h"
 
@@ -12,7 +12,7 @@ constexpr int32_t garblerParty = 0, evaluatorParty = 1;
 
 /// The evaluator's fed bits are transferred so many at a time, with its requests so many chunks ahead of their use:
 /// 8 MiB, which is within what a link queues.
-constexpr size_t chunkBits = ot::maxRows, chunksAhead = 128;
+constexpr size_t chunkBits = 4096, chunksAhead = 128;
 
 /// Output bits are revealed to the evaluator in messages of at most so many.
 constexpr size_t revealBits = 1024;

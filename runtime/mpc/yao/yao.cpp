@@ -43,7 +43,7 @@ public:
     // The seed of the hash, the count of transfers, and an acknowledgement each way.
     constexpr uint64_t fixedPerRun = sizeof(Block) + sizeof(uint64_t) + 2 * sizeof(acknowledgement);
     uint64_t bytes = Session::overhead(program) + ot::baseTraffic + fixedPerRun + ands * garbling::tableSize +
-                     (ot::paddedRows(transfers) + transfers) * sizeof(Block) + revealed;
+                     ot::traffic(ot::Adversary::SemiHonest, transfers) + transfers * sizeof(Block) + revealed;
     cost.counts = {{"and_gates", ands}, {"xor_gates", xors}, {"bytes", bytes}};
     if (uint64_t words = vm::scannedWords(program))
       cost.counts["scanned_words"] = words;

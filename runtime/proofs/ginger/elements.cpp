@@ -49,27 +49,6 @@ Fr innerProduct(std::span<const Fr> a, std::span<const Fr> b) {
 
 void drawSecrets(std::span<Fr> values) { draw(values, fillRandom, madePublic<bool>); }
 
-Stream::Stream(const Seed &seed, Label label) : cipher(ensure(EVP_CIPHER_CTX_new())) {
-  ensure(EVP_EncryptInit_ex(cipher.get(), EVP_aes_128_ctr(), nullptr, seed.data(), nullptr));
-  restart(label);
-}
-
-void Stream::restart(Label label) {
-  std::array<unsigned char, 16> counter{};
-  static_assert(sizeof(label) == 8);
-  std::memcpy(counter.data(), &label, sizeof(label));
-  ensure(EVP_EncryptInit_ex(cipher.get(), nullptr, nullptr, nullptr, counter.data()));
-}
-
-void Stream::fill(std::span<std::byte> bytes) {
-  static constexpr std::array<unsigned char, 4096> zeros{};
-  for (size_t done = 0; done < bytes.size(); done += zeros.size()) {
-    int count = static_cast<int>(std::min(zeros.size(), bytes.size() - done));
-    ensure(
-        EVP_EncryptUpdate(cipher.get(), reinterpret_cast<unsigned char *>(&bytes[done]), &count, zeros.data(), count));
-  }
-}
-
 std::vector<Fr> Stream::elements(size_t count) {
   std::vector<Fr> values(count);
   draw(values, [&](std::span<std::byte> bytes) { fill(bytes); }, std::identity());

@@ -1,11 +1,9 @@
 // Ginger's field and group, and where random elements come from.
 #pragma once
 
-#include "runtime/core/openssl.h"
 #include "runtime/core/parallel.h"
 #include "runtime/crypto/math/curves.h"
-
-#include <openssl/evp.h>
+#include "runtime/crypto/prg.h"
 
 namespace quatrain::ginger {
 
@@ -36,13 +34,13 @@ public:
   };
   static constexpr uint16_t forProbes = 2;
 
-  Stream(const Seed &seed, Label label);
-  void restart(Label label);
-  void fill(std::span<std::byte> bytes);
+  Stream(const Seed &seed, Label label) : prg(loadBlock(seed.data())) { restart(label); }
+  void restart(Label label) { prg.seek(Block{std::bit_cast<uint64_t>(label), 0}); }
+  void fill(std::span<std::byte> bytes) { prg.fill(bytes); }
   std::vector<Fr> elements(size_t count);
 
 private:
-  Owned<EVP_CIPHER_CTX, EVP_CIPHER_CTX_free> cipher;
+  Prg prg;
 };
 
 /// Runs `count` tasks, each with a loop for its own work: side by side if there are enough of them to share out.

@@ -1,5 +1,6 @@
 #include "runtime/crypto/garbling/circuit.h"
 #include "runtime/crypto/ot/checked.h"
+#include "runtime/crypto/ot/random.h"
 #include "test/runtime/kss/match.h"
 #include "test/runtime/support/expect.h"
 
@@ -49,15 +50,15 @@ TEST(CheckedTransfer, MultipliesAsGcmDoes) {
 
 TEST(CheckedTransfer, GivesTheChosenKeyAndNotTheOther) {
   LinkPair links;
-  auto starting = inBackground([&] { return ot::CheckedSender(*links.first, {}); });
-  ot::CheckedReceiver receiver(*links.second, {});
-  ot::CheckedSender sender = starting.get();
+  auto starting = inBackground([&] { return ot::RandomSender(*links.first, {}); });
+  ot::RandomReceiver receiver(*links.second, {});
+  ot::RandomSender sender = starting.get();
   for (size_t count : {0, 1, 5000}) {
     uint64_t before = links.first->traffic();
     kss::Bits choices = kss::randomBits(count);
     auto sending = inBackground([&] { return sender.transfer(count); });
     kss::Blocks got = receiver.transfer(choices), offered = sending.get();
-    EXPECT_EQ(links.first->traffic() - before, ot::checkedTraffic(count));
+    EXPECT_EQ(links.first->traffic() - before, ot::traffic(ot::Adversary::Malicious, count));
     for (size_t row = 0; row < count; ++row) {
       ASSERT_TRUE(areEqual(got[row], offered[2 * row + choices[row]]));
       ASSERT_FALSE(areEqual(got[row], offered[2 * row + !choices[row]]));
@@ -68,8 +69,8 @@ TEST(CheckedTransfer, GivesTheChosenKeyAndNotTheOther) {
 TEST(CheckedTransfer, CatchesAReceiverWhoseColumnsDisagree) {
   // The attack on the plain extension: row i chooses 1 in column i alone, to learn bit i of the sender's secret.
   LinkPair toSender, toReceiver;
-  auto sending = inBackground([&] { ot::CheckedSender(*toSender.first, {}).transfer(128); });
-  auto receiving = inBackground([&] { ot::CheckedReceiver(*toReceiver.first, {}).transfer(kss::Bits(128)); });
+  auto sending = inBackground([&] { ot::RandomSender(*toSender.first, {}).transfer(128); });
+  auto receiving = inBackground([&] { ot::RandomReceiver(*toReceiver.first, {}).transfer(kss::Bits(128)); });
   auto relay = [](link::Link &from, link::Link &to, size_t messages, size_t size, bool attacks = false) {
     for (; messages > 0; --messages) {
       std::vector<std::byte> bytes(size);
