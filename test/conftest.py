@@ -35,8 +35,16 @@ def command(capsys, monkeypatch):
     return run
 
 
+@pytest.fixture(scope="session", autouse=True)
+def state_home(tmp_path_factory):
+    """Keeps the cheats that tests play out of the user's record of barred peers."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_STATE_HOME", str(tmp_path_factory.mktemp("state")))
+        yield
+
+
 @pytest.fixture(scope="session")
-def launchers():
+def launchers(state_home):
     pair = Launcher(), Launcher()
     yield pair
     for each in pair:

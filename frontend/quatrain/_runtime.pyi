@@ -9,6 +9,7 @@ Calls that can take long release the GIL and, on the main thread, answer Ctrl-C.
 
 from collections.abc import Callable, Sequence
 from types import ModuleType
+from pathlib import Path
 from typing import Any, TypeAlias, final
 
 _Progress: TypeAlias = Callable[[int], object]
@@ -262,6 +263,9 @@ def ginger_model(program: Program, sample: Sequence[bytes | None]) -> dict[str, 
     """CPU seconds, as runtime/proofs/ginger/model.h names them."""
 
 @final
+class InputsId:
+    """Stands for inputs that do not change, so that a server may keep what it has made of them."""
+
 class Session:
     """One role on one link, for any number of runs. One thread at a time may use it.
 
@@ -271,7 +275,9 @@ class Session:
 
     def __init__(self, program: Program, party: int, connection: Connection, timeout: float = 60.0) -> None:
         """Does the TLS handshake, compares program and roles, and sets up (the base OTs). `timeout` bounds silence."""
-    def run(self, inputs: Sequence[bytes | None], progress: _Progress | None = None) -> list[bytes | None]:
+    def run(
+        self, inputs: Sequence[bytes | None], progress: _Progress | None = None, id: InputsId | None = None
+    ) -> list[bytes | None]:
         """Takes this party's and the public inputs, and gives this party's outputs and those to all."""
     def run_batch(
         self, inputs: _Batch | None, progress: _Progress | None = None
@@ -318,6 +324,18 @@ def cluster_broadcast(data: bytes) -> bytes: ...
 def cluster_all_gather(data: bytes) -> list[bytes]: ...
 def random_bytes(count: int) -> bytes:
     """From OpenSSL's generator for secrets."""
+
+class Draft:
+    """runtime/core/draft.h describes it. Its methods raise `OSError`."""
+
+    def __init__(self, target: Path, mode: int, /) -> None: ...
+    @property
+    def path(self) -> str: ...
+    def sync(self) -> None: ...
+    def link(self, replaces: bool, /) -> None: ...
+    def withdraw(self) -> None: ...
+    def replace(self) -> None: ...
+    def close(self) -> None: ...
 
 def irreplaceable_kind(path: bytes) -> str:
     """What the file is, such as "a proving key", if it is a key or a source. Otherwise empty."""

@@ -11,9 +11,10 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from contextvars import ContextVar
 from functools import partial
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from quatrain.errors import Error, InputError, SurroundingsError
+from quatrain.native import runtime
 from quatrain.overwrites import note_read, require_replaceable
 
 _FAULTS_OF_THE_MACHINE = {errno.ENOSPC, errno.EDQUOT, errno.EIO, errno.ENOMEM, errno.EMFILE, errno.ENFILE, errno.EFBIG}
@@ -72,42 +73,16 @@ def _writing(path: Path) -> Iterator[None]:
         raise file_error("write", path, error) from None
 
 
-class _Draft:
-    """A file with no name, of which a kill leaves nothing. NFS has none such, so there it has a hidden one."""
-
-    def __init__(self, path: Path, mode: int, check: Callable[[], None]) -> None:
-        self.path, self._check = path, check
-        self._final = Path(os.path.realpath(path))
-        self._hidden = self._final.with_name(f".quatrain-{os.urandom(8).hex()}.tmp")
-        try:
-            self.descriptor = os.open(self._final.parent, os.O_WRONLY | os.O_TMPFILE, mode)
-        except OSError as error:
-            if error.errno != errno.EOPNOTSUPP:
-                raise
-            self.descriptor = os.open(self._hidden, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode)
+class _Draft(NamedTuple):
+    path: Path
+    check: Callable[[], None]
+    file: runtime.Draft
 
     def link(self) -> None:
-        """The last step that can fail for want of room, or because the file exists."""
         # A file may have appeared while the work was done, and one that appears after this look makes the link fail.
-        name = self._hidden if self._final.exists() else self._final
-        self._check()
-        if self._hidden.exists():
-            return
-        # Only with a descriptor does Python call `linkat`, which follows the link in /proc. The path is absolute.
-        os.link(path_of(self.descriptor), name, src_dir_fd=self.descriptor)
-
-    def withdraw(self) -> None:
-        with suppress(OSError):
-            if self._final.samefile(path_of(self.descriptor)):
-                self._final.unlink()
-
-    def replace(self) -> None:
-        if self._hidden.exists():
-            self._hidden.replace(self._final)
-
-    def close(self) -> None:
-        os.close(self.descriptor)
-        self._hidden.unlink(missing_ok=True)
+        replaces = self.path.exists()
+        self.check()
+        self.file.link(replaces)
 
 
 _drafts: ContextVar[list[_Draft] | None] = ContextVar("drafts", default=None)
@@ -120,16 +95,16 @@ def _publish(drafts: list[_Draft]) -> None:
                 draft.link()
     except BaseException:
         for draft in drafts:
-            draft.withdraw()
+            draft.file.withdraw()
         raise
     try:
         for draft in drafts:
             with _writing(draft.path):
-                draft.replace()
+                draft.file.replace()
     except KeyboardInterrupt:
         # An old file is gone, so the only way to a matching set is forward.
         for draft in drafts:
-            draft.replace()
+            draft.file.replace()
         raise
 
 
@@ -147,7 +122,7 @@ def all_or_none() -> Iterator[list[_Draft]]:
     finally:
         _drafts.reset(token)
         for draft in drafts:
-            draft.close()
+            draft.file.close()
 
 
 @contextmanager
@@ -158,12 +133,12 @@ def _drafting(path: Path, mode: int, check: Callable[[], None]) -> Iterator[Path
             # A pipe or a device, such as /dev/stdout, must be written to and not replaced.
             yield path
             return
-        draft = _Draft(path, mode, check)
+        draft = _Draft(path, check, runtime.Draft(path, mode))
         try:
-            yield path_of(draft.descriptor)
-            os.fsync(draft.descriptor)
+            yield Path(draft.file.path)
+            draft.file.sync()
         except BaseException:
-            draft.close()
+            draft.file.close()
             raise
         drafts.append(draft)
 

@@ -72,6 +72,7 @@ struct quatrain_inputs {
 
   std::shared_ptr<const quatrain::c::Described> described;
   quatrain::vm::PortValues values;
+  quatrain::InputsId id = {};
 };
 
 struct quatrain_outputs {

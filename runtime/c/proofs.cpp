@@ -1,11 +1,10 @@
 #include "runtime/c/handles.h"
+#include "runtime/core/draft.h"
 #include "runtime/core/overwrites.h"
 #include "runtime/proofs/groth16/admission.h"
 
-#include <fcntl.h>
 #include <filesystem>
 #include <nlohmann/json.hpp>
-#include <unistd.h>
 
 using namespace quatrain;
 using namespace quatrain::c;
@@ -130,17 +129,10 @@ void replaceFile(const std::string &path, const std::function<void(const std::st
     throw Refused("cannot write " + path + ": it is not a regular file");
   if (std::string_view kind = irreplaceableKind(path); !kind.empty())
     throw Refused(path + " exists, and is " + std::string(kind) + "; remove it first");
-  fs::path final = fs::weakly_canonical(path), temporary = final;
-  temporary.replace_filename(".quatrain-" + std::to_string(randomValue<uint64_t>()) + ".tmp");
-  try {
-    write(temporary);
-    if (fsync(FileDescriptor(open(temporary.c_str(), O_RDONLY | O_CLOEXEC)).number) != 0)
-      throw Unavailable("cannot write " + path + " to its disk");
-    fs::rename(temporary, final);
-  } catch (...) {
-    unlink(temporary.c_str());
-    throw;
-  }
+  writeAtomically(path, 0666, [&](const Draft &draft) {
+    write(draft.path());
+    draft.sync();
+  });
 }
 
 } // namespace

@@ -77,9 +77,8 @@ quatrain_status quatrain_session_open(const quatrain_program *program, const cha
       throw Misuse("the timeout is not a number of seconds");
     Seconds timeout(given->timeout_seconds > 0 ? given->timeout_seconds : defaultTimeout);
     Connection connection{{}, securityOf(*given), given->listens ? link::Side::Listening : link::Side::Connecting};
-    // In the clear over a transport, only the caller knows who its peers are.
-    if (given->listens && (given->address || given->psk_file || given->cert))
-      connection.record = PeerRecord(connection.security.peersAt(given->address ? given->address : ""));
+    // In the clear over a transport the record has no name, since only the caller knows who its peers are.
+    connection.record = recordOf(connection.security, connection.side, given->address ? given->address : "");
     if (given->transport) {
       required(given->transport->send, "send");
       required(given->transport->receive, "receive");
@@ -101,7 +100,7 @@ quatrain_status quatrain_session_run(quatrain_session *session, const quatrain_i
   return making(outputs, [&] {
     const Described &described = *required(session, "session")->described;
     requireInputs(madeFor(described, inputs), session->party);
-    return new quatrain_outputs{session->described, session->session->run(inputs->values)};
+    return new quatrain_outputs{session->described, session->session->run(inputs->values, inputs->id)};
   });
 }
 

@@ -53,6 +53,7 @@ void set(quatrain_inputs &inputs, const char *name, const void *values, size_t c
   }
   wipeWords(inputs.values[index]);
   inputs.values[index] = std::move(words);
+  inputs.id = {};
 }
 
 mpz_class element(const quatrain_outputs &outputs, size_t index, size_t at) {

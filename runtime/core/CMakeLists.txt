@@ -8,7 +8,9 @@ add_library(
   quatrain_core STATIC
   container.cpp
   digest.cpp
+  draft.cpp
   files.cpp
+  marks.cpp
   openssl.cpp
   overwrites.cpp
   parallel.cpp

@@ -16,4 +16,26 @@ Digest sha256(std::initializer_list<std::string_view> parts) {
   return digest;
 }
 
+namespace {
+
+constexpr std::string_view hexDigits = "0123456789abcdef";
+
+}
+
+std::string toHex(const Digest &digest) {
+  std::string text;
+  for (uint8_t byte : digest)
+    text += {hexDigits[byte >> 4], hexDigits[byte & 15]};
+  return text;
+}
+
+std::optional<Digest> digestFromHex(std::string_view text) {
+  Digest digest;
+  if (text.size() != 2 * digest.size() || text.find_first_not_of(hexDigits) != text.npos)
+    return std::nullopt;
+  for (size_t i = 0; i < digest.size(); ++i)
+    digest[i] = hexDigits.find(text[2 * i]) << 4 | hexDigits.find(text[2 * i + 1]);
+  return digest;
+}
+
 } // namespace quatrain

@@ -1,8 +1,11 @@
 #include "runtime/session/peer_record.h"
 
+#include "model/encoding.h"
 #include "model/error.h"
 #include "model/watch.h"
+#include "runtime/core/marks.h"
 
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <set>
@@ -25,22 +28,40 @@ Records &records() {
   return *all;
 }
 
+Marks barredPeers() { return {Marks::Base::State, "barred-peers"}; }
+
 } // namespace
+
+PeerRecord::PeerRecord(const Digest &credentials, link::Side side)
+    : mark(sha256({side == link::Side::Listening ? "callers" : "servers", bytesOf(credentials)})), name(toHex(*mark)) {}
+
+PeerRecord recordOf(const link::Security &security, link::Side side, const std::string &address) {
+  static std::atomic<uint64_t> freePortCount = 0;
+  if (std::optional<Digest> credentials = security.acceptedPeers())
+    return {*credentials, side};
+  if (side == link::Side::Connecting)
+    return {};
+  return PeerRecord(address.ends_with(":0") ? std::to_string(freePortCount++) : address);
+}
 
 void PeerRecord::bar() const {
   std::lock_guard lock(records().mutex);
   if (!name.empty())
     records().barred.insert(name);
+  if (mark)
+    barredPeers().add(*mark);
 }
 
 bool PeerRecord::isBarred() const {
   std::lock_guard lock(records().mutex);
-  return records().barred.contains(name);
+  return records().barred.contains(name) || (mark && barredPeers().has(*mark));
 }
 
 void PeerRecord::requireGoodStanding() const {
   if (isBarred())
-    throw BadPeer("a peer was caught cheating, so no peer with its credentials is served again");
+    throw BadPeer(
+        "a peer was caught cheating, so no peer with its credentials gets another try" +
+        (mark ? "; change them, or if the peer was not at fault remove " + barredPeers().pathOf(*mark).string() : ""));
 }
 
 void PeerRecord::putToTest(const std::function<void()> &check) const {

@@ -1,18 +1,23 @@
-// What a listening process remembers of its peers across links, so that a cheat gets one try.
+// What a party remembers of its peers across links and restarts, so that a cheat gets one try.
 #pragma once
+
+#include "runtime/core/digest.h"
+#include "runtime/net/link/security.h"
 
 #include <functional>
 #include <string>
 
 namespace quatrain {
 
-/// The record of all who reach a listener with the same credentials, since it cannot tell them apart. It lasts as long
-/// as the process, and threads may share it.
+/// The record of all peers that have the same credentials, since nothing tells them apart. Threads may share it.
 class PeerRecord {
 public:
-  /// With no name, as on the connecting side, it remembers nothing.
+  /// With no name it remembers nothing.
   PeerRecord() = default;
+  /// It lasts as long as the process. That suits a clear link, whose address may soon be another party's.
   explicit PeerRecord(std::string name) : name(std::move(name)) {}
+  /// Of the peers that one side of a TLS link accepts. It is stored.
+  PeerRecord(const Digest &credentials, link::Side side);
 
   /// No run with these peers may start or end from now on.
   void bar() const;
@@ -27,7 +32,11 @@ public:
   void putToTest(const std::function<void()> &check) const;
 
 private:
+  std::optional<Digest> mark;
   std::string name;
 };
+
+/// The record that one side of a link keeps. In the clear only a listener has one, for the `address` that it is given.
+PeerRecord recordOf(const link::Security &security, link::Side side, const std::string &address);
 
 } // namespace quatrain

@@ -3,6 +3,7 @@
 
 #include "runtime/core/digest.h"
 #include "runtime/net/link/link.h"
+#include "runtime/session/latest.h"
 #include "runtime/session/peer_record.h"
 #include "runtime/vm/file.h"
 #include "runtime/vm/ports.h"
@@ -48,7 +49,7 @@ public:
   /// The stages `offline` and `preprocess`, where a protocol has them. Each `run` follows one call of each, in this
   /// order, and has the same inputs.
   virtual void prepare() {}
-  virtual void preprocess(const vm::PortValues &) {}
+  virtual void preprocess(const vm::PortValues &, InputsId) {}
   /// For work that can be split; 0 is one for each core.
   virtual void useThreads(unsigned) {}
   /// For a protocol in which a cheat succeeds by chance: where it counts the peer's tries.

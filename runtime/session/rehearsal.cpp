@@ -56,7 +56,12 @@ public:
     vm::checkInputs(program, vm::everyone, inputs);
     vm::PortValues outputs[2];
     playBoth([&](uint32_t party) {
-      outputs[party] = sessions[party]->run(vm::visibleInputs(program, int32_t(party), inputs));
+      // With no peer to time it, a local run may compare values.
+      if (vm::PortValues own = vm::visibleInputs(program, int32_t(party), inputs); own != lastInputs[party]) {
+        lastInputs[party] = std::move(own);
+        ids[party] = {};
+      }
+      outputs[party] = sessions[party]->run(lastInputs[party], ids[party]);
     });
     for (size_t port = 0; port < outputs[0].size(); ++port) {
       if (outputs[0][port] && outputs[1][port] && outputs[0][port] != outputs[1][port])
@@ -77,6 +82,8 @@ public:
 private:
   std::shared_ptr<const Executable> executable;
   std::unique_ptr<Session> sessions[2];
+  vm::PortValues lastInputs[2];
+  InputsId ids[2];
 };
 
 } // namespace

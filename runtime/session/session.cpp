@@ -154,7 +154,7 @@ void Session::prepare() {
   });
 }
 
-vm::PortValues Session::run(const vm::PortValues &inputs) {
+vm::PortValues Session::run(const vm::PortValues &inputs, InputsId id) {
   vm::checkInputs(executable->program, static_cast<int32_t>(party), inputs);
   prepare();
   return onLink([&] {
@@ -164,7 +164,7 @@ vm::PortValues Session::run(const vm::PortValues &inputs) {
     Stats early;
     {
       StageMeter meter(early, "preprocess", *link);
-      role->preprocess(inputs);
+      role->preprocess(inputs, id);
     }
     // A protocol that has this stage ends it with a message.
     if (early.bytes["preprocess"] > 0) {

@@ -26,7 +26,6 @@ struct Connection {
   link::Socket socket;
   link::Security security;
   link::Side side;
-  /// On the listening side, the record that `security.peersAt` names.
   PeerRecord record = {};
   /// In place of `socket`, if a `Lobby` has done the handshake.
   std::unique_ptr<link::Stream> secured = {};
@@ -42,8 +41,9 @@ public:
 
   /// Does the next run's offline stage now, unless it is done. The peer joins by `prepare` or by `run`.
   void prepare();
-  /// Takes the inputs that this party sees, and gives the outputs that it sees.
-  vm::PortValues run(const vm::PortValues &inputs);
+  /// Takes the inputs that this party sees, and gives the outputs that it sees. Runs with one `id` have the same
+  /// inputs.
+  vm::PortValues run(const vm::PortValues &inputs, InputsId id = {});
   /// In place of `run`, for a protocol whose role has other work, such as a batch. `work` adds to the stats itself.
   void conduct(const std::function<void(Role &, Stats &)> &work);
   /// Waits until the peer starts another run (true) or ends its session (false).

@@ -135,14 +135,18 @@ def test_one_file_that_cannot_be_written_keeps_the_others_back(launch, history, 
     assert contents() == older
 
 
-@pytest.mark.parametrize(("event", "is_replaced"), [("os.link", False), ("os.rename", True)])
+@pytest.mark.parametrize(("event", "is_replaced"), [("link", False), ("replace", True)])
 @pytest.mark.parametrize("name", ["setup", "keygen", "prove"])
 def test_ctrl_c_between_two_files_leaves_a_matching_set(launch, history, name, event, is_replaced):
     before, written = history[name]
     restore(older := before | dict.fromkeys(written, b"older"))
     prelude = f"""
-counts = iter(range(99))
-sys.addaudithook(lambda event, _: event == {event!r} and next(counts) == 1 and signal.raise_signal(signal.SIGINT))"""
+from quatrain._runtime import Draft
+def interrupted(*arguments, original=Draft.{event}, counts=iter(range(99))):
+    if next(counts) == 1:
+        signal.raise_signal(signal.SIGINT)
+    original(*arguments)
+Draft.{event} = interrupted"""
     launch(*WRITERS[name].split(), prelude=prelude).require(130)
     assert contents().keys() == older.keys()
     assert {contents()[path] != b"older" for path in written} == {is_replaced}
@@ -154,16 +158,31 @@ def test_a_secret_key_that_exists_keeps_its_evaluation_key(launch, history):
     assert contents() == files
 
 
+# A seccomp filter under which `openat` fails for O_TMPFILE as it does on NFS. Each row is an instruction of classic BPF.
+_NO_NAMELESS_FILES = """
+import ctypes, errno, platform, struct
+load, jump_if_equal, jump_if_set, give = 0x20, 0x15, 0x45, 0x06
+rows = [
+    (load, 0, 0, 0),
+    (jump_if_equal, 0, 3, {"x86_64": 257, "aarch64": 56}[platform.machine()]),
+    (load, 0, 0, 32),
+    (jump_if_set, 0, 1, os.O_TMPFILE & ~os.O_DIRECTORY),
+    (give, 0, 0, 0x50000 | errno.EOPNOTSUPP),
+    (give, 0, 0, 0x7FFF0000),
+]
+code = ctypes.create_string_buffer(b"".join(struct.pack("HBBI", *row) for row in rows))
+prctl, no_new_privileges, set_seccomp = ctypes.CDLL(None).prctl, 38, 22
+assert prctl(no_new_privileges, *map(ctypes.c_ulong, (1, 0, 0, 0))) == 0
+assert prctl(set_seccomp, ctypes.c_ulong(2), struct.pack("HP", len(rows), ctypes.addressof(code))) == 0
+assert ctypes.CDLL(None).open(b".", os.O_WRONLY | os.O_TMPFILE, 0o600) < 0
+"""
+
+
 @pytest.mark.parametrize("has_older", [False, True])
 def test_a_file_system_without_nameless_files_is_written_too(launch, history, has_older):
     before, written = history["keygen"]
     restore(before | dict.fromkeys(written if has_older else (), b"older"))
-    prelude = """
-def refuse(event, arguments):
-    if event == "open" and arguments[2] & os.O_TMPFILE == os.O_TMPFILE:
-        raise OSError(__import__("errno").EOPNOTSUPP, "operation not supported")
-sys.addaudithook(refuse)"""
-    launch(*WRITERS["keygen"].split()[: None if has_older else -1], prelude=prelude).require(0)
+    launch(*WRITERS["keygen"].split()[: None if has_older else -1], prelude=_NO_NAMELESS_FILES).require(0)
     assert contents().keys() == (before | written).keys()
     assert os.stat("sk").st_mode & 0o777 == 0o600
     launch(*WRITERS["encrypt"].split()).require(0)

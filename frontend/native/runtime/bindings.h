@@ -15,6 +15,7 @@ namespace quatrain::python {
 namespace nb = nanobind;
 
 void bindDevices(nb::module_ &module);
+void bindDrafts(nb::module_ &module);
 void bindBristol(nb::module_ &module);
 void bindCluster(nb::module_ &module);
 void bindContents(nb::module_ &module);

@@ -29,7 +29,7 @@ struct ConnectionHandle {
 
 struct ListenerHandle {
   ListenerHandle(const std::string &address, const Security &security)
-      : security(security), record(security.peersAt(address)),
+      : security(security), record(recordOf(security, link::Side::Listening, address)),
         listener(withoutGil([&] { return link::Listener(address, security.reach()); })) {}
 
   ConnectionHandle accept(double timeout) {
@@ -72,9 +72,9 @@ struct SessionHandle {
     Exclusive exclusive(isBusy);
     return withoutGil(work, progress);
   }
-  PortBytes run(const PortBytes &inputs, nb::handle progress) {
+  PortBytes run(const PortBytes &inputs, nb::handle progress, std::optional<InputsId> id) {
     vm::PortValues values = toValues(inputs);
-    return toBytes(use([&] { return session.run(values); }, progress));
+    return toBytes(use([&] { return session.run(values, id.value_or(InputsId())); }, progress));
   }
   nb::tuple runBatch(const std::optional<BatchBytes> &inputs, nb::handle progress) {
     auto batch = inputs ? std::optional(toBatch(*inputs)) : std::nullopt;
@@ -116,7 +116,8 @@ void bindSockets(nb::module_ &module) {
       "connect",
       [](const std::string &address, const Security &security, double timeout) {
         link::Socket socket = withoutGil([&] { return link::connect(address, security.reach(), Seconds(timeout)); });
-        return ConnectionHandle({std::move(socket), security, link::Side::Connecting});
+        constexpr link::Side side = link::Side::Connecting;
+        return ConnectionHandle({std::move(socket), security, side, recordOf(security, side, address)});
       },
       "address"_a, "security"_a, "timeout"_a = defaultTimeout);
   module.def("is_loopback", &link::isLoopback, "address"_a, nb::call_guard<nb::gil_scoped_release>());
@@ -127,11 +128,12 @@ void bindSockets(nb::module_ &module) {
 void bindLinks(nb::module_ &module) {
   bindSecurity(module);
   bindSockets(module);
+  nb::class_<InputsId>(module, "InputsId").def(nb::init<>());
   using Self = SessionHandle &;
   nb::class_<SessionHandle>(module, "Session")
       .def(nb::init<const ProgramHandle &, uint32_t, ConnectionHandle &, double>(), "program"_a, "party"_a,
            "connection"_a, "timeout"_a = defaultTimeout)
-      .def("run", &SessionHandle::run, "inputs"_a, "progress"_a = nb::none())
+      .def("run", &SessionHandle::run, "inputs"_a, "progress"_a = nb::none(), "id"_a = nb::none())
       .def("run_batch", &SessionHandle::runBatch, "inputs"_a.none(), "progress"_a = nb::none())
       .def("prepare", [](Self self) { self.use([&] { self.session.prepare(); }); })
       .def("peer_continues", [](Self self) { return self.use([&] { return self.session.peerContinues(); }); })

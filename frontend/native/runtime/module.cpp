@@ -47,6 +47,7 @@ NB_MODULE(_runtime, module) {
   nb::set_leak_warnings(false);
   python::bindErrors(module);
   python::bindDevices(module);
+  python::bindDrafts(module);
   python::bindCluster(module);
   python::bindPrograms(module);
   python::bindBristol(module);

@@ -3,7 +3,6 @@
 #include "model/encoding.h"
 #include "model/memory.h"
 #include "runtime/core/container.h"
-#include "runtime/session/latest.h"
 #include "runtime/session/session.h"
 
 namespace quatrain::outsourced {
@@ -83,11 +82,11 @@ Digest checksumOf(std::string_view file) {
 Digest checkedPublicInputs(const Executable &executable, bool isClient, const vm::PortValues &inputs) {
   const vm::Program &program = executable.program;
   vm::checkInputs(program, int32_t(schemeOf(executable).clientParty() ^ !isClient), inputs);
-  vm::PortValues common(inputs.size());
+  Digest digest{};
   for (size_t port = 0; port < inputs.size(); ++port)
-    if (program.inputs[port].party == vm::everyone)
-      common[port] = inputs[port];
-  return digestOf(common);
+    if (const std::optional<vm::Words> &words = inputs[port]; program.inputs[port].party == vm::everyone)
+      digest = sha256({bytesOf(digest), {reinterpret_cast<const char *>(words->data()), 8 * words->size()}});
+  return digest;
 }
 
 } // namespace

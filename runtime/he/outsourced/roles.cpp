@@ -85,11 +85,13 @@ public:
       : program(program), shared(shared), sizes(shared.scheme->sizes()), link(link),
         key(blamingPeer([&] { return shared.scheme->loadKey(link.receiveBytes(sizes.evaluationKey), loop); })) {}
 
+  void preprocess(const vm::PortValues &, InputsId id) override { inputsId = id; }
+
   /// The server learns nothing, not even an output to all.
   vm::PortValues run(const vm::PortValues &inputs) override {
     const Scheme &scheme = *shared.scheme;
     auto model = timed(stats, "preprocess",
-                       [&] { return shared.model.of(inputs, [&] { return scheme.preprocess(inputs, loop); }); });
+                       [&] { return shared.model.of(inputsId, [&] { return scheme.preprocess(inputs, loop); }); });
     std::string query = link.receiveBytes(scheme.queryTag().size());
     if (query != scheme.queryTag())
       throw Refused("the client runs another version of Quatrain, and the answer to its query could show the server's "
@@ -108,6 +110,7 @@ private:
   const Sizes sizes;
   link::Link &link;
   const ParallelFor loop = parallel();
+  InputsId inputsId;
   std::unique_ptr<const ServerKey> key;
 };
 
@@ -128,8 +131,13 @@ public:
       });
     auto clientParty = int32_t(scheme.clientParty());
     vm::PortValues weights = vm::visibleInputs(program, 1 - clientParty, inputs);
-    auto model = timed(measured, "preprocess",
-                       [&] { return latest.of(weights, [&] { return scheme.preprocess(weights, parallel); }); });
+    timed(measured, "preprocess", [&] {
+      if (model && weights == encodedWeights)
+        return;
+      model.reset();
+      model = scheme.preprocess(weights, parallel);
+      encodedWeights = std::move(weights);
+    });
     std::string query = timed(measured, "encrypt", [&] {
       return sent("encrypt", client->encrypt(vm::visibleInputs(program, clientParty, inputs)));
     });
@@ -151,7 +159,8 @@ private:
   const Scheme &scheme;
   ParallelFor parallel = parallelOn(0);
   Stats measured;
-  Latest<Model> latest;
+  vm::PortValues encodedWeights;
+  std::unique_ptr<const Model> model;
   std::unique_ptr<Client> client;
   std::unique_ptr<const ServerKey> key;
 };

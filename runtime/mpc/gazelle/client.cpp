@@ -69,7 +69,7 @@ private:
     tape.restart(isStreamed ? 0 : tapeBytes(plan, wires));
   }
 
-  void preprocess(const vm::PortValues &) override { expectAcknowledgement(); }
+  void preprocess(const vm::PortValues &, InputsId) override { expectAcknowledgement(); }
 
   vm::PortValues run(const vm::PortValues &inputs) override {
     transferred = 0;

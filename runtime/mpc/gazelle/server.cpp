@@ -49,9 +49,9 @@ private:
     link.flush();
   }
 
-  void preprocess(const vm::PortValues &inputs) override {
+  void preprocess(const vm::PortValues &inputs, InputsId id) override {
     if (plan.homomorphic)
-      model = plan.model.of(inputs, [&] {
+      model = plan.model.of(id, [&] {
         return std::make_shared<he::Model>(*plan.homomorphic, vm::runLocal(*plan.holders, party, inputs), parallel());
       });
     link.sendValue(acknowledgement);

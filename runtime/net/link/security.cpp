@@ -1,6 +1,7 @@
 #include "runtime/net/link/security.h"
 
 #include "model/encoding.h"
+#include "runtime/core/files.h"
 #include "runtime/net/link/tls.h"
 
 #include <algorithm>
@@ -99,16 +100,12 @@ Security Security::certificates(const std::string &certificate, const std::strin
   X509_VERIFY_PARAM_set_hostflags(expected, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS);
   if (!X509_VERIFY_PARAM_set1_ip_asc(expected, peerName.c_str()))
     require(X509_VERIFY_PARAM_set1_host(expected, peerName.data(), peerName.size()), "the peer's name");
-  settings->accepted = sha256({"quatrain peers by certificate", authority, {"\0", 1}, peerName});
+  Digest trusted = sha256({InputFile(authority, "authority").bytes()});
+  settings->accepted = sha256({"quatrain peers by certificate", bytesOf(trusted), peerName});
   return {Reach::Anywhere, settings};
 }
 
-std::string Security::peersAt(const std::string &address) const {
-  static std::atomic<uint64_t> freePortCount = 0;
-  if (tls)
-    return std::string(bytesOf(tls->accepted));
-  return address.ends_with(":0") ? std::to_string(freePortCount++) : address;
-}
+std::optional<Digest> Security::acceptedPeers() const { return tls ? std::optional(tls->accepted) : std::nullopt; }
 
 std::unique_ptr<Stream> Security::start(Socket socket, Side side) const {
   return tls ? startTls(tls, std::move(socket), side) : std::make_unique<Stream>(std::move(socket));

@@ -1,6 +1,7 @@
 // How a link is protected: not at all, or by TLS 1.3.
 #pragma once
 
+#include "runtime/core/digest.h"
 #include "runtime/net/link/stream.h"
 
 #include <memory>
@@ -23,9 +24,8 @@ public:
 
   Reach reach() const { return allowed; }
 
-  /// A name for all the peers that a listener lets in, if it was given `address`. Under TLS it follows from the
-  /// credentials alone. Without TLS it is the address, and a new name each time if the port is 0.
-  std::string peersAt(const std::string &address) const;
+  /// The same for any two that accept the same peers. Nothing without TLS.
+  std::optional<Digest> acceptedPeers() const;
 
   /// A stream whose handshake is still to do.
   std::unique_ptr<Stream> start(Socket socket, Side side) const;

@@ -1,6 +1,7 @@
 #include "runtime/obfuscation/ggh15/folder.h"
 
 #include "model/encoding.h"
+#include "runtime/core/draft.h"
 
 #include <algorithm>
 #include <cstring>
@@ -65,26 +66,18 @@ void Folder::write(const std::string &name, FileKind kind, std::string_view byte
 
 void Folder::writeParts(const std::string &name, std::string_view kind,
                         std::initializer_list<std::string_view> parts) const {
-  const fs::path whole = path / name, temporary = whole.string() + std::string(unfinished);
-  remove(temporary.filename());
-  // Some file systems, such as NFS, have no files without a name.
-  FileDescriptor nameless(
-      open(path.c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, readers == OutputFile::Readers::Owner ? 0600 : 0666));
-  const fs::path draft = nameless.number < 0 ? temporary : fs::path("/proc/self/fd") / std::to_string(nameless.number);
+  const std::string temporary = name + std::string(unfinished);
+  remove(temporary);
   uint64_t size = 0;
   for (std::string_view part : parts)
     size += part.size();
-  OutputFile file(draft, kind, size, readers);
-  for (std::string_view part : parts)
-    file.write(part);
-  file.finish();
-  auto linkAs = [&](const fs::path &link) {
-    return linkat(AT_FDCWD, draft.c_str(), AT_FDCWD, link.c_str(), AT_SYMLINK_FOLLOW) == 0;
+  auto write = [&](const Draft &draft) {
+    OutputFile file(draft.path(), kind, size);
+    for (std::string_view part : parts)
+      file.write(part);
+    file.finish();
   };
-  if (nameless.number >= 0 && linkAs(whole))
-    return;
-  if ((nameless.number >= 0 && !linkAs(temporary)) || std::rename(temporary.c_str(), whole.c_str()) != 0)
-    throw Unavailable("cannot write " + whole.string() + ": " + lastFailure());
+  writeAtomically(path / name, readers == OutputFile::Readers::Owner ? 0600 : 0666, write, temporary);
 }
 
 Folder::Loaded Folder::load(const std::string &name, FileKind kind, uint64_t size, bool isAnyIdentity) const {

@@ -6,28 +6,6 @@
 
 namespace quatrain::groth16 {
 
-namespace {
-
-constexpr std::string_view hexDigits = "0123456789abcdef";
-
-}
-
-std::string toHex(const Digest &digest) {
-  std::string text;
-  for (uint8_t byte : digest)
-    text += {hexDigits[byte >> 4], hexDigits[byte & 15]};
-  return text;
-}
-
-std::optional<Digest> digestFromHex(std::string_view text) {
-  Digest digest;
-  if (text.size() != 2 * digest.size() || text.find_first_not_of(hexDigits) != text.npos)
-    return std::nullopt;
-  for (size_t i = 0; i < digest.size(); ++i)
-    digest[i] = hexDigits.find(text[2 * i]) << 4 | hexDigits.find(text[2 * i + 1]);
-  return digest;
-}
-
 Hasher::Hasher(Algorithm algorithm) : context(ensure(EVP_MD_CTX_new())) {
   ensure(EVP_DigestInit_ex(context.get(), algorithm == Sha256 ? EVP_sha256() : EVP_blake2b512(), nullptr));
 }

@@ -6,14 +6,9 @@
 
 #include <openssl/evp.h>
 
-#include <optional>
 #include <string_view>
 
 namespace quatrain::groth16 {
-
-/// In lower case. `digestFromHex` gives nothing for any other text.
-std::string toHex(const Digest &digest);
-std::optional<Digest> digestFromHex(std::string_view text);
 
 class Hasher {
 public:

@@ -8,8 +8,7 @@
 
 namespace quatrain::groth16 {
 
-/// An entry is a digest of a check and of all that it read, and is stored as an empty file of that name. Only a folder
-/// that nobody else can write to is used. Without one, each process checks for itself.
+/// An entry is a digest of a check and of all that it read. Where none can be stored, each process checks for itself.
 class Record {
 public:
   bool has(const Digest &entry);
