@@ -1,5 +1,6 @@
 quatrain_mlir_library(
   quatrain_passes
+  analysis/affine_index.cpp
   analysis/call_graph.cpp
   analysis/data_flow.cpp
   analysis/intervals.cpp
@@ -10,6 +11,7 @@ quatrain_mlir_library(
   boolean/column_sum.cpp
   boolean/find_selections.cpp
   boolean/form_kernels.cpp
+  boolean/form_lanes.cpp
   boolean/gadgets.cpp
   boolean/hoist_local.cpp
   boolean/kernel_table.cpp
@@ -35,6 +37,7 @@ quatrain_mlir_library(
   he/tabulate.cpp
   quat/annotate.cpp
   quat/builder.cpp
+  quat/contract_arrays.cpp
   quat/expand_accesses.cpp
   quat/expand_arithmetic.cpp
   quat/expand_field.cpp

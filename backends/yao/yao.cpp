@@ -28,6 +28,14 @@ void addUnrolling(OpPassManager &passes, int rounds) {
 
 class Yao : public GarbledCircuits {
   StringRef name() const override { return "yao"; }
+
+  /// `kss` has lanes already, one for each copy, and `gazelle` exchanges shares in its loops.
+  void addPasses(OpPassManager &passes, bool optimize) const override {
+    GarbledCircuits::addPasses(passes, optimize);
+    if (optimize)
+      passes.addPass(createFormLanes(
+          {.lanes = 16, .leastLanes = 16, .mostWidth = getenv("QW") ? unsigned(atoi(getenv("QW"))) : 2}));
+  }
 };
 
 } // namespace
@@ -40,6 +48,7 @@ void GarbledCircuits::addPasses(OpPassManager &passes, bool optimize) const {
     passes.addPass(createInlineCalls());
     passes.addPass(createSimplify());
     addUnrolling(passes, 2);
+    passes.addPass(createContractArrays());
   }
   // A circuit gives "some value" by dropping high bits, which needs no guard.
   passes.addPass(createFlattenConditions({.guardNarrowings = false}));
@@ -75,9 +84,12 @@ Refusals GarbledCircuits::emit(ModuleOp lowered, const Limits &limits, vm::Progr
   Frequencies runs(lowered, ranges.value());
   double total = 0, most = 0;
   Location costliest = lowered.getLoc();
-  lowered.walk([&](boolean::ApplyOp apply) {
+  lowered.walk([&](Operation *apply) {
+    if (!isa<boolean::ApplyOp, boolean::MapOp>(apply))
+      return;
+    int64_t lanes = isa<boolean::MapOp>(apply) ? quat::bufferType(apply->getOperand(0)).getNumElements() : 1;
     for (auto [location, count] : boolean::costsOf(apply)) {
-      double gates = count * runs.of(apply);
+      double gates = count * double(lanes) * runs.of(apply);
       total += gates;
       if (gates > most)
         std::tie(most, costliest) = std::pair(gates, location);

@@ -49,8 +49,19 @@ void printGates(OpAsmPrinter &printer, Operation *, DenseI32ArrayAttr gates, Den
 int64_t bitCount(TypeRange types) {
   int64_t bits = 0;
   for (Type type : types)
-    bits += numberType(type).getWidth();
+    bits += numberType(getElementTypeOrSelf(type)).getWidth();
   return bits;
+}
+
+template <typename Op> LogicalResult verifyKernelUse(Op op, SymbolTableCollection &symbols) {
+  auto kernel = symbols.lookupNearestSymbolFrom<KernelOp>(op, op.getKernelAttr());
+  if (!kernel)
+    return op.emitOpError() << "names no kernel";
+  if (bitCount(op.getInputs().getTypes()) != kernel.getInputs() ||
+      bitCount(op.getOutputs().getTypes()) != std::ssize(kernel.getOutputs()))
+    return op.emitOpError() << "does not match a kernel of " << kernel.getInputs() << " input bits and "
+                            << kernel.getOutputs().size() << " output bits";
+  return success();
 }
 
 } // namespace
@@ -73,9 +84,9 @@ Location costLocation(MLIRContext *context, const GateCosts &costs) {
                        DenseI32ArrayAttr::get(context, llvm::to_vector(llvm::make_second_range(costs))));
 }
 
-GateCosts costsOf(ApplyOp apply) {
+GateCosts costsOf(Operation *apply) {
   GateCosts costs;
-  if (auto fused = dyn_cast<FusedLocWith<DenseI32ArrayAttr>>(apply.getLoc()))
+  if (auto fused = dyn_cast<FusedLocWith<DenseI32ArrayAttr>>(apply->getLoc()))
     for (auto [location, count] : llvm::zip(fused.getLocations(), fused.getMetadata().asArrayRef()))
       costs.emplace_back(location, count);
   return costs;
@@ -119,15 +130,19 @@ LogicalResult KernelOp::verify() {
   return llvm::all_of(getOutputs(), isWritten) ? success() : emitOpError("gives a slot that nothing has written");
 }
 
-LogicalResult ApplyOp::verifySymbolUses(SymbolTableCollection &symbols) {
-  auto kernel = symbols.lookupNearestSymbolFrom<KernelOp>(*this, getKernelAttr());
-  if (!kernel)
-    return emitOpError() << "names no kernel";
-  if (bitCount(getOperandTypes()) != kernel.getInputs() ||
-      bitCount(getResultTypes()) != std::ssize(kernel.getOutputs()))
-    return emitOpError() << "does not match a kernel of " << kernel.getInputs() << " input bits and "
-                         << kernel.getOutputs().size() << " output bits";
-  return success();
+LogicalResult ApplyOp::verifySymbolUses(SymbolTableCollection &symbols) { return verifyKernelUse(*this, symbols); }
+
+LogicalResult MapOp::verifySymbolUses(SymbolTableCollection &symbols) { return verifyKernelUse(*this, symbols); }
+
+LogicalResult MapOp::verify() {
+  DenseSet<Value> seen;
+  for (Value buffer : getOperands()) {
+    if (!buffer.getDefiningOp<memref::AllocOp>() || !seen.insert(buffer).second)
+      return emitOpError("takes distinct allocations");
+    if (quat::bufferType(buffer).getShape() != quat::bufferType(getOperand(0)).getShape())
+      return emitOpError("takes buffers of one length");
+  }
+  return getOutputs().empty() ? emitOpError("gives nothing") : success();
 }
 
 LogicalResult ReceiveOp::verify() {

@@ -35,9 +35,10 @@ mlir::DenseI32ArrayAttr gatesAttribute(mlir::MLIRContext *context, llvm::ArrayRe
 /// The integer type of a word or of a sized number.
 mlir::IntegerType numberType(mlir::Type type);
 
-/// An `apply`'s location fuses those of the operations that it replaces, each with the AND gates that it causes.
+/// The location of an `apply` or a `map` fuses those of the operations that it replaces, each with the AND gates that
+/// it causes in one lane.
 using GateCosts = llvm::SmallVector<std::pair<mlir::Location, int32_t>>;
 mlir::Location costLocation(mlir::MLIRContext *context, const GateCosts &costs);
-GateCosts costsOf(ApplyOp apply);
+GateCosts costsOf(mlir::Operation *apply);
 
 } // namespace quatrain::boolean

@@ -47,6 +47,18 @@ def Boolean_ApplyOp : Boolean_Op<"apply", [Pure, DeclareOpInterfaceMethods<Symbo
   let assemblyFormat = "$kernel `(` $inputs `)` attr-dict `:` functional-type($inputs, $outputs)";
 }
 
+def Boolean_MapOp : Boolean_Op<"map", [AttrSizedOperandSegments, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
+  let summary = "Runs a kernel on each lane of some buffers, all at once";
+  let description = [{
+    The buffers are distinct allocations of one length. Element i of each output is what `boolean.apply` gives for
+    element i of each input.
+  }];
+  let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<MemRefRankOf<[Boolean_Word, Boolean_Sized], [1]>>:$inputs,
+                       Variadic<MemRefRankOf<[Boolean_Word], [1]>>:$outputs);
+  let assemblyFormat = "$kernel `(` $inputs `)` `into` $outputs attr-dict `:` functional-type($inputs, $outputs)";
+  let hasVerifier = 1;
+}
+
 def Boolean_FeedOp : Boolean_Op<"feed"> {
   let summary = "In a party's local function: hands a number to the circuit";
   let arguments = (ins Boolean_Sized:$value);

@@ -106,8 +106,8 @@ enum class Opcode : uint8_t {
   Feed,
   /// In the main function: the wired `results[0]` takes the next bits that party `index` has fed.
   Receive,
-  /// Runs `kernels[index]`. The bits of `operands` are its inputs, in order: wires from a wired register, and known
-  /// bits from a clear one. Its outputs are the bits of the wired `results`, in order.
+  /// Runs `kernels[index]` on the bits of `operands` (wires, or known bits if clear), for those of the wired `results`.
+  /// Or, with neither, on each lane of `buffers`: distinct, of one length, and first its operands and then its results.
   Apply,
   /// Reveals the wired one-bit `operands[0]` to every party: the run has failed if it is 0.
   Verdict,

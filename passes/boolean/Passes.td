@@ -43,3 +43,23 @@ def FormKernels : Boolean_Pass<"boolean-form-kernels"> {
     Option<"optimize", "optimize", "bool", "true", "Save AND gates in every way of optimizations.h">,
   ];
 }
+
+def FormLanes : Boolean_Pass<"boolean-form-lanes"> {
+  let summary = "Vectorise a loop whose trips are independent, so that one instruction runs its kernel for many";
+  let description = [{
+    The loop is strip-mined, and each strip is split into a gather, a `boolean.map` and a scatter. A protocol then
+    needs as many rounds for a strip as for one trip. The trips that fill no strip stay in the loop.
+
+        scf.for %i = 0 to 1000 {                   scf.for %lane = 0 to 1000 { %xs[%lane] = %a[%lane] }
+          %y = boolean.apply @k(%a[%i])     =>     boolean.map @k(%xs) into %ys
+          %b[%i] = %y }                            scf.for %lane = 0 to 1000 { %b[%lane] = %ys[%lane] }
+
+    It takes a loop with a constant count that carries nothing and applies one kernel, if no trip touches an element
+    that an earlier trip's result goes to.
+  }];
+  let options = [
+    Option<"lanes", "lanes", "int64_t", "1 << 20", "The most trips in a strip">,
+    Option<"leastLanes", "least-lanes", "int64_t", "2", "Leave a loop of fewer trips">,
+    Option<"mostWidth", "most-width", "unsigned", "~0U", "Leave a kernel that has more ANDs a level, on average">,
+  ];
+}

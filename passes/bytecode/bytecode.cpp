@@ -190,7 +190,7 @@ private:
     code.push_back(std::move(instruction));
   }
 
-  void emitApply(Code &code, boolean::ApplyOp apply) {
+  template <typename Op> void emitApply(Code &code, Op apply) {
     code.push_back(mirror(apply, Opcode::Apply, tables.symbols.at(apply.getKernelAttr().getAttr())));
     for (auto [location, count] : boolean::costsOf(apply))
       code.back().costs.push_back({tables.sites.indexOf(location), uint32_t(count)});
@@ -234,7 +234,7 @@ private:
         .Case([&](boolean::ReleaseOp release) {
           code.push_back(mirror(op, Opcode::Release, intTypeOf(release.getValue().getType()).isSigned));
         })
-        .Case([&](boolean::ApplyOp apply) { emitApply(code, apply); })
+        .Case<boolean::ApplyOp, boolean::MapOp>([&](auto apply) { emitApply(code, apply); })
         .Case([&](boolean::VerdictOp) { code.push_back(mirror(op, Opcode::Verdict)); })
         .Default([&](Operation *) {
           code.push_back(mirror(op, Opcode::Apply, tables.traced.size()));

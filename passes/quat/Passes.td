@@ -48,6 +48,19 @@ def ForwardStores : Quat_Pass<"quat-forward-stores"> {
   let summary = "Replace a load by the value that the element is known to hold, and drop overwritten stores";
 }
 
+def ContractArrays : Quat_Pass<"quat-contract-arrays"> {
+  let summary = "Replace an array of which only the last few elements are ever live by values that its loop carries";
+  let description = [{
+        %v = memref.alloc() : memref<1000x!quat.int>
+        %v[0] = %a
+        scf.for %i = 0 to 999 { %v[%i + 1] = f(%v[%i]) }     =>     %r = scf.for 0 to 999 iter_args(%x = %a) { f(%x) }
+        %r = %v[999]
+
+    It takes an array of one dimension, and only if every load of it goes.
+  }];
+  let options = [Option<"distance", "distance", "int64_t", "8", "How many trips back a load may reach">];
+}
+
 def HoistInvariants : Quat_Pass<"quat-hoist-invariants"> {
   let summary = "Move work that is the same on every trip out of its loop";
 }

@@ -5,6 +5,7 @@ add_library(
   file.cpp
   flat_code.cpp
   kernel_verifier.cpp
+  lifetimes.cpp
   machine.cpp
   ports.cpp
   scan.cpp

@@ -3,6 +3,7 @@
 
 #include "model/encoding.h"
 #include "model/vm/program.h"
+#include "model/watch.h"
 
 #include <span>
 
@@ -15,6 +16,16 @@ struct Value {
   Storage storage;
 };
 
+/// Where the elements of a buffer lie, `stride` bytes apart.
+struct Vector {
+  Value first;
+  size_t stride;
+
+  Value operator[](size_t lane) const {
+    return {static_cast<std::byte *>(first.data) + lane * stride, first.bits, first.storage};
+  }
+};
+
 /// Gives meaning to the cells of wired values: labels, lanes of labels, or plain bits. The VM copies cells as bytes,
 /// and a cell whose bytes are all zero is the wire 0. Each function does the instruction of its name.
 class Domain {
@@ -23,6 +34,19 @@ public:
   virtual void receive(uint32_t party, Value result) = 0;
   /// A result may be one of the operands.
   virtual void apply(uint32_t kernel, std::span<const Value> operands, std::span<const Value> results) = 0;
+  /// The lanes are independent, so a protocol can do them side by side, in the rounds of one. By default they take
+  /// turns.
+  virtual void applyToLanes(uint32_t kernel, size_t lanes, std::span<const Vector> operands,
+                            std::span<const Vector> results) {
+    std::vector<Value> values;
+    for (size_t lane = 0; lane < lanes; ++lane, values.clear()) {
+      for (std::span<const Vector> vectors : {operands, results})
+        for (const Vector &vector : vectors)
+          values.push_back(vector[lane]);
+      apply(kernel, std::span(values).first(operands.size()), std::span(values).last(results.size()));
+      Watch::checkpoint();
+    }
+  }
   /// `cells` are the bits of the port's elements in order, and last only until this returns.
   virtual void output(uint32_t port, const void *cells) = 0;
   virtual void verdict(const void *cell) = 0;

@@ -7,7 +7,8 @@
 namespace quatrain::vm {
 namespace {
 
-constexpr FileKind programFile{"program", 1};
+/// Version 2 adds an `Apply` to buffers. A program with none is written as version 1, which earlier runtimes read.
+constexpr FileKind programFile{"program", 2};
 
 /// Writes two sections side by side: `code`, which the hash covers, and `notes`, which only describe it.
 class Writer {
@@ -30,6 +31,7 @@ public:
   }
 
   Encoder code, notes;
+  uint32_t version = 1;
 
 private:
   template <typename T> void writeAll(const std::vector<T> &items) {
@@ -70,6 +72,8 @@ private:
     if (isArithmetic(instruction.opcode))
       return;
     numbers(instruction.buffers);
+    if (instruction.opcode == Opcode::Apply && !instruction.buffers.empty())
+      version = 2;
     (instruction.opcode == Opcode::Check ? notes : code).number(instruction.index);
     if (instruction.opcode == Opcode::Apply)
       notes.list(instruction.costs, [&](SiteCost cost) {
@@ -202,7 +206,7 @@ std::string serialize(const Program &program) {
   Encoder payload;
   payload.text(sections.code.bytes);
   payload.text(sections.notes.bytes);
-  return seal(programFile, sha256({sections.code.bytes}), payload.bytes);
+  return seal({programFile.name, sections.version}, sha256({sections.code.bytes}), payload.bytes);
 }
 
 Digest hashUnderVersion(Program program, std::string_view compilerVersion) {

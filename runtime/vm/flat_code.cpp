@@ -1,6 +1,8 @@
 #include "runtime/vm/flat_code.h"
 
 #include "model/error.h"
+#include "runtime/vm/lanes.h"
+#include "runtime/vm/lifetimes.h"
 #include "runtime/vm/secrecy.h"
 
 #include <algorithm>
@@ -13,6 +15,10 @@ namespace {
 /// The arena starts with a word that is always 0, one that is always 1, and one for a flattened index.
 constexpr uint32_t zeroWord = 0, oneWord = 1, indexWord = 2, reservedWords = 3;
 const Words reservedValues{0, 1, 0};
+
+/// Only buffers of at least so many bytes share memory, and only so many of them, since placing them takes quadratic
+/// time.
+constexpr uint64_t leastSharedBytes = 1 << 14, mostShared = 1 << 12;
 
 void markCallees(const std::vector<Instruction> &block, std::vector<bool> &reached) {
   for (const Instruction &instruction : block) {
@@ -83,14 +89,16 @@ struct Frame {
 class Flattener {
 public:
   Flattener(const Program &program, uint32_t entry, size_t cellSize)
-      : cellSize(cellSize), secrecy(program, entry), frames(entry + 1) {
+      : program(program), cellSize(cellSize), secrecy(program, entry), frames(entry + 1) {
     code.arenaWords = reservedWords;
     code.initializers.push_back({zeroWord, &reservedValues});
     std::vector<bool> reached = reachableFunctions(program, entry);
+    chooseShared(entry);
     for (uint32_t index = 0; index <= entry; ++index)
       if (reached[index])
         addFunction(frames[index], program.functions[index], index == entry);
     code.start = frames[entry].firstStep;
+    sharedStart = allocate(overlay(shared), Storage::Wired);
     for (const Frame &placed : frames)
       if (placed.function)
         placeBuffers(placed);
@@ -114,13 +122,44 @@ private:
     return at;
   }
 
+  uint64_t bytesOf(const Buffer &buffer) const {
+    return buffer.isParameter ? 0 : buffer.elementCount() * bytesOf(buffer.type, buffer.storage);
+  }
+
+  void chooseShared(uint32_t entry) {
+    std::map<const Buffer *, Lifetime> lifetimes = lifetimesOf(program, entry);
+    for (uint32_t function = 0; function <= entry; ++function)
+      for (uint32_t index = 0; const Buffer &buffer : program.functions[function].buffers) {
+        auto found = lifetimes.find(&buffer);
+        if (found != lifetimes.end() && buffer.contents.empty() && bytesOf(buffer) >= leastSharedBytes &&
+            shared.size() < mostShared) {
+          sharedIndices[&buffer] = shared.size();
+          shared.push_back({found->second, (bytesOf(buffer) + 15) / 16 * 16});
+          resets.insert({found->second.start, {function, index}});
+        }
+        ++index;
+      }
+  }
+
   void placeBuffers(const Frame &placed) {
     uint32_t number = placed.firstBuffer;
     for (const Buffer &buffer : placed.function->buffers) {
-      uint64_t bytes = buffer.isParameter ? 0 : buffer.elementCount() * bytesOf(buffer.type, buffer.storage);
-      uint64_t at = code.buffers[number++] = allocate(bytes, buffer.storage);
+      auto found = sharedIndices.find(&buffer);
+      uint64_t at = code.buffers[number++] = found == sharedIndices.end()
+                                                 ? allocate(bytesOf(buffer), buffer.storage)
+                                                 : sharedStart + shared[found->second].offset / 8;
       if (!buffer.contents.empty())
         code.initializers.push_back({at, &buffer.contents});
+    }
+  }
+
+  /// Not inlined, for the reason of `addSimple`.
+  [[gnu::noinline]] void addResets(const Instruction &instruction) {
+    for (auto [each, end] = resets.equal_range(&instruction); each != end; ++each) {
+      auto [function, index] = each->second;
+      add({.kind = StepKind::Reset,
+           .index = frames[function].firstBuffer + index,
+           .size = bytesOf(program.functions[function].buffers[index])});
     }
   }
 
@@ -148,6 +187,7 @@ private:
 
   void addBlock(const std::vector<Instruction> &block) {
     for (const Instruction &instruction : block) {
+      addResets(instruction);
       if (instruction.opcode == Opcode::Loop)
         addLoop(instruction);
       else if (instruction.opcode == Opcode::If)
@@ -197,7 +237,9 @@ private:
     case Opcode::Check: add({.kind = StepKind::Check, .a = at(operands[0]), .index = instruction.index}); break;
     case Opcode::Feed: add({.kind = StepKind::Feed, .a = at(operands[0]), .size = place(operands[0]).type.bits}); break;
     case Opcode::Receive: addDomainStep(StepKind::Receive, instruction); break;
-    case Opcode::Apply: addDomainStep(StepKind::Apply, instruction); break;
+    case Opcode::Apply:
+      instruction.buffers.empty() ? addDomainStep(StepKind::Apply, instruction) : addLanes(instruction);
+      break;
     case Opcode::Release: addDomainStep(StepKind::Release, instruction); break;
     case Opcode::TakeShare: addDomainStep(StepKind::TakeShare, instruction); break;
     case Opcode::Verdict: add({.kind = StepKind::Verdict, .a = at(operands[0])}); break;
@@ -289,10 +331,21 @@ private:
       addCopy(place(call.results[index]), callee.registers[function.results[index]]);
   }
 
-  void addTransfer(StepKind kind, const Instruction &instruction) {
-    const Buffer &buffer = frame->function->buffers[instruction.buffers[0]];
+  Step &addTransfer(StepKind kind, const Instruction &instruction) {
     add({.kind = kind, .a = static_cast<uint32_t>(code.transfers.size()), .index = instruction.index});
-    code.transfers.push_back({frame->firstBuffer + instruction.buffers[0], buffer.type, buffer.storage});
+    for (uint32_t index : instruction.buffers) {
+      const Buffer &buffer = frame->function->buffers[index];
+      code.transfers.push_back(
+          {frame->firstBuffer + index, buffer.type, buffer.storage, bytesOf(buffer.type, buffer.storage)});
+    }
+    return code.steps.back();
+  }
+
+  void addLanes(const Instruction &apply) {
+    Step &step = addTransfer(StepKind::ApplyToLanes, apply);
+    step.b = operandBuffers(*frame->function, apply, program.kernels[apply.index]);
+    step.c = apply.buffers.size() - step.b;
+    step.limit = lanesOf(*frame->function, apply);
   }
 
   void addDomainStep(StepKind kind, const Instruction &instruction) {
@@ -306,10 +359,17 @@ private:
         code.values.push_back(place(reg));
   }
 
+  const Program &program;
   uint64_t cellSize;
   const Secrecy secrecy;
   std::vector<Frame> frames;
   const Frame *frame = nullptr;
+  /// The buffers that share memory, which starts at word `sharedStart`. Their sizes are in bytes.
+  std::vector<Allocation> shared;
+  std::map<const Buffer *, size_t> sharedIndices;
+  uint64_t sharedStart = 0;
+  /// The function and the index of each, by the instruction that first needs it.
+  std::multimap<const Instruction *, std::pair<uint32_t, uint32_t>> resets;
 };
 
 } // namespace

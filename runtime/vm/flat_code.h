@@ -61,6 +61,8 @@ enum class StepKind : uint8_t {
   Scan,
   /// Buffer `index` becomes the buffer whose number is in the field `a`.
   Bind,
+  /// Sets the `size` bytes of buffer `index` to 0, since it takes over the place of others.
+  Reset,
 
   /// Goes to step `index`, as the next four may.
   Jump,
@@ -87,6 +89,8 @@ enum class StepKind : uint8_t {
   Receive,
   /// Kernel `index`, with `b` operands and then `c` results from `values[a]` on.
   Apply,
+  /// The same over `limit` lanes, from `transfers[a]` on.
+  ApplyToLanes,
   Verdict,
   Release,
   TakeShare,
@@ -118,6 +122,7 @@ struct Transfer {
   uint32_t buffer;
   IntType type;
   Storage storage;
+  uint64_t elementBytes;
 };
 
 struct Initializer {

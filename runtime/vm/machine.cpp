@@ -51,7 +51,7 @@ uint64_t Machine::memory(const Program &program, uint32_t entry, size_t cellSize
   return code.arenaWords * 8 + code.steps.size() * sizeof(Step);
 }
 
-void Machine::run(const Surroundings &surroundings) {
+void Machine::run(const RunContext &context) {
   struct WipeOnExit {
     Machine &machine;
     ~WipeOnExit() {
@@ -61,12 +61,12 @@ void Machine::run(const Surroundings &surroundings) {
   } guard{*this};
   for (const Initializer &initializer : code.initializers)
     std::ranges::copy(*initializer.words, &arena[initializer.at]);
-  execute(surroundings);
-  if (surroundings.fed)
-    markSecret(surroundings.fed->bytes());
+  execute(context);
+  if (context.fed)
+    markSecret(context.fed->bytes());
 }
 
-void Machine::execute(const Surroundings &surroundings) {
+void Machine::execute(const RunContext &context) {
   uint64_t *const words = arena.data();
   const Step *const steps = code.steps.data();
   unsigned ticks = 0;
@@ -131,6 +131,7 @@ void Machine::execute(const Surroundings &surroundings) {
     case StepKind::Store: std::memcpy(element(), &words[step.r], step.size); break;
     case StepKind::Scan: code.scans[step.a].run(words, buffers[step.index]); break;
     case StepKind::Bind: buffers[step.index] = buffers[step.a]; break;
+    case StepKind::Reset: std::memset(buffers[step.index], 0, step.size); break;
 
     case StepKind::Jump: next = steps + step.index; break;
     case StepKind::JumpIfZero:
@@ -160,22 +161,23 @@ void Machine::execute(const Surroundings &surroundings) {
     case StepKind::Return: next = steps + a(); break;
     case StepKind::Halt: return;
 
-    case StepKind::Input: readInput(step, surroundings); break;
-    case StepKind::Output: writeOutput(step, surroundings); break;
+    case StepKind::Input: readInput(step, context); break;
+    case StepKind::Output: writeOutput(step, context); break;
     case StepKind::Check:
       if (a() == 0)
         throw RunFailed(step.index);
       break;
-    case StepKind::Feed: feed(*surroundings.fed, &words[step.a], step.size); break;
-    case StepKind::Receive: surroundings.domain->receive(step.index, values[step.a]); break;
+    case StepKind::Feed: feed(*context.fed, &words[step.a], step.size); break;
+    case StepKind::Receive: context.domain->receive(step.index, values[step.a]); break;
     case StepKind::Apply: {
       const Value *operands = values.data() + step.a;
-      surroundings.domain->apply(step.index, {operands, step.b}, {operands + step.b, step.c});
+      context.domain->apply(step.index, {operands, step.b}, {operands + step.b, step.c});
       break;
     }
-    case StepKind::Verdict: surroundings.domain->verdict(&words[step.a]); break;
-    case StepKind::Release: surroundings.domain->release(values[step.a], step.index != 0); break;
-    case StepKind::TakeShare: surroundings.domain->takeShare(step.index, values[step.a]); break;
+    case StepKind::ApplyToLanes: applyToLanes(step, *context.domain); break;
+    case StepKind::Verdict: context.domain->verdict(&words[step.a]); break;
+    case StepKind::Release: context.domain->release(values[step.a], step.index != 0); break;
+    case StepKind::TakeShare: context.domain->takeShare(step.index, values[step.a]); break;
     }
   }
 }
@@ -191,21 +193,28 @@ template <bool HasSecret> void Machine::compute(const GeneralStep &step) {
     evaluate(step.opcode, step.result.type, &arena[step.result.at], {operands, count});
 }
 
-void Machine::readInput(const Step &step, const Surroundings &surroundings) {
+void Machine::applyToLanes(const Step &step, Domain &domain) {
+  vectors.clear();
+  for (const Transfer &each : std::span(code.transfers).subspan(step.a, size_t{step.b} + step.c))
+    vectors.push_back({{buffers[each.buffer], each.type.bits, each.storage}, each.elementBytes});
+  domain.applyToLanes(step.index, step.limit, std::span(vectors).first(step.b), std::span(vectors).last(step.c));
+}
+
+void Machine::readInput(const Step &step, const RunContext &context) {
   const Transfer &transfer = code.transfers[step.a];
   const Port &port = program.inputs[step.index];
-  const Words &source = surroundings.inputs[step.index].value();
+  const Words &source = context.inputs[step.index].value();
   for (uint64_t index = 0; index < port.count; ++index) {
     Operand element{port.type, &source[index * port.type.words()]};
     evaluate(Opcode::Move, transfer.type, buffers[transfer.buffer] + index * transfer.type.words(), {&element, 1});
   }
 }
 
-void Machine::writeOutput(const Step &step, const Surroundings &surroundings) {
+void Machine::writeOutput(const Step &step, const RunContext &context) {
   const Transfer &transfer = code.transfers[step.a];
   if (transfer.storage == Storage::Wired)
-    surroundings.domain->output(step.index, buffers[transfer.buffer]);
-  else if (std::optional<Words> &output = surroundings.outputs[step.index])
+    context.domain->output(step.index, buffers[transfer.buffer]);
+  else if (std::optional<Words> &output = context.outputs[step.index])
     std::copy_n(buffers[transfer.buffer], output->size(), output->begin());
 }
 

@@ -10,7 +10,7 @@
 namespace quatrain::vm {
 
 /// What a run reads and writes. `fed` and `domain` may be null if the entry feeds nothing, or has no wires.
-struct Surroundings {
+struct RunContext {
   /// They have passed `checkInputs`.
   const PortValues &inputs;
   /// A clear output is stored here if its entry already has a value, which marks the ports that this party sees.
@@ -28,22 +28,24 @@ public:
   Machine &operator=(const Machine &) = delete;
 
   /// Starts from fresh memory, and wipes it however it ends. Throws `RunFailed` at a check that does not hold.
-  void run(const Surroundings &surroundings);
+  void run(const RunContext &context);
 
   /// The bytes that such a machine allocates.
   static uint64_t memory(const Program &program, uint32_t entry, size_t cellSize = 0);
 
 private:
-  void execute(const Surroundings &surroundings);
+  void execute(const RunContext &context);
   template <bool HasSecret> void compute(const GeneralStep &step);
-  void readInput(const Step &step, const Surroundings &surroundings);
-  void writeOutput(const Step &step, const Surroundings &surroundings);
+  void applyToLanes(const Step &step, Domain &domain);
+  void readInput(const Step &step, const RunContext &context);
+  void writeOutput(const Step &step, const RunContext &context);
 
   const Program &program;
   FlatCode code;
   std::vector<uint64_t> arena;
   std::vector<uint64_t *> buffers;
   std::vector<Value> values;
+  std::vector<Vector> vectors;
   ConstantTimeArithmetic constantTime;
 };
 

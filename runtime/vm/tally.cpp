@@ -2,6 +2,7 @@
 // takes a weight, which is how many real executions this one stands for, and a buffer of counters to add it to.
 #include "runtime/vm/tally.h"
 
+#include "runtime/vm/lanes.h"
 #include "runtime/vm/machine.h"
 
 #include <set>
@@ -203,7 +204,8 @@ std::vector<Tally> tally(const Program &program, uint32_t entry, const Counted &
   PortValues counts = blankOutputs(builder.counter, everyone);
   Machine(builder.counter, builder.counter.main).run({{}, counts});
   for (size_t index = 0; index < builder.tallies.size(); ++index)
-    builder.tallies[index].times = (*counts[0])[index];
+    builder.tallies[index].times =
+        (*counts[0])[index] * lanesOf(*builder.tallies[index].function, *builder.tallies[index].instruction);
   return std::move(builder.tallies);
 }
 

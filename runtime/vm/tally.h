@@ -8,6 +8,7 @@ namespace quatrain::vm {
 struct Tally {
   const Function *function;
   const Instruction *instruction;
+  /// Each lane of an `Apply` counts.
   uint64_t times;
 };
 

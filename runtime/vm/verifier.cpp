@@ -2,6 +2,7 @@
 
 #include "model/encoding.h"
 #include "model/vm/arithmetic.h"
+#include "runtime/vm/lanes.h"
 #include "runtime/vm/secrecy.h"
 
 #include <algorithm>
@@ -233,25 +234,42 @@ private:
       effects.readsFrom |= uint64_t{1} << port.party;
   }
 
+  /// Two parameters could be bound to one buffer, and then the order of the lanes would matter.
+  void verifyLanes(const Instruction &apply) const {
+    require(apply.operands.empty() && apply.results.empty(), "a kernel is given both registers and buffers");
+    std::set<uint32_t> seen;
+    for (uint32_t index : apply.buffers) {
+      const Buffer &buffer = function->buffers[index];
+      require(seen.insert(index).second && !buffer.isParameter, "a kernel's buffers may overlap");
+      require(buffer.elementCount() == lanesOf(*function, apply), "a kernel's buffers differ in length");
+    }
+  }
+
   void verifyApply(const Instruction &apply) {
-    require(apply.buffers.empty(), "a kernel is given a buffer");
     const Kernel &kernel = lookUp(program.kernels, apply.index);
     effects.wires = true;
     for (SiteCost cost : apply.costs)
       lookUp(program.sites, cost.site);
     uint64_t outputCount = 0;
-    for (uint32_t index : apply.results) {
-      require(!isClear(index), "a kernel's result is clear");
-      outputCount += reg(index).type.bits;
-    }
-    require(outputCount == kernel.outputs.size(), "a kernel's results have the wrong number of bits");
-
+    auto give = [&](const auto &result) {
+      require(result.storage == Storage::Wired, "a kernel's result is clear");
+      outputCount += result.type.bits;
+    };
     std::vector<InputSpan> inputs;
-    for (uint32_t index : apply.operands) {
-      if (inputs.empty() || inputs.back().storage != reg(index).storage)
-        inputs.push_back({reg(index).storage, 0});
-      inputs.back().count += reg(index).type.bits;
-    }
+    auto take = [&](const auto &operand) {
+      if (inputs.empty() || inputs.back().storage != operand.storage)
+        inputs.push_back({operand.storage, 0});
+      inputs.back().count += operand.type.bits;
+    };
+    for (uint32_t index : apply.results)
+      give(reg(index));
+    for (uint32_t index : apply.operands)
+      take(reg(index));
+    if (!apply.buffers.empty())
+      verifyLanes(apply);
+    for (size_t at = 0, operands = operandBuffers(*function, apply, kernel); at < apply.buffers.size(); ++at)
+      at < operands ? take(function->buffers[apply.buffers[at]]) : give(function->buffers[apply.buffers[at]]);
+    require(outputCount == kernel.outputs.size(), "a kernel's results have the wrong number of bits");
     if (followedKernels.emplace(apply.index, inputs).second)
       verifyKernelFlow(kernel, inputs);
   }

@@ -3,7 +3,7 @@
 import random
 from dataclasses import dataclass, replace
 
-from generator import General, Rules, Style, Tensors
+from generator import General, Loops, Rules, Style, Tensors
 
 _ANY = Style()
 _PROVER = Style(("alice", "alice", "all"), ("all", "all", "alice"))
@@ -28,6 +28,7 @@ ROTATION = (
     ("gazelle", General, _ANY),
     ("cmux", Rules, _ENCRYPTED_BITS),
     ("ggh15", General, _OBFUSCATED),
+    ("yao", Loops, _ANY),
 )
 BACKENDS = tuple(dict.fromkeys(backend for backend, _, _ in ROTATION))
 _WITH_FIELD = ("plain", "groth16", "ginger")

@@ -109,6 +109,14 @@ FAULTS = [
         "element",
     ),
     Fault(
+        "Trips that read the one before become lanes",
+        "yao",
+        "passes/boolean/form_lanes.cpp",
+        "gap / stride <= 0",
+        "gap / stride <= 1",
+        ("fuzzer",),
+    ),
+    Fault(
         "`kss` does local work",
         "kss",
         "backends/kss/kss.cpp",

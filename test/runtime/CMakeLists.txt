@@ -8,6 +8,8 @@ add_executable(
   file_test.cpp
   garbling_test.cpp
   lengths_test.cpp
+  lanes_test.cpp
+  lifetimes_test.cpp
   link_test.cpp
   machine_test.cpp
   ot_test.cpp

@@ -7,10 +7,11 @@ import operator
 from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import accumulate
 from typing import NamedTuple, Protocol, TypeAlias
 
 from quatrain.validator import terms
-from quatrain.validator.contents import Bytecode, Function, Instruction, IntType, Opcode
+from quatrain.validator.contents import Bytecode, Function, Instruction, IntType, Kernel, Opcode
 from quatrain.validator.terms import Number, Pool, Undecided, equal, non_zero, select, wrap
 
 Ports: TypeAlias = Sequence[Sequence[Number]]
@@ -221,17 +222,31 @@ class Machine:
             self._write(cells if is_input else self.outputs[instruction.argument], at, wrap(number, *type_))
 
     def _apply(self, frame: _Frame, apply: Instruction, operands: Sequence[Number]) -> Sequence[Number]:
-        kernel, declared = self._code.kernels[apply.argument], frame.function.registers
+        kernel, function = self._code.kernels[apply.argument], frame.function
+        if not apply.buffers:
+            types = [function.registers[register].type for register in (*apply.operands, *apply.results)]
+            return self._run_kernel(kernel, operands, types)
+        types = [function.buffers[buffer].type for buffer in apply.buffers]
+        count = [0, *accumulate(type_.bits for type_ in reversed(types))].index(len(kernel.outputs))
+        buffers = [frame.buffers[buffer] for buffer in apply.buffers]
+        taken, given = buffers[: len(buffers) - count], buffers[len(buffers) - count :]
+        for lane in range(len(buffers[0])):
+            results = self._run_kernel(kernel, [cells[lane] for cells in taken], types)
+            for cells, number in zip(given, results, strict=True):
+                self._write(cells, lane, number)
+        return ()
+
+    def _run_kernel(self, kernel: Kernel, operands: Sequence[Number], types: Sequence[IntType]) -> list[Number]:
+        """`types` are those of the operands, and then those of the results."""
         self._pool.spend(len(kernel.gates))
         slots: _Cells = [0, 1, 1]
-        for register, number in zip(apply.operands, operands, strict=True):
-            slots += terms.to_bits(number, declared[register].type.bits)
+        for type_, number in zip(types, operands, strict=False):
+            slots += terms.to_bits(number, type_.bits)
         slots += [0] * (kernel.slots - len(slots))
         for is_xor, left, right, out in kernel.gates:
             slots[out] = slots[left] ^ slots[right] if is_xor else slots[left] & slots[right]
         bits = iter([slots[slot] for slot in kernel.outputs])
-        types = [declared[register].type for register in apply.results]
-        return [terms.from_bits([next(bits) for _ in range(type_.bits)], type_.signed) for type_ in types]
+        return [terms.from_bits([next(bits) for _ in range(width)], signed) for width, signed in types[len(operands) :]]
 
     def _exchange(self, frame: _Frame, instruction: Instruction, operands: Sequence[Number]) -> Sequence[Number]:
         if self._overwritten is not None:

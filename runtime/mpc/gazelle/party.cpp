@@ -1,17 +1,13 @@
 #include "runtime/mpc/gazelle/party.h"
 
 #include "runtime/core/taint.h"
-#include "runtime/crypto/garbling/labels.h"
 
 namespace quatrain::gazelle {
 
 Party::Party(const Plan &plan, int32_t party, link::Link &link)
-    : plan(plan), party(party), wires(countWires(plan)), isStreamed(tapeBytes(plan, wires) > longestStoredTape),
-      link(link), engine(garbling::chosenEngine()), slots(garbling::mostSlots(plan.program.kernels)),
-      machine(plan.program, plan.program.main, sizeof(Block)),
-      circuits(plan.program.kernels.begin(), plan.program.kernels.end()) {
-  slots[vm::knownOneSlot] = ~Block{};
-}
+    : Runner(plan.program.kernels), plan(plan), party(party), wires(countWires(plan)),
+      isStreamed(tapeBytes(plan, wires) > longestStoredTape), link(link),
+      machine(plan.program, plan.program.main, sizeof(Block)) {}
 
 void Party::useThreads(unsigned count) {
   if (std::exchange(threads, count) != count)
@@ -23,23 +19,10 @@ ParallelFor Party::parallel() {
 }
 
 void Party::runCircuit(const Block &hashSeed) {
-  keys = {hashSeed};
-  gatesDone = 0;
+  startRun(hashSeed);
   revealed.assign(plan.program.outputs.size() + 1, {});
   vm::PortValues none(plan.program.outputs.size());
   machine.run({none, none, nullptr, this});
-}
-
-void Party::apply(uint32_t kernel, std::span<const vm::Value> operands, std::span<const vm::Value> results) {
-  constexpr uint64_t reportSpacing = 1 << 14;
-  garbling::loadOperands(operands, slots.data());
-  for (const garbling::Piece &piece : circuits[kernel].pieces()) {
-    runPiece(piece);
-    gatesDone += piece.andCount;
-    if (gatesDone % reportSpacing < piece.andCount)
-      Watch::report(gatesDone);
-  }
-  garbling::storeResults(plan.program.kernels[kernel], slots.data(), results);
 }
 
 void Party::output(uint32_t index, const void *cells) {

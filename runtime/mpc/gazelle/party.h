@@ -2,7 +2,7 @@
 // protocol.
 #pragma once
 
-#include "runtime/crypto/garbling/circuit.h"
+#include "runtime/crypto/garbling/runner.h"
 #include "runtime/crypto/ot/ot.h"
 #include "runtime/mpc/gazelle/plan.h"
 #include "runtime/vm/machine.h"
@@ -35,7 +35,7 @@ private:
   std::span<T> rest;
 };
 
-class Party : public Role, protected vm::Domain {
+class Party : public Role, protected garbling::Runner {
 protected:
   Party(const Plan &plan, int32_t party, link::Link &link);
 
@@ -45,7 +45,6 @@ protected:
 
   /// Runs the main function over labels.
   void runCircuit(const Block &hashSeed);
-  virtual void runPiece(const garbling::Piece &piece) = 0;
   /// Both parties call this for each output and the verdict, in order. `party` is who sees it.
   virtual void reveal(std::span<const Block> labels, int32_t party, SecretVector<uint8_t> &bits) = 0;
   /// Throws `RunFailed` if the verdict says so.
@@ -67,22 +66,16 @@ protected:
   const Wires wires;
   const bool isStreamed;
   link::Link &link;
-  const garbling::Engine &engine;
-  garbling::KeyStream keys{};
-  SecretVector<Block> slots;
   /// Empty, or for the one plaintext modulus.
   std::vector<he::Values> values;
   /// The bits of each output port, and then the verdict's.
   std::vector<SecretVector<uint8_t>> revealed;
 
 private:
-  void apply(uint32_t kernel, std::span<const vm::Value> operands, std::span<const vm::Value> results) final;
   void output(uint32_t port, const void *cells) final;
   void verdict(const void *cell) final;
 
   vm::Machine machine;
-  std::vector<garbling::Circuit> circuits;
-  uint64_t gatesDone = 0;
   unsigned threads = 0;
   ParallelFor loop = parallelOn(0);
   uint32_t stage = 0;

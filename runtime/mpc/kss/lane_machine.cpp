@@ -1,7 +1,7 @@
 #include "runtime/mpc/kss/lane_machine.h"
 
 #include "model/encoding.h"
-#include "runtime/crypto/garbling/circuit.h"
+#include "runtime/crypto/garbling/runner.h"
 
 #include <algorithm>
 #include <cstring>
@@ -86,14 +86,8 @@ void LaneMachine::receive(uint32_t party, vm::Value result) {
 
 void LaneMachine::apply(uint32_t kernel, std::span<const vm::Value> operands, std::span<const vm::Value> results) {
   Block *slot = slots + vm::firstInputSlot * lanes;
-  for (vm::Value operand : operands) {
-    if (operand.storage == vm::Storage::Wired)
-      std::memcpy(slot, operand.data, operand.bits * lanes * sizeof(Block));
-    else
-      for (uint32_t bit = 0; bit < operand.bits; ++bit)
-        std::fill_n(slot + bit * lanes, lanes, spread(vm::bitAt(static_cast<const uint64_t *>(operand.data), bit)));
-    slot += operand.bits * lanes;
-  }
+  for (vm::Value operand : operands)
+    slot = garbling::loadOperand(operand, slot, lanes);
 
   running->apply(kernel, slots, *this);
 

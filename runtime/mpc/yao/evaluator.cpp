@@ -19,7 +19,7 @@ private:
     for (uint64_t first = 0; first < window.size(); first += chunkBits)
       request(first);
     link.flush();
-    keys = {link.receiveValue<Block>()};
+    startRun(link.receiveValue<Block>());
   }
 
   /// Where the rows of the chunk that starts at bit `first` wait for their turn.

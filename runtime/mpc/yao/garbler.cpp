@@ -18,7 +18,7 @@ private:
 
   void begin() override {
     offset() = randomValue<Block>() | Block{1, 0};
-    keys = {madePublic(randomValue<Block>())};
+    startRun(madePublic(randomValue<Block>()));
     ownBitsUsed = 0;
     link.sendValue(keys.seed);
     transferCount = link.receiveValue<uint64_t>();

@@ -2,31 +2,24 @@
 
 #include "model/encoding.h"
 #include "runtime/core/taint.h"
-#include "runtime/crypto/garbling/labels.h"
 
 namespace quatrain::yao {
 namespace {
-
-/// Progress is reported each time so many more AND gates are done.
-constexpr uint64_t reportSpacing = 1 << 14;
 
 uint64_t bitCount(const vm::Port &port) { return port.count * port.type.bits; }
 
 } // namespace
 
 Party::Party(const vm::Program &program, int32_t party, link::Link &link)
-    : link(link), engine(garbling::chosenEngine()), slots(garbling::mostSlots(program.kernels)), program(program),
-      party(party), localMachine(program, program.locals[party]), mainMachine(program, program.main, sizeof(Block)),
-      circuits(program.kernels.begin(), program.kernels.end()), chunk(chunkBits) {}
+    : Runner(program.kernels), link(link), program(program), party(party), localMachine(program, program.locals[party]),
+      mainMachine(program, program.main, sizeof(Block)), chunk(chunkBits) {}
 
 uint64_t Party::memory(const vm::Program &program) {
   constexpr uint64_t linkAndTransfers = 28 << 20;
-  uint64_t bytes = linkAndTransfers + vm::portBytes(program) + garbling::mostSlots(program.kernels) * sizeof(Block) +
+  uint64_t bytes = linkAndTransfers + vm::portBytes(program) + Runner::memory(program.kernels) +
                    vm::Machine::memory(program, program.main, sizeof(Block)) +
                    std::max(vm::Machine::memory(program, program.locals[garblerParty]),
                             vm::Machine::memory(program, program.locals[evaluatorParty]));
-  for (const vm::Kernel &kernel : program.kernels)
-    bytes += 2 * kernel.gates.size() * sizeof(vm::Gate);
   for (const vm::Port &port : program.outputs)
     bytes += bitCount(port) * (sizeof(Block) + 1);
   return bytes;
@@ -46,9 +39,8 @@ vm::PortValues Party::run(const vm::PortValues &inputs) {
 
 void Party::reset() {
   fed = {};
-  transferred = gatesDone = 0;
+  transferred = 0;
   unusedLabels = {};
-  slots[vm::knownOneSlot] = ~Block{};
   revelations.clear();
   for (const vm::Port &port : program.outputs)
     revelations.push_back({port.party});
@@ -81,17 +73,6 @@ void Party::receive(uint32_t owner, vm::Value result) {
     labels = labels.subspan(count);
     unusedLabels = unusedLabels.subspan(count);
   }
-}
-
-void Party::apply(uint32_t kernel, std::span<const vm::Value> operands, std::span<const vm::Value> results) {
-  garbling::loadOperands(operands, slots.data());
-  for (const garbling::Piece &piece : circuits[kernel].pieces()) {
-    runPiece(piece);
-    gatesDone += piece.andCount;
-    if (gatesDone % reportSpacing < piece.andCount)
-      Watch::report(gatesDone);
-  }
-  garbling::storeResults(program.kernels[kernel], slots.data(), results);
 }
 
 void Party::output(uint32_t port, const void *cells) {

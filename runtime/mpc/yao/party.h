@@ -1,7 +1,7 @@
 // What the garbler and the evaluator share: both run the program over labels, in step.
 #pragma once
 
-#include "runtime/crypto/garbling/circuit.h"
+#include "runtime/crypto/garbling/runner.h"
 #include "runtime/crypto/ot/ot.h"
 #include "runtime/session/protocol.h"
 #include "runtime/vm/machine.h"
@@ -23,7 +23,7 @@ constexpr uint8_t acknowledgement = 'A';
 std::unique_ptr<Role> makeGarbler(const vm::Program &program, link::Link &link, const Digest &linkId);
 std::unique_ptr<Role> makeEvaluator(const vm::Program &program, link::Link &link, const Digest &linkId);
 
-class Party : public Role, private vm::Domain {
+class Party : public Role, protected garbling::Runner {
 public:
   Party(const vm::Program &program, int32_t party, link::Link &link);
   vm::PortValues run(const vm::PortValues &inputs) final;
@@ -32,22 +32,18 @@ public:
   static uint64_t memory(const vm::Program &program);
 
 protected:
-  /// The first exchange of a run, once `fed` is known. It sets `keys`, `transferCount` and the slot of the wire 1.
+  /// The first exchange of a run, once `fed` is known. It calls `startRun`, and sets `transferCount` and the offset.
   virtual void begin() = 0;
   /// Labels for the garbler's next fed bits.
   virtual void takeGarblerBits(std::span<Block> labels) = 0;
   /// Labels for the evaluator's fed bits from `transferred` on, which are at most `chunkBits`.
   virtual void transferChunk(std::span<Block> labels) = 0;
-  virtual void runPiece(const garbling::Piece &piece) = 0;
   /// Tells the evaluator what up to `revealBits` labels stand for. It sets `bits`, and the garbler leaves them.
   virtual void revealToEvaluator(std::span<const Block> labels, std::span<uint8_t> bits) = 0;
   /// The converse, for any number. It comes last, so that the garbler never stops mid-run to wait for the evaluator.
   virtual void revealToGarbler(std::span<const Block> labels, std::span<uint8_t> bits) = 0;
 
   link::Link &link;
-  const garbling::Engine &engine;
-  garbling::KeyStream keys{};
-  SecretVector<Block> slots;
   vm::FedBits fed;
   /// How many bits the evaluator feeds in this run, and how many of them have got their labels.
   uint64_t transferCount = 0, transferred = 0;
@@ -65,7 +61,6 @@ private:
   };
 
   void receive(uint32_t owner, vm::Value result) final;
-  void apply(uint32_t kernel, std::span<const vm::Value> operands, std::span<const vm::Value> results) final;
   void output(uint32_t port, const void *cells) final;
   void verdict(const void *cell) final;
 
@@ -77,12 +72,10 @@ private:
   const vm::Program &program;
   const int32_t party;
   vm::Machine localMachine, mainMachine;
-  std::vector<garbling::Circuit> circuits;
   SecretVector<Block> chunk;
   std::span<const Block> unusedLabels;
   /// One for each output port, and then the verdict's.
   std::vector<Revelation> revelations;
-  uint64_t gatesDone = 0;
 };
 
 } // namespace quatrain::yao

@@ -14,6 +14,10 @@ module attributes {quat.parties = ["alice", "bob"]} {
     %sum, %carry = boolean.apply @half_adder(%a) : (!boolean.word<ui2>) -> (!boolean.word<ui1>, !boolean.word<ui1>)
     // CHECK: boolean.verdict %[[R]]#1 : !boolean.word<ui1>
     boolean.verdict %carry : !boolean.word<ui1>
+    %xs = memref.alloc() : memref<8x!boolean.word<ui2>>
+    %ys = memref.alloc() : memref<8x!boolean.word<ui2>>
+    // CHECK: boolean.map @half_adder(%{{.*}}) into %{{.*}} : (memref<8x!boolean.word<ui2>>) -> memref<8x
+    boolean.map @half_adder(%xs) into %ys : (memref<8x!boolean.word<ui2>>) -> memref<8x!boolean.word<ui2>>
     return
   }
 }

@@ -24,6 +24,16 @@ func.func @mismatch(%a: !boolean.word<ui2>) {
 }
 
 // -----
+boolean.kernel @k inputs 1 slots 4 {} outputs [3]
+func.func @uneven() {
+  %a = memref.alloc() : memref<2xui1>
+  %b = memref.alloc() : memref<3x!boolean.word<ui1>>
+  // expected-error @+1 {{takes buffers of one length}}
+  boolean.map @k(%a) into %b : (memref<2xui1>) -> memref<3x!boolean.word<ui1>>
+  return
+}
+
+// -----
 func.func @wide(%a: !boolean.word<ui2>) {
   // expected-error @+1 {{takes one wire}}
   boolean.verdict %a : !boolean.word<ui2>

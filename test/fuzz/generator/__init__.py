@@ -5,8 +5,9 @@ the checker has to decide: a program that it accepts must then keep them all.
 """
 
 from generator.general import General
+from generator.loops import Loops
 from generator.rules import Rules
 from generator.tensors import Tensors
 from generator.writer import MODULES, Style
 
-__all__ = ["MODULES", "General", "Rules", "Style", "Tensors"]
+__all__ = ["MODULES", "General", "Loops", "Rules", "Style", "Tensors"]
