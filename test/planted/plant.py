@@ -52,7 +52,7 @@ def main(words):
         for fault in chosen:
             catchers = catchers_of(fault)
             missed += not catchers
-            print(f"| {fault.name} | {', '.join(catchers) or 'NONE'} |", flush=True)
+            print(f"{fault.name}: {', '.join(catchers) or 'NONE'}", flush=True)
     finally:
         build(" ".join(CHECKS[name].targets for name, _ in uses))
     return int(missed > 0)

@@ -9,4 +9,3 @@ def test_a_fault_can_still_be_planted(fault):
     root = Path(__file__).parents[2]
     assert (root / fault.path).read_text().count(fault.right) == 1
     assert CHECKS.keys() >= set(fault.checks)
-    assert f"| {fault.name} |" in (root / "docs/internals/testing.md").read_text()

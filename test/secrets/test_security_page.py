@@ -37,7 +37,7 @@ def test_the_bits_the_assumptions_and_the_warnings_agree(backend):
     assert [each for each in ASSUMPTIONS if each in row_of(backend, "assumes")] == [
         each for each in ASSUMPTIONS if each in text
     ]
-    assert ("curious" in row_of(backend, "protects against")) == ("follow the protocol" in text)
+    assert ("semi-honest" in row_of(backend, "protects against")) == ("follow the protocol" in text)
     assert undefended and ("**timing" in undefended) == ("timing is not hidden" in text)
     assert "no outside audit" in text and "no outside audit" in PAGE
 

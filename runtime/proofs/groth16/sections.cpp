@@ -1,3 +1,21 @@
+// A file of snarkjs has a 4-byte magic, a version and a count of sections. A section has a type, an 8-byte length and a
+// body, and sections come in any order. Numbers are little-endian, of 4 bytes unless stated. A prime follows its size.
+//
+//   .r1cs  1       The prime; the counts of wires, outputs, public inputs, private inputs, labels (8 bytes) and rows
+//          2       For A, B and C of each constraint: a count, and that many of (wire, coefficient)
+//          3       A label for each wire (8 bytes)
+//   .wtns  1, 2    The prime and the count of wires; their values
+//   .zkey  1, 2    1 for Groth16; both primes, the wires, the public values, the domain's size, and alpha in G1, beta
+//                  in G1 and G2, gamma in G2, and delta in G1 and G2
+//          4       A count, and that many of (matrix, row, wire, coefficient)
+//          3, 5-9  The points IC, A, B in G1 and in G2, those of the private wires, and H
+//          10      The circuit hash, which is zeros without a `.ptau`, and the contributions
+//   .ptau  1       The base prime, and the power
+//          2-6     The powers of tau in G1 and in G2, alpha and beta times them in G1, and beta in G2
+//          12-15   Sections 2 to 5 as Lagrange bases, with that of size m at index m - 1
+//
+// Values in a `.r1cs` and a `.wtns` are plain. Points are affine and in Montgomery form, with infinity as all zeros. A
+// key's coefficients are in Montgomery form twice over. Roots of unity derive from the field's least non-residue.
 #include "runtime/proofs/groth16/sections.h"
 
 namespace quatrain::groth16 {
