@@ -10,5 +10,5 @@ target_sources(
   lane_machine.cpp
   party.cpp
   placement.cpp
-  shape.cpp
+  layout.cpp
   stream.cpp)

@@ -7,8 +7,8 @@ namespace quatrain::kss {
 Batch::Batch(const Common &common, std::span<const uint32_t> numbers, Turns &turns, size_t seat)
     : common(common), turns(turns), seat(seat) {
   for (uint32_t number : numbers) {
-    const Copy &copy = copies.emplace_back(common.shape, common.runId, number);
-    if (common.shape.priority == Priority::Traffic)
+    const Copy &copy = copies.emplace_back(common.layout, common.runId, number);
+    if (common.layout.priority == Priority::Traffic)
       digests.emplace_back().start(Purpose::Stream, copy.salt);
   }
 }

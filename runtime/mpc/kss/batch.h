@@ -19,7 +19,7 @@ class Batch {
 public:
   /// What the batches of one run share.
   struct Common {
-    const Shape &shape;
+    const Layout &layout;
     Block runId;
     link::Link &link;
     const Deviation &deviation;

@@ -12,10 +12,10 @@ namespace {
 
 /// Stores two digests, swapped if `isSwapped`, in constant time.
 void storePair(Block *pair, const Digest &first, const Digest &second, uint8_t isSwapped) {
-  for (size_t half = 0; half < Shape::digestBlocks; ++half) {
+  for (size_t half = 0; half < Layout::digestBlocks; ++half) {
     Block a = loadBlock(&first[half * sizeof(Block)]), b = loadBlock(&second[half * sizeof(Block)]);
     pair[half] = pick(isSwapped, b, a);
-    pair[Shape::digestBlocks + half] = pick(isSwapped, a, b);
+    pair[Layout::digestBlocks + half] = pick(isSwapped, a, b);
   }
 }
 
@@ -37,14 +37,14 @@ Blocks packed(const Bits &bits) {
 }
 
 uint8_t isOneOfPair(const Digest &digest, const Block *pair, uint8_t which) {
-  Block chosen[Shape::digestBlocks];
-  for (size_t half = 0; half < Shape::digestBlocks; ++half)
-    chosen[half] = pick(which, pair[Shape::digestBlocks + half], pair[half]);
+  Block chosen[Layout::digestBlocks];
+  for (size_t half = 0; half < Layout::digestBlocks; ++half)
+    chosen[half] = pick(which, pair[Layout::digestBlocks + half], pair[half]);
   return areSame(chosen, &digest, sizeof(digest));
 }
 
-InputEncoding::InputEncoding(const Shape &shape, const Block &seed)
-    : fedBits(shape.fedBits[evaluatorParty]), maskBits(shape.maskBits), rows(encodedBlockBits) {
+InputEncoding::InputEncoding(const Layout &layout, const Block &seed)
+    : fedBits(layout.fedBits[evaluatorParty]), maskBits(layout.maskBits), rows(encodedBlockBits) {
   std::vector<Block> entries(encodedBlockBits * maskBits / 128);
   Prg(seed).xorInto(entries);
   for (size_t entry = 0; entry < encodedBlockBits * maskBits; ++entry)
@@ -52,7 +52,7 @@ InputEncoding::InputEncoding(const Shape &shape, const Block &seed)
       rows[entry / maskBits].push_back(entry % maskBits);
 }
 
-InputHash::InputHash(const Shape &shape, const Block &coin) : columns(shape.generatorWires()) {
+InputHash::InputHash(const Layout &layout, const Block &coin) : columns(layout.generatorWires()) {
   Prg(coin).xorInto(columns);
 }
 
@@ -63,12 +63,12 @@ Block InputHash::ofColors(std::span<const Block> labels) const {
   return hash;
 }
 
-Copy::Copy(const Shape &shape, const Block &runId, uint32_t number) : number(number), shape(shape) {
+Copy::Copy(const Layout &layout, const Block &runId, uint32_t number) : number(number), layout(layout) {
   salt = hasher.start(Purpose::Copy, runId, number).finishKey();
 }
 
 Copy::Labels Copy::labelsFrom(const Block &seed) const {
-  Labels labels{{}, Blocks(shape.generatorWires()), Blocks(shape.evaluatorWires())};
+  Labels labels{{}, Blocks(layout.generatorWires()), Blocks(layout.evaluatorWires())};
   // With a counter of its own, one guess at a seed cannot be tried against many copies.
   Prg stream(seed, salt);
   stream.xorInto({&labels.offset.value, 1});
@@ -90,10 +90,10 @@ Blocks Copy::offerPads(Blocks keys) const {
 }
 
 Blocks Copy::header(const Labels &labels, const InputHash &hash) {
-  Blocks header(shape.headerBlocks());
+  Blocks header(layout.headerBlocks());
   for (size_t wire = 0; wire < labels.generator.size(); ++wire) {
     const Block &label = labels.generator[wire];
-    storePair(&header[wire * Shape::commitmentPairBlocks], hasher.of(Purpose::InputLabel, salt, wire, label),
+    storePair(&header[wire * Layout::commitmentPairBlocks], hasher.of(Purpose::InputLabel, salt, wire, label),
               hasher.of(Purpose::InputLabel, salt, wire, label ^ labels.offset.value), colorOf(label));
   }
   header.back() = hash.ofColors(labels.generator);
@@ -102,9 +102,9 @@ Blocks Copy::header(const Labels &labels, const InputHash &hash) {
 
 uint8_t Copy::opensHeader(std::span<const Block> active, const Blocks &header) {
   uint8_t opens = 1;
-  for (size_t wire = 0; wire < shape.generatorWires(); ++wire)
+  for (size_t wire = 0; wire < layout.generatorWires(); ++wire)
     opens &= isOneOfPair(hasher.of(Purpose::InputLabel, salt, wire, active[wire]),
-                         &header[wire * Shape::commitmentPairBlocks], colorOf(active[wire]));
+                         &header[wire * Layout::commitmentPairBlocks], colorOf(active[wire]));
   return opens;
 }
 
@@ -113,10 +113,10 @@ Block Copy::outputKey(size_t claimed, const Block &label) {
 }
 
 Blocks Copy::trailer(std::span<const Block> outputs, const Block &offset) {
-  Blocks trailer(shape.claimedBits.size() * Shape::commitmentPairBlocks);
-  for (size_t claimed = 0; claimed < shape.claimedBits.size(); ++claimed) {
-    const Block &label = outputs[shape.claimedBits[claimed]];
-    storePair(&trailer[claimed * Shape::commitmentPairBlocks], commitToKey(claimed, outputKey(claimed, label)),
+  Blocks trailer(layout.claimedBits.size() * Layout::commitmentPairBlocks);
+  for (size_t claimed = 0; claimed < layout.claimedBits.size(); ++claimed) {
+    const Block &label = outputs[layout.claimedBits[claimed]];
+    storePair(&trailer[claimed * Layout::commitmentPairBlocks], commitToKey(claimed, outputKey(claimed, label)),
               commitToKey(claimed, outputKey(claimed, label ^ offset)), 0);
   }
   Bits colors(outputs.size());

@@ -4,7 +4,7 @@
 
 #include "runtime/core/secrets.h"
 #include "runtime/mpc/kss/hasher.h"
-#include "runtime/mpc/kss/shape.h"
+#include "runtime/mpc/kss/layout.h"
 
 namespace quatrain::kss {
 
@@ -25,7 +25,7 @@ inline uint8_t bitAt(std::span<const Block> blocks, size_t index) {
 /// The matrix R, by which the evaluator feeds (y ^ Rr, r) in place of each block y of its input.
 class InputEncoding {
 public:
-  InputEncoding(const Shape &shape, const Block &seed);
+  InputEncoding(const Layout &layout, const Block &seed);
 
   /// Adds Rr to each block, of bits or of their labels. So it both encodes and decodes.
   template <typename Wire> void addMasks(std::span<Wire> wires) const {
@@ -46,7 +46,7 @@ private:
 /// The matrix of 128 rows, by which each copy outputs a hash of the generator's input.
 class InputHash {
 public:
-  InputHash(const Shape &shape, const Block &coin);
+  InputHash(const Layout &layout, const Block &coin);
   /// The hash takes only XOR gates, so the colours of its output labels follow from those of the input labels.
   Block ofColors(std::span<const Block> labels) const;
 
@@ -57,7 +57,7 @@ private:
 /// What both parties know of a copy, and its hashes. For one thread.
 class Copy {
 public:
-  Copy(const Shape &shape, const Block &runId, uint32_t number);
+  Copy(const Layout &layout, const Block &runId, uint32_t number);
 
   /// A label for each wire of either party, the evaluator's being those of its encoded input.
   struct Labels {
@@ -95,7 +95,7 @@ public:
   Block salt;
 
 private:
-  const Shape &shape;
+  const Layout &layout;
   Hasher hasher;
 };
 

@@ -30,7 +30,7 @@ enum class Point {
   /// For one copy, whether it was evaluated and the key that shows so.
   Evidence,
   /// Whether the nonces were sound, and so it goes on. A forger goes on whatever they were.
-  Scruple,
+  NonceVerdict,
 };
 
 /// May change the blocks. Several threads may call it at once.

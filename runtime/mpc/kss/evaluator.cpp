@@ -26,17 +26,17 @@ void replaceIf(uint8_t choice, Blocks &labels, const Blocks &others) {
 class Evaluator final : public Party {
 public:
   Evaluator(const vm::Program &program, link::Link &link, const Digest &linkId, Deviation deviation)
-      : Party(program, evaluatorParty, link, linkId, std::move(deviation)), findings(shape) {
+      : Party(program, evaluatorParty, link, linkId, std::move(deviation)), findings(layout) {
     if (ranks.isLeader())
       transfers.emplace(link, linkId);
   }
 
 private:
-  bool savesTraffic() const { return shape.priority == Priority::Traffic; }
+  bool savesTraffic() const { return layout.priority == Priority::Traffic; }
 
   uint64_t plannedCopies() const override {
-    return savesTraffic() ? shareSize(shape.evaluated) + shareSize(shape.copies - shape.evaluated)
-                          : shareSize(shape.copies);
+    return savesTraffic() ? shareSize(layout.evaluated) + shareSize(layout.copies - layout.evaluated)
+                          : shareSize(layout.copies);
   }
 
   Bits play(Bits fed) override {
@@ -47,7 +47,7 @@ private:
         hearCommitments();
         matrixSeeds.push_back(toss());
         if (savesTraffic())
-          digests = receiveAll<std::vector<Digest>>(shape.copies);
+          digests = receiveAll<std::vector<Digest>>(layout.copies);
       });
     }
     if (savesTraffic()) {
@@ -74,7 +74,7 @@ private:
       if (ranks.isLeader())
         step("cut", [&] {
           isEvaluated = cut(toss());
-          for (uint32_t copy = 0; copy < shape.copies; ++copy)
+          for (uint32_t copy = 0; copy < layout.copies; ++copy)
             seeds[copy] = isEvaluated[copy] ? Block{} : link.receiveValue<Block>();
         });
       takeStream(matrixSeeds);
@@ -89,15 +89,15 @@ private:
   }
 
   void takeStream(Blocks &matrixSeeds) {
-    broadcast(choices, shape.transfers());
-    broadcast(keys, shape.transfers());
-    broadcast(isEvaluated, shape.copies);
-    broadcast(commitments, shape.copies);
-    broadcast(seeds, shape.copies);
-    broadcast(digests, savesTraffic() ? shape.copies : 0);
+    broadcast(choices, layout.transfers());
+    broadcast(keys, layout.transfers());
+    broadcast(isEvaluated, layout.copies);
+    broadcast(commitments, layout.copies);
+    broadcast(seeds, layout.copies);
+    broadcast(digests, savesTraffic() ? layout.copies : 0);
     broadcast(matrixSeeds, 2);
-    encoding.emplace(shape, matrixSeeds[0]);
-    inputHash.emplace(shape, matrixSeeds[1]);
+    encoding.emplace(layout, matrixSeeds[0]);
+    inputHash.emplace(layout, matrixSeeds[1]);
     step("stream", [&] { streamCopies(); });
   }
 
@@ -114,8 +114,8 @@ private:
     auto seed = madePublic(randomValue<Block>());
     link.sendValue(seed);
     choices = std::move(fed);
-    std::ranges::copy(randomBits(shape.evaluatorWires() - choices.size()), std::back_inserter(choices));
-    InputEncoding(shape, seed).addMasks<uint8_t>(choices);
+    std::ranges::copy(randomBits(layout.evaluatorWires() - choices.size()), std::back_inserter(choices));
+    InputEncoding(layout, seed).addMasks<uint8_t>(choices);
     if (!savesTraffic()) {
       isEvaluated = cut(randomValue<Block>());
       std::ranges::copy(isEvaluated, std::back_inserter(choices));
@@ -125,12 +125,12 @@ private:
   }
 
   /// Under time priority it opens the copy's seed or its opening, and makes noise of the other.
-  const Block &cutKey(uint32_t copy) const { return keys[shape.evaluatorWires() + copy]; }
+  const Block &cutKey(uint32_t copy) const { return keys[layout.evaluatorWires() + copy]; }
 
   void hearCommitments() {
-    commitments.resize(shape.copies);
-    seeds.resize(shape.copies);
-    for (uint32_t copy = 0; copy < shape.copies; ++copy) {
+    commitments.resize(layout.copies);
+    seeds.resize(layout.copies);
+    for (uint32_t copy = 0; copy < layout.copies; ++copy) {
       commitments[copy] = link.receiveValue<Commitments>();
       if (!savesTraffic())
         seeds[copy] = link.receiveValue<Block>() ^ cutKey(copy);
@@ -152,15 +152,15 @@ private:
 
   /// The active label of each of its wires, in each copy.
   std::vector<Blocks> takeOffers(Batch &batch) const {
-    std::vector<Blocks> offers = batch.receive(Point::Offers, shape.offerBlocks());
-    Blocks twice(shape.offerBlocks());
+    std::vector<Blocks> offers = batch.receive(Point::Offers, layout.offerBlocks());
+    Blocks twice(layout.offerBlocks());
     for (size_t index = 0; index < twice.size(); ++index)
       twice[index] = keys[index / 2];
     for (size_t lane = 0; lane < offers.size(); ++lane) {
       Blocks pads = batch.copies[lane].offerPads(twice), &offer = offers[lane];
-      for (size_t wire = 0; wire < shape.evaluatorWires(); ++wire)
+      for (size_t wire = 0; wire < layout.evaluatorWires(); ++wire)
         offer[wire] = pick(choices[wire], offer[2 * wire + 1] ^ pads[2 * wire + 1], offer[2 * wire] ^ pads[2 * wire]);
-      offer.resize(shape.evaluatorWires());
+      offer.resize(layout.evaluatorWires());
     }
     return offers;
   }
@@ -191,8 +191,8 @@ private:
 
   /// Under time priority every copy is both checked and evaluated, one of them on noise, so that all go at one pace.
   void takeCopies(Batch &batch, LaneMachine &machine) {
-    std::vector<Blocks> taken = takeOffers(batch), openings = batch.receive(Point::Opening, shape.openingBlocks());
-    std::vector<Blocks> headers = batch.receive(Point::Header, shape.headerBlocks());
+    std::vector<Blocks> taken = takeOffers(batch), openings = batch.receive(Point::Opening, layout.openingBlocks());
+    std::vector<Blocks> headers = batch.receive(Point::Header, layout.headerBlocks());
     std::vector<Copy::Labels> labels;
     Blocks offsets;
     for (size_t lane = 0; lane < taken.size(); ++lane) {
@@ -211,7 +211,7 @@ private:
 
     LaneTask task = savesTraffic() ? LaneTask::Evaluate : LaneTask::Audit;
     std::vector<Blocks> results = runCircuit(batch, machine, task, Route::In, std::move(labels));
-    std::vector<Blocks> trailers = batch.receive(Point::Trailer, shape.trailerBlocks());
+    std::vector<Blocks> trailers = batch.receive(Point::Trailer, layout.trailerBlocks());
     for (size_t lane = 0; lane < results.size(); ++lane) {
       Copy &copy = batch.copies[lane];
       findings.decode(copy, results[lane], trailers[lane]);
@@ -247,7 +247,7 @@ private:
     if (savesTraffic())
       return;
     std::vector<Evidence> evidence;
-    for (uint32_t copy = 0; copy < shape.copies; ++copy) {
+    for (uint32_t copy = 0; copy < layout.copies; ++copy) {
       Block shown[] = {Block{isEvaluated[copy], 0}, cutKey(copy) & spread(isEvaluated[copy])};
       deviate(Point::Evidence, copy, shown);
       evidence.push_back({shown[0], shown[1]});
@@ -257,14 +257,14 @@ private:
 
   /// Whether the generator opens a copy's committed keys for the claim, and they join to `joined`.
   uint8_t hearKeys(uint32_t number, const Bits &claim, const Block &joined) {
-    Copy copy(shape, runId, number);
-    auto opening = receiveAll<Blocks>(shape.keyOpeningBlocks());
-    Blocks opened(opening.data(), opening.data() + claim.size()), pairs(claim.size() * Shape::commitmentPairBlocks);
+    Copy copy(layout, runId, number);
+    auto opening = receiveAll<Blocks>(layout.keyOpeningBlocks());
+    Blocks opened(opening.data(), opening.data() + claim.size()), pairs(claim.size() * Layout::commitmentPairBlocks);
     for (size_t claimed = 0; claimed < claim.size(); ++claimed) {
       // The generator knows the claim, so these addresses are no secret from it.
-      auto place = [&](uint8_t value) { return &pairs[(2 * claimed + value) * Shape::digestBlocks]; };
+      auto place = [&](uint8_t value) { return &pairs[(2 * claimed + value) * Layout::digestBlocks]; };
       std::memcpy(place(claim[claimed]), copy.commitToKey(claimed, opened[claimed]).data(), sizeof(Digest));
-      std::memcpy(place(claim[claimed] ^ 1), &opening[claim.size() + claimed * Shape::digestBlocks], sizeof(Digest));
+      std::memcpy(place(claim[claimed] ^ 1), &opening[claim.size() + claimed * Layout::digestBlocks], sizeof(Digest));
     }
     return kss::areSame(copy.digestKeyCommitments(pairs), findings.ofCopy[number].keyCommitments) &
            areEqual(copy.joinKeys(opened), joined);
@@ -273,13 +273,13 @@ private:
   /// Shows that some evaluated copy gave the generator's outputs, without showing which.
   void proveOutputs(const Bits &outputs) {
     Bits claim;
-    for (uint64_t bit : shape.claimedBits)
+    for (uint64_t bit : layout.claimedBits)
       claim.push_back(madePublic(outputs[bit]));
     sendClaim(claim);
 
     std::vector<std::pair<uint32_t, Block>> sealed;
     Block nonce{}, blind = randomValue<Block>();
-    for (uint32_t copy = 0; copy < shape.copies; ++copy)
+    for (uint32_t copy = 0; copy < layout.copies; ++copy)
       if (isEvaluated[copy]) {
         sealed.emplace_back(copy, link.receiveValue<Block>());
         nonce =
@@ -291,7 +291,7 @@ private:
     for (const auto &[copy, block] : sealed)
       allHoldIt &= hearKeys(copy, claim, block ^ nonce);
     Block verdict[] = {Block{allHoldIt, 0}};
-    deviate(Point::Scruple, 0, verdict);
+    deviate(Point::NonceVerdict, 0, verdict);
     if (!madePublic(colorOf(verdict[0])))
       throw BadPeer("the peer has cheated: its copies' keys do not all open one nonce");
     link.sendValue(blind);

@@ -8,19 +8,19 @@
 namespace quatrain::kss {
 
 void Findings::decode(Copy &copy, std::span<const Block> labels, const Blocks &trailer) {
-  size_t commitmentBlocks = shape.claimedBits.size() * Shape::commitmentPairBlocks;
-  uint8_t *own = bits.data() + copy.number * shape.outputBits;
+  size_t commitmentBlocks = layout.claimedBits.size() * Layout::commitmentPairBlocks;
+  uint8_t *own = bits.data() + copy.number * layout.outputBits;
   for (size_t bit = 0; bit < labels.size(); ++bit)
     own[bit] = colorOf(labels[bit]) ^ bitAt(std::span(trailer).subspan(commitmentBlocks), bit);
 
   Finding &finding = ofCopy[copy.number];
   finding.keysAreCommitted = 1;
   Blocks keys;
-  for (uint64_t bit : shape.claimedBits) {
+  for (uint64_t bit : layout.claimedBits) {
     size_t claimed = keys.size();
     keys.push_back(copy.outputKey(claimed, labels[bit]));
     finding.keysAreCommitted &=
-        isOneOfPair(copy.commitToKey(claimed, keys.back()), &trailer[claimed * Shape::commitmentPairBlocks], own[bit]);
+        isOneOfPair(copy.commitToKey(claimed, keys.back()), &trailer[claimed * Layout::commitmentPairBlocks], own[bit]);
   }
   finding.joinedKeys = copy.joinKeys(keys);
   finding.keyCommitments = copy.digestKeyCommitments(std::span(trailer).first(commitmentBlocks));
@@ -42,25 +42,25 @@ void Findings::requireNoFault(const Bits &isEvaluated) const {
       throw BadPeer(std::string("the peer has cheated: ") + cause);
 
   const Block &hash = ofCopy[std::ranges::find(isEvaluated, 1) - isEvaluated.begin()].inputHash;
-  for (uint32_t copy = 0; copy < shape.copies; ++copy)
+  for (uint32_t copy = 0; copy < layout.copies; ++copy)
     if (isEvaluated[copy] && !madePublic(areEqual(ofCopy[copy].inputHash, hash)))
       throw BadPeer("the peer has cheated: it gave different inputs to different copies");
 }
 
 Bits Findings::majority(const Bits &isEvaluated) const {
-  SecretVector<uint32_t> votes(shape.outputBits);
-  for (uint32_t copy = 0; copy < shape.copies; ++copy)
+  SecretVector<uint32_t> votes(layout.outputBits);
+  for (uint32_t copy = 0; copy < layout.copies; ++copy)
     for (size_t bit = 0; bit < votes.size(); ++bit)
-      votes[bit] += bits[copy * shape.outputBits + bit] & isEvaluated[copy];
+      votes[bit] += bits[copy * layout.outputBits + bit] & isEvaluated[copy];
   Bits winners(votes.size());
-  std::ranges::transform(votes, winners.begin(), [&](uint32_t count) { return (shape.evaluated / 2 - count) >> 31; });
+  std::ranges::transform(votes, winners.begin(), [&](uint32_t count) { return (layout.evaluated / 2 - count) >> 31; });
   return winners;
 }
 
 uint8_t Findings::vouchesFor(uint32_t copy, const Bits &outputs) const {
   uint8_t vouches = ofCopy[copy].keysAreCommitted;
-  for (uint64_t bit : shape.claimedBits)
-    vouches &= bits[copy * shape.outputBits + bit] ^ outputs[bit] ^ 1;
+  for (uint64_t bit : layout.claimedBits)
+    vouches &= bits[copy * layout.outputBits + bit] ^ outputs[bit] ^ 1;
   return vouches;
 }
 

@@ -23,7 +23,8 @@ struct Finding {
 
 class Findings {
 public:
-  explicit Findings(const Shape &shape) : ofCopy(shape.copies), bits(shape.copies * shape.outputBits), shape(shape) {}
+  explicit Findings(const Layout &layout)
+      : ofCopy(layout.copies), bits(layout.copies * layout.outputBits), layout(layout) {}
 
   /// Decodes a copy's outputs from their active labels. Threads may do so for different copies.
   void decode(Copy &copy, std::span<const Block> labels, const Blocks &trailer);
@@ -40,7 +41,7 @@ public:
   Bits bits;
 
 private:
-  const Shape &shape;
+  const Layout &layout;
 };
 
 } // namespace quatrain::kss

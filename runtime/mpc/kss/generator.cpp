@@ -17,35 +17,35 @@ public:
   }
 
 private:
-  bool savesTraffic() const { return shape.priority == Priority::Traffic; }
+  bool savesTraffic() const { return layout.priority == Priority::Traffic; }
 
   uint64_t plannedCopies() const override {
-    return shareSize(shape.copies) + (savesTraffic() ? shareSize(shape.evaluated) : 0);
+    return shareSize(layout.copies) + (savesTraffic() ? shareSize(layout.evaluated) : 0);
   }
 
   Bits play(Bits fed) override {
     Blocks matrixSeeds;
     if (ranks.isLeader()) {
       input = std::move(fed);
-      std::ranges::copy(randomBits(shape.generatorWires() - input.size()), std::back_inserter(input));
+      std::ranges::copy(randomBits(layout.generatorWires() - input.size()), std::back_inserter(input));
       step("transfer", [&] {
         matrixSeeds.push_back(link.receiveValue<Block>());
-        keys = transfers.value().transfer(shape.transfers());
+        keys = transfers.value().transfer(layout.transfers());
       });
       step("commit", [&] {
         commit();
         matrixSeeds.push_back(toss());
       });
     }
-    broadcast(input, shape.generatorWires());
-    broadcast(keys, 2 * shape.transfers());
-    broadcast(seeds, shape.copies);
-    broadcast(blinds, shape.copies);
+    broadcast(input, layout.generatorWires());
+    broadcast(keys, 2 * layout.transfers());
+    broadcast(seeds, layout.copies);
+    broadcast(blinds, layout.copies);
     broadcast(matrixSeeds, 2);
-    encoding.emplace(shape, matrixSeeds[0]);
-    inputHash.emplace(shape, matrixSeeds[1]);
+    encoding.emplace(layout, matrixSeeds[0]);
+    inputHash.emplace(layout, matrixSeeds[1]);
 
-    outputLabels.assign(shape.copies * (shape.claimedBits.size() + 1), Block{});
+    outputLabels.assign(layout.copies * (layout.claimedBits.size() + 1), Block{});
     savesTraffic() ? streamEvaluated() : streamAll();
     Bits bits;
     if (ranks.isLeader())
@@ -55,7 +55,7 @@ private:
 
   /// Under time priority, the transfer that gives a copy's seed for the choice 0, and its opening for 1.
   const Block &cutKey(uint32_t copy, uint8_t isEvaluated) const {
-    return keys[2 * (shape.evaluatorWires() + copy) + isEvaluated];
+    return keys[2 * (layout.evaluatorWires() + copy) + isEvaluated];
   }
 
   Block seedToCheck(uint32_t copy) const {
@@ -75,11 +75,11 @@ private:
 
   void commit() {
     for (Blocks *secrets : {&seeds, &blinds}) {
-      secrets->resize(shape.copies);
+      secrets->resize(layout.copies);
       fillRandom(std::as_writable_bytes(std::span(*secrets)));
     }
-    for (uint32_t number = 0; number < shape.copies; ++number) {
-      Copy copy(shape, runId, number);
+    for (uint32_t number = 0; number < layout.copies; ++number) {
+      Copy copy(layout, runId, number);
       link.sendValue(Commitments{copy.commitToSeed(seeds[number]),
                                  copy.commitToOpening(openingOf(copy, copy.labelsFrom(seeds[number])))});
       if (!savesTraffic())
@@ -94,7 +94,7 @@ private:
     std::vector<Blocks> offers;
     for (const Copy &copy : batch.copies) {
       const Copy::Labels &own = labels.emplace_back(copy.labelsFrom(seeds[copy.number]));
-      Blocks &offer = offers.emplace_back(copy.offerPads({keys.data(), keys.data() + shape.offerBlocks()}));
+      Blocks &offer = offers.emplace_back(copy.offerPads({keys.data(), keys.data() + layout.offerBlocks()}));
       for (size_t wire = 0; wire < own.evaluator.size(); ++wire) {
         offer[2 * wire] ^= own.evaluator[wire];
         offer[2 * wire + 1] ^= own.evaluator[wire] ^ own.offset.value;
@@ -118,7 +118,7 @@ private:
     openings.clear();
     std::vector<Blocks> results = garble(batch, machine, std::move(labels), Route::Out);
     for (size_t lane = 0; lane < results.size(); ++lane)
-      std::ranges::transform(shape.claimedBits, outputLabelsOf(batch.copies[lane].number).begin(),
+      std::ranges::transform(layout.claimedBits, outputLabelsOf(batch.copies[lane].number).begin(),
                              [&](uint64_t bit) { return results[lane][bit]; });
   }
 
@@ -135,7 +135,7 @@ private:
 
   void streamEvaluated() {
     step("commit", [&] {
-      std::vector<Digest> digests(shape.copies);
+      std::vector<Digest> digests(layout.copies);
       stream.run(shareOfAll(), [&](Batch &batch, LaneMachine &machine) {
         garble(batch, machine, offerLabels(batch, Route::Nowhere), Route::Nowhere);
         for (size_t lane = 0; lane < batch.copies.size(); ++lane)
@@ -148,12 +148,12 @@ private:
     if (ranks.isLeader())
       step("cut", [&] {
         isEvaluated = cut(toss());
-        for (uint32_t copy = 0; copy < shape.copies; ++copy)
+        for (uint32_t copy = 0; copy < layout.copies; ++copy)
           if (!isEvaluated[copy])
             link.sendValue(seedToCheck(copy));
         link.flush();
       });
-    broadcast(isEvaluated, shape.copies);
+    broadcast(isEvaluated, layout.copies);
     step("stream", [&] {
       send(shareOf(isEvaluated, 1));
       stream.run(shareOf(isEvaluated, 0), [&](Batch &batch, LaneMachine &) { offerLabels(batch, Route::Out); });
@@ -163,20 +163,20 @@ private:
 
   /// The label for 0 of each claimed bit, and then the offset.
   std::span<Block> outputLabelsOf(uint32_t copy) {
-    size_t size = shape.claimedBits.size() + 1;
+    size_t size = layout.claimedBits.size() + 1;
     return std::span(outputLabels).subspan(copy * size, size);
   }
 
   /// Whoever has a copy's seed has all its keys, so only copies that were provably evaluated may vouch for the claim.
   void hearEvidence() {
-    auto evidence = receiveAll<std::vector<Evidence>>(shape.copies);
-    isEvaluated.resize(shape.copies);
+    auto evidence = receiveAll<std::vector<Evidence>>(layout.copies);
+    isEvaluated.resize(layout.copies);
     uint64_t isShown = 1;
-    for (uint32_t copy = 0; copy < shape.copies; ++copy) {
+    for (uint32_t copy = 0; copy < layout.copies; ++copy) {
       isEvaluated[copy] = colorOf(evidence[copy].isEvaluated);
       isShown &= areEqual(evidence[copy].key, cutKey(copy, 1) & spread(isEvaluated[copy]));
     }
-    if (!madePublic(isShown) || std::ranges::count(isEvaluated, 1) != shape.evaluated)
+    if (!madePublic(isShown) || std::ranges::count(isEvaluated, 1) != layout.evaluated)
       throw BadPeer("the peer has cheated: it cannot show which copies it evaluated");
   }
 
@@ -184,7 +184,7 @@ private:
   Blocks keysFor(Copy &copy, const Blocks &claim, uint8_t flip = 0) {
     std::span<const Block> labels = outputLabelsOf(copy.number);
     Blocks found;
-    for (size_t claimed = 0; claimed < shape.claimedBits.size(); ++claimed)
+    for (size_t claimed = 0; claimed < layout.claimedBits.size(); ++claimed)
       found.push_back(
           copy.outputKey(claimed, labels[claimed] ^ (labels.back() & spread(bitAt(claim, claimed) ^ flip))));
     Watch::checkpoint();
@@ -202,14 +202,14 @@ private:
   }
 
   Bits hearOutputs() {
-    auto claim = receiveAll<Blocks>((shape.claimedBits.size() + 127) / 128);
+    auto claim = receiveAll<Blocks>((layout.claimedBits.size() + 127) / 128);
     if (!savesTraffic())
       hearEvidence();
     std::vector<Copy> witnesses;
     Secret<Block> nonce{randomValue<Block>()};
-    for (uint32_t number = 0; number < shape.copies; ++number)
+    for (uint32_t number = 0; number < layout.copies; ++number)
       if (isEvaluated[number]) {
-        Copy &copy = witnesses.emplace_back(shape, runId, number);
+        Copy &copy = witnesses.emplace_back(layout, runId, number);
         Block sealed = nonce.value ^ copy.joinKeys(keysFor(copy, claim));
         deviate(Point::SealedNonce, number, {&sealed, 1});
         link.sendValue(sealed);
@@ -223,11 +223,11 @@ private:
     link.sendValue(acknowledgement);
     link.flush();
 
-    Bits bits(shape.outputBits);
-    for (size_t claimed = 0; claimed < shape.claimedBits.size(); ++claimed)
-      bits[shape.claimedBits[claimed]] = bitAt(claim, claimed);
-    for (size_t pad = 0; pad < shape.paddedBits.size(); ++pad)
-      bits[shape.paddedBits[pad]] ^= input[shape.fedBits[generatorParty] + pad];
+    Bits bits(layout.outputBits);
+    for (size_t claimed = 0; claimed < layout.claimedBits.size(); ++claimed)
+      bits[layout.claimedBits[claimed]] = bitAt(claim, claimed);
+    for (size_t pad = 0; pad < layout.paddedBits.size(); ++pad)
+      bits[layout.paddedBits[pad]] ^= input[layout.fedBits[generatorParty] + pad];
     return bits;
   }
 

@@ -9,17 +9,17 @@
 namespace quatrain::kss {
 namespace {
 
-uint64_t trafficOfRun(const Shape &shape) {
-  bool savesTraffic = shape.priority == Priority::Traffic;
-  uint64_t streamed = savesTraffic ? shape.evaluated : shape.copies;
-  uint64_t start = Stream::traffic + sizeof(Block) + ot::traffic(ot::Adversary::Malicious, shape.transfers()) +
-                   shape.copies * sizeof(Commitments) + tossTraffic;
+uint64_t trafficOfRun(const Layout &layout) {
+  bool savesTraffic = layout.priority == Priority::Traffic;
+  uint64_t streamed = savesTraffic ? layout.evaluated : layout.copies;
+  uint64_t start = Stream::traffic + sizeof(Block) + ot::traffic(ot::Adversary::Malicious, layout.transfers()) +
+                   layout.copies * sizeof(Commitments) + tossTraffic;
   uint64_t cut = savesTraffic
-                     ? shape.copies * sizeof(Digest) + tossTraffic + (shape.copies - shape.evaluated) * sizeof(Block)
-                     : shape.copies * (sizeof(Block) + sizeof(Evidence));
-  uint64_t copyBlocks = shape.openingBlocks() + shape.headerBlocks() + 2 * shape.andGates + shape.trailerBlocks();
-  uint64_t endBlocks = (shape.claimedBits.size() + 127) / 128 + shape.evaluated * (1 + shape.keyOpeningBlocks()) + 1;
-  return start + cut + (shape.copies * shape.offerBlocks() + streamed * copyBlocks + endBlocks) * sizeof(Block) +
+                     ? layout.copies * sizeof(Digest) + tossTraffic + (layout.copies - layout.evaluated) * sizeof(Block)
+                     : layout.copies * (sizeof(Block) + sizeof(Evidence));
+  uint64_t copyBlocks = layout.openingBlocks() + layout.headerBlocks() + 2 * layout.andGates + layout.trailerBlocks();
+  uint64_t endBlocks = (layout.claimedBits.size() + 127) / 128 + layout.evaluated * (1 + layout.keyOpeningBlocks()) + 1;
+  return start + cut + (layout.copies * layout.offerBlocks() + streamed * copyBlocks + endBlocks) * sizeof(Block) +
          sizeof(Digest) + sizeof(acknowledgement);
 }
 
@@ -32,20 +32,20 @@ public:
   }
 
   Cost cost(const vm::Program &program) const override {
-    Shape shape(program);
+    Layout layout(program);
     // One copy has the gates that `yao` would garble.
     Cost cost = yao::protocol().cost(program);
-    cost.counts["copies"] = shape.copies;
-    cost.counts["bytes"] = Session::overhead(program) + ranksTraffic + ot::baseTraffic + trafficOfRun(shape);
+    cost.counts["copies"] = layout.copies;
+    cost.counts["bytes"] = Session::overhead(program) + ranksTraffic + ot::baseTraffic + trafficOfRun(layout);
     return cost;
   }
 
   uint64_t memory(const vm::Program &program) const override {
     constexpr uint64_t link = 20 << 20;
-    Shape shape(program);
-    uint64_t bytes = link + vm::portBytes(program) + LaneMachine::memory(program, shape, garbling::groupLanes) +
-                     shape.transfers() * 4 * sizeof(Block) +
-                     shape.copies * (shape.outputBits + shape.claimedBits.size() * sizeof(Block));
+    Layout layout(program);
+    uint64_t bytes = link + vm::portBytes(program) + LaneMachine::memory(program, layout, garbling::groupLanes) +
+                     layout.transfers() * 4 * sizeof(Block) +
+                     layout.copies * (layout.outputBits + layout.claimedBits.size() * sizeof(Block));
     for (uint32_t local : program.locals)
       bytes += vm::Machine::memory(program, local);
     for (const vm::Kernel &kernel : program.kernels)

@@ -28,17 +28,17 @@ Block *firstOnCacheLine(Blocks &blocks) {
 
 } // namespace
 
-LaneMachine::LaneMachine(const vm::Program &program, const Shape &shape, const garbling::LaneDevice &device,
+LaneMachine::LaneMachine(const vm::Program &program, const Layout &layout, const garbling::LaneDevice &device,
                          size_t lanes)
-    : program(program), shape(shape), device(device), lanes(lanes),
+    : program(program), layout(layout), device(device), lanes(lanes),
       machine(program, program.main, lanes * sizeof(Block)),
       slotStorage(garbling::mostSlots(program.kernels) * lanes + cacheLine / sizeof(Block)),
       slots(firstOnCacheLine(slotStorage)), window(lanes / groupLanes * groupStride) {}
 
-uint64_t LaneMachine::memory(const vm::Program &program, const Shape &shape, size_t lanes) {
+uint64_t LaneMachine::memory(const vm::Program &program, const Layout &layout, size_t lanes) {
   // The evaluator holds two of each message: the one that it is sent, and the one that it expects.
-  uint64_t messages = shape.offerBlocks() + shape.openingBlocks() + shape.headerBlocks() + shape.trailerBlocks();
-  uint64_t blocks = garbling::mostSlots(program.kernels) + 3 * partBlocks + 2 * messages + shape.outputBits;
+  uint64_t messages = layout.offerBlocks() + layout.openingBlocks() + layout.headerBlocks() + layout.trailerBlocks();
+  uint64_t blocks = garbling::mostSlots(program.kernels) + 3 * partBlocks + 2 * messages + layout.outputBits;
   return vm::Machine::memory(program, program.main, lanes * sizeof(Block)) + lanes * blocks * sizeof(Block);
 }
 
@@ -55,25 +55,25 @@ std::vector<Blocks> LaneMachine::run(Batch &given, const Job &work) {
     slots[vm::oneSlot * lanes + lane] = job->labels[lane].offset.value;
   }
   running = device.start(job->task, seeds);
-  outputs.assign(count, Blocks(shape.outputBits));
+  outputs.assign(count, Blocks(layout.outputBits));
   parts.resize(count);
   received[0] = received[1] = gatesDone = gatesCarried = start = end = 0;
 
   machine.run({job->inputs, job->clearOutputs, nullptr, this});
-  if (gatesDone != shape.andGates)
+  if (gatesDone != layout.andGates)
     refuseUncounted();
   while (gatesCarried < gatesDone)
     sendPart();
 
   for (size_t lane = 0; lane < count; ++lane)
-    for (size_t pad = 0; pad < shape.paddedBits.size(); ++pad)
-      outputs[lane][shape.paddedBits[pad]] ^= job->labels[lane].generator[shape.fedBits[generatorParty] + pad];
+    for (size_t pad = 0; pad < layout.paddedBits.size(); ++pad)
+      outputs[lane][layout.paddedBits[pad]] ^= job->labels[lane].generator[layout.fedBits[generatorParty] + pad];
   return std::move(outputs);
 }
 
 void LaneMachine::receive(uint32_t party, vm::Value result) {
   uint64_t first = std::exchange(received[party], received[party] + result.bits);
-  if (received[party] > shape.fedBits[party])
+  if (received[party] > layout.fedBits[party])
     refuseUncounted();
   auto *cells = static_cast<Block *>(result.data);
   std::fill_n(cells, result.bits * lanes, Block{});
@@ -100,7 +100,7 @@ void LaneMachine::apply(uint32_t kernel, std::span<const vm::Value> operands, st
 }
 
 void LaneMachine::output(uint32_t port, const void *cells) {
-  const std::optional<Shape::Output> &place = shape.outputs[port];
+  const std::optional<Layout::Output> &place = layout.outputs[port];
   if (!place)
     refuseUncounted();
   for (size_t lane = 0; lane < outputs.size(); ++lane)
@@ -109,7 +109,7 @@ void LaneMachine::output(uint32_t port, const void *cells) {
 }
 
 LaneMachine::Window LaneMachine::next(uint32_t andCount) {
-  if ((gatesDone += andCount) > shape.andGates)
+  if ((gatesDone += andCount) > layout.andGates)
     refuseUncounted();
   if (job->task == LaneTask::Garble) {
     if (end >= partGates)
@@ -147,7 +147,7 @@ void LaneMachine::sendPart() {
 
 void LaneMachine::receivePart() {
   slide(start);
-  size_t count = std::min<uint64_t>(shape.andGates - gatesCarried, partGates);
+  size_t count = std::min<uint64_t>(layout.andGates - gatesCarried, partGates);
   for (Blocks &part : parts)
     part.resize(2 * count);
   batch->carry(Route::In, Point::Tables, parts);

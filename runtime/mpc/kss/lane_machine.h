@@ -10,7 +10,7 @@ namespace quatrain::kss {
 class LaneMachine final : private vm::Domain, private garbling::TableStream {
 public:
   /// `lanes` is a multiple of `garbling::groupLanes`.
-  LaneMachine(const vm::Program &program, const Shape &shape, const garbling::LaneDevice &device, size_t lanes);
+  LaneMachine(const vm::Program &program, const Layout &layout, const garbling::LaneDevice &device, size_t lanes);
 
   struct Job {
     garbling::LaneTask task;
@@ -30,7 +30,7 @@ public:
   /// Called now and then with the AND gates done in each copy.
   std::function<void(uint64_t)> onProgress;
 
-  static uint64_t memory(const vm::Program &program, const Shape &shape, size_t lanes);
+  static uint64_t memory(const vm::Program &program, const Layout &layout, size_t lanes);
 
 private:
   void receive(uint32_t party, vm::Value result) override;
@@ -47,7 +47,7 @@ private:
   void receivePart();
 
   const vm::Program &program;
-  const Shape &shape;
+  const Layout &layout;
   const garbling::LaneDevice &device;
   const size_t lanes;
   vm::Machine machine;

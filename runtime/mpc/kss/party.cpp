@@ -9,7 +9,7 @@
 namespace quatrain::kss {
 
 Party::Party(const vm::Program &program, int32_t party, link::Link &link, const Digest &linkId, Deviation deviation)
-    : shape(program), link(link), ranks(cluster::partyChannel + party), stream(program, shape), program(program),
+    : layout(program), link(link), ranks(cluster::partyChannel + party), stream(program, layout), program(program),
       party(party), linkId(linkId), deviation(std::move(deviation)), localMachine(program, program.locals[party]) {
   compareRanks();
 }
@@ -33,7 +33,7 @@ vm::PortValues Party::run(const vm::PortValues &values) {
   ++runs;
   broadcast(ids, 1);
   runId = ids[0];
-  Batch::Common common{shape, runId, link, deviation};
+  Batch::Common common{layout, runId, link, deviation};
   step("stream", [&] { stream.begin(common, threads, plannedCopies()); });
 
   Bits bits;
@@ -43,12 +43,13 @@ vm::PortValues Party::run(const vm::PortValues &values) {
     record.bar();
     throw;
   }
-  broadcast(bits, shape.outputBits);
+  broadcast(bits, layout.outputBits);
   gatherTraffic();
-  if (const std::optional<Shape::Output> &verdict = shape.outputs.back(); verdict && !madePublic(bits[verdict->first]))
+  if (const std::optional<Layout::Output> &verdict = layout.outputs.back();
+      verdict && !madePublic(bits[verdict->first]))
     throw RunFailed();
   for (size_t port = 0; port < outputs.size(); ++port)
-    if (const std::optional<Shape::Output> &place = shape.outputs[port]; place && outputs[port])
+    if (const std::optional<Layout::Output> &place = layout.outputs[port]; place && outputs[port])
       vm::packBits(std::span(bits).subspan(place->first), program.outputs[port].type, *outputs[port]);
   return std::move(outputs);
 }
@@ -56,9 +57,9 @@ vm::PortValues Party::run(const vm::PortValues &values) {
 Bits Party::feed(const vm::PortValues &values) {
   vm::FedBits fed;
   localMachine.run({values, outputs, &fed});
-  if (fed.size() < shape.fedBits[party])
+  if (fed.size() < layout.fedBits[party])
     refuseMalformed("the program takes more bits than a party feeds");
-  Bits bits(shape.fedBits[party]);
+  Bits bits(layout.fedBits[party]);
   for (size_t index = 0; index < bits.size(); ++index)
     bits[index] = fed[index];
   return bits;
@@ -115,13 +116,13 @@ Block Party::toss() {
 }
 
 Bits Party::cut(const Block &coin) const {
-  Blocks draws(shape.copies);
+  Blocks draws(layout.copies);
   Prg(coin).xorInto(draws);
-  Bits isEvaluated(shape.copies);
-  uint64_t wanted = shape.evaluated;
-  for (uint32_t copy = 0; copy < shape.copies; ++copy) {
+  Bits isEvaluated(layout.copies);
+  uint64_t wanted = layout.evaluated;
+  for (uint32_t copy = 0; copy < layout.copies; ++copy) {
     // The draw, as a fraction of 128 bits, times the copies that are left.
-    __uint128_t left = shape.copies - copy;
+    __uint128_t left = layout.copies - copy;
     auto place = static_cast<uint64_t>((draws[copy][1] * left + (draws[copy][0] * left >> 64)) >> 64);
     isEvaluated[copy] = (place - wanted) >> 63;
     wanted -= isEvaluated[copy];
@@ -143,7 +144,7 @@ Party::Copies Party::shareOf(const Bits &marks, uint8_t wanted) const {
 void Party::gatherBytes(const Copies &own, std::span<std::byte> records) const {
   if (ranks.size() == 1)
     return;
-  size_t size = records.size() / shape.copies;
+  size_t size = records.size() / layout.copies;
   auto recordOf = [&](uint64_t copy) { return reinterpret_cast<char *>(records.data() + copy * size); };
   Encoder message;
   message.list(own, [&](uint32_t copy) {
@@ -153,7 +154,7 @@ void Party::gatherBytes(const Copies &own, std::span<std::byte> records) const {
   for (std::string &part : ranks.gather(message.bytes)) {
     Decoder decoder(part);
     for (uint64_t count = decoder.number(); count > 0; --count) {
-      char *record = recordOf(decoder.number(shape.copies - 1));
+      char *record = recordOf(decoder.number(layout.copies - 1));
       decoder.text().copy(record, size);
     }
     wipe(part.data(), part.size());

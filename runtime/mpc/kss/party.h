@@ -43,7 +43,7 @@ public:
 protected:
   using Copies = std::vector<uint32_t>;
 
-  /// Plays a run. On rank 0, gives the bits of the outputs that this party sees, in the places that the shape has.
+  /// Plays a run. On rank 0, gives the bits of the outputs that this party sees, in the places that the layout has.
   virtual Bits play(Bits fed) = 0;
   /// How many copies this rank takes through the circuit in a run.
   virtual uint64_t plannedCopies() const = 0;
@@ -57,7 +57,7 @@ protected:
 
   /// This rank's share of all copies, or of those whose mark is `wanted`.
   Copies shareOf(const Bits &marks, uint8_t wanted) const;
-  Copies shareOfAll() const { return shareOf(Bits(shape.copies), 0); }
+  Copies shareOfAll() const { return shareOf(Bits(layout.copies), 0); }
   uint64_t shareSize(uint32_t count) const { return shareOf(Bits(count), 0).size(); }
   /// Gives every rank the `count` items that rank 0's vector has.
   template <typename Vector> void broadcast(Vector &items, size_t count) const {
@@ -92,7 +92,7 @@ protected:
       deviation(point, copy, blocks);
   }
 
-  const Shape shape;
+  const Layout layout;
   link::Link &link;
   const cluster::Cluster ranks;
   Stream stream;

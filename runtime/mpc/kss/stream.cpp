@@ -16,19 +16,19 @@ constexpr uint64_t waveMemory = 4ULL << 30;
 
 } // namespace
 
-Stream::Stream(const vm::Program &program, const Shape &shape)
-    : program(program), shape(shape),
-      device(device::Device::chosenFor(jobOf(program.kernels, shape.kernelRuns, shape.copies))
+Stream::Stream(const vm::Program &program, const Layout &layout)
+    : program(program), layout(layout),
+      device(device::Device::chosenFor(jobOf(program.kernels, layout.kernelRuns, layout.copies))
                  .kernels<garbling::LaneKernels>()
                  .prepare(program.kernels)),
-      groupMemory(LaneMachine::memory(program, shape, groupLanes)) {}
+      groupMemory(LaneMachine::memory(program, layout, groupLanes)) {}
 
 void Stream::begin(const Batch::Common &shared, unsigned threads, uint64_t planned) {
   common = &shared;
   plannedCopies = planned;
   doneCopies = 0;
   uint64_t wish = std::min<uint64_t>({uint64_t{threadsFor(threads)} * device->groupsAtOnce(),
-                                      (shape.copies + groupLanes - 1) / groupLanes, waveMemory / groupMemory});
+                                      (layout.copies + groupLanes - 1) / groupLanes, waveMemory / groupMemory});
   common->link.sendValue(static_cast<uint32_t>(wish));
   common->link.flush();
   size_t groups = std::max<size_t>(1, std::min<uint64_t>(wish, common->link.receiveValue<uint32_t>()));
@@ -47,7 +47,7 @@ void Stream::run(std::span<const uint32_t> copies, const std::function<void(Batc
 void Stream::runWave(std::span<const uint32_t> copies, const std::function<void(Batch &, LaneMachine &)> &work) {
   size_t seats = (copies.size() + batchCopies - 1) / batchCopies;
   while (machines.size() < seats)
-    machines.push_back(std::make_unique<LaneMachine>(program, shape, *device, batchCopies));
+    machines.push_back(std::make_unique<LaneMachine>(program, layout, *device, batchCopies));
 
   // The batches wait for each other at the link, so each needs a real thread, which a pool of tasks does not promise.
   Turns turns(seats);
@@ -64,7 +64,7 @@ void Stream::runWave(std::span<const uint32_t> copies, const std::function<void(
   auto play = [&](size_t seat) {
     Watch watch([&](uint64_t) { turns.throwIfAbandoned(); });
     machines[seat]->onProgress = [&](uint64_t gates) {
-      Watch::report((static_cast<__uint128_t>(doneCopies) * shape.andGates + copies.size() * gates) / plannedCopies);
+      Watch::report((static_cast<__uint128_t>(doneCopies) * layout.andGates + copies.size() * gates) / plannedCopies);
     };
     std::span<const uint32_t> rest = copies.subspan(seat * batchCopies);
     Batch batch(*common, rest.first(std::min(batchCopies, rest.size())), turns, seat);

@@ -13,7 +13,7 @@ public:
   /// Calls `work` for each batch of the copies, those of one wave on a thread each.
   void run(std::span<const uint32_t> copies, const std::function<void(Batch &, LaneMachine &)> &work);
 
-  Stream(const vm::Program &program, const Shape &shape);
+  Stream(const vm::Program &program, const Layout &layout);
 
   /// The bytes that `begin` exchanges.
   static constexpr uint64_t traffic = 2 * sizeof(uint32_t);
@@ -22,7 +22,7 @@ private:
   void runWave(std::span<const uint32_t> copies, const std::function<void(Batch &, LaneMachine &)> &work);
 
   const vm::Program &program;
-  const Shape &shape;
+  const Layout &layout;
   std::unique_ptr<garbling::LaneDevice> device;
   uint64_t groupMemory;
   /// One for each thread.

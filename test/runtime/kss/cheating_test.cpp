@@ -132,7 +132,7 @@ TEST_P(Cheating, ForgedOutputIsCaught) {
       [](Point point, uint32_t, std::span<Block> blocks) {
         if (point == Point::Claim)
           flipFirstBit(blocks);
-        if (point == Point::Scruple)
+        if (point == Point::NonceVerdict)
           blocks[0] = Block{1, 0};
       },
       "not the circuit's");

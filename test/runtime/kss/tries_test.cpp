@@ -44,7 +44,7 @@ TEST_P(Tries, AGeneratorBarsAForgerToo) {
   auto forge = [](Point point, uint32_t, std::span<Block> blocks) {
     if (point == Point::Claim)
       blocks[0] ^= Block{1, 0};
-    if (point == Point::Scruple)
+    if (point == Point::NonceVerdict)
       blocks[0] = Block{1, 0};
   };
   linkWith(forge, 0)->run(inputs);

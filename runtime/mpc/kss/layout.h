@@ -15,9 +15,9 @@ constexpr int32_t generatorParty = 0, evaluatorParty = 1;
 /// The random bits that end the generator's input, and make its hash uniform.
 constexpr uint64_t saltBits = 263;
 
-struct Shape : Parameters {
+struct Layout : Parameters {
   /// Throws `Refused` for a program that gives an output twice.
-  explicit Shape(const vm::Program &program);
+  explicit Layout(const vm::Program &program);
 
   /// An output port, or the verdict, among the bits that a copy gives.
   struct Output {

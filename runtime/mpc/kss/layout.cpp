@@ -1,4 +1,4 @@
-#include "runtime/mpc/kss/shape.h"
+#include "runtime/mpc/kss/layout.h"
 
 #include "model/encoding.h"
 #include "model/memory.h"
@@ -7,7 +7,7 @@
 
 namespace quatrain::kss {
 
-Shape::Shape(const vm::Program &program)
+Layout::Layout(const vm::Program &program)
     : Parameters(decode(program.payload)), kernelRuns(program.kernels.size()), outputs(program.outputs.size() + 1) {
   auto give = [&](size_t index, int32_t recipient, uint64_t count, uint64_t times) {
     if (times > 1 || outputs[index])
