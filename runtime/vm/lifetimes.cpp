@@ -82,7 +82,7 @@ uint64_t overlay(std::vector<Allocation> &allocations) {
   std::vector<Allocation *> bySize, byOffset;
   for (Allocation &allocation : allocations)
     bySize.push_back(&allocation);
-  std::ranges::stable_sort(bySize, std::greater(), &Allocation::size);
+  std::ranges::sort(bySize, std::greater(), [](Allocation *each) { return std::pair(each->size, each); });
   uint64_t total = 0;
   for (Allocation *next : bySize) {
     for (const Allocation *placed : byOffset)

@@ -217,7 +217,7 @@ FAULTS = [
         "kss",
         "runtime/mpc/kss/findings.cpp",
         "if (isEvaluated[copy] && !madePublic(",
-        "if (copy == shape.copies && !madePublic(",
+        "if (copy == layout.copies && !madePublic(",
         ("cheating garbler",),
     ),
     Fault(

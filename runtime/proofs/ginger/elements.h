@@ -35,7 +35,7 @@ public:
   static constexpr uint16_t forProbes = 2;
 
   Stream(const Seed &seed, Label label) : prg(loadBlock(seed.data())) { restart(label); }
-  void restart(Label label) { prg.seek(Block{std::bit_cast<uint64_t>(label), 0}); }
+  void restart(Label label) { prg.seek(quatrain::Block{std::bit_cast<uint64_t>(label), 0}); }
   void fill(std::span<std::byte> bytes) { prg.fill(bytes); }
   std::vector<Fr> elements(size_t count);
 
