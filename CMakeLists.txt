@@ -72,3 +72,8 @@ if(QUATRAIN_COMPILER)
   add_subdirectory(backends)
   add_subdirectory(frontend/native/compiler)
 endif()
+
+include(cmake/Precompiled.cmake)
+quatrain_precompile(TARGETS quatrain_model quatrain_core quatrain_vm quatrain_runtime quatrain_ginger quatrain_c _runtime
+                            _in_the_clear)
+quatrain_precompile(TARGETS runtime_tests kss_tests branching_tests proof_tests HEADERS <future> <gtest/gtest.h> <random>)
