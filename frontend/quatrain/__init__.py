@@ -23,7 +23,7 @@ from quatrain.api.proofs.key_check import check_key
 from quatrain.api.proofs.snarkjs import Proof, Statement, VerifyingKey
 from quatrain.api.proofs.solidity import calldata, export_verifier
 from quatrain.api.proofs.steps import Proved, ProvingKey, Witness, preprocess, prove, setup, verify, write_r1cs
-from quatrain.api.protocols.link import Link
+from quatrain.api.protocols.link import FixedInputs, Link
 from quatrain.api.protocols.roles import Server
 from quatrain.api.stats import Stats
 from quatrain.api.testing import TestResult, TestRun, files_with_tests
@@ -47,6 +47,7 @@ __all__ = [
     "Error",
     "EvaluationKey",
     "Explanation",
+    "FixedInputs",
     "Forecast",
     "Imported",
     "InputError",

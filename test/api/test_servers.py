@@ -6,6 +6,7 @@ import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
+from pathlib import Path
 
 import pytest
 import quatrain
@@ -86,6 +87,56 @@ def test_a_kss_peer_that_hangs_up_on_the_cut_is_never_served_again():
     with pytest.raises(quatrain.RunFailed, match="was caught cheating"):
         serve_once(key)
     assert serve_once(quatrain.psk()) == {"result": True}
+
+
+def test_a_cheat_stays_barred_after_a_restart(tmp_path, launch):
+    source = SOURCE.replace("u8", "u64")
+    program, key = quatrain.compile(source, "kss", options={"priority": "traffic"}), tmp_path / "pair.key"
+    quatrain.psk(key)
+    program.save(tmp_path / "p.qc")
+
+    def serve(server):
+        with server.accept() as link:
+            return link.run({"b": 2})
+
+    with ThreadPoolExecutor() as pool, program.listen("bob", "127.0.0.1:0", psk=key) as server:
+        serving, honest = pool.submit(serve, server), Relay(port_of(server))
+        assert ask(program, honest.address, psk=key) == serving.result()
+        serving = pool.submit(serve, server)
+        with pytest.raises(quatrain.Error):
+            ask(program, Relay(port_of(server), cut=Cut(1, len(honest.sizes[1]) * 2 // 3)).address, psk=key)
+        assert "knew the cut" in str(serving.exception())
+
+    restarted = [sys.executable, "-m", "quatrain", "party", "p.qc", "--as=bob", "--psk", key, "--set=b=2"]
+    with subprocess.Popen([*restarted, "--listen=127.0.0.1:0"], stderr=subprocess.PIPE, text=True) as bob:
+        address = next(line for line in bob.stderr if "listening on" in line).split()[-1]
+        with pytest.raises(quatrain.Error):
+            ask(program, address, psk=key)
+        message = bob.stderr.read()
+    assert bob.returncode == 3 and "was caught cheating" in message
+    assert Path(message.split()[-1]).parent.name == "barred-peers" and Path(message.split()[-1]).exists()
+
+
+@pytest.mark.parametrize("backend", ["bfv", "gazelle"])
+def test_fixed_inputs_stay_as_they_were_given(backend):
+    source = """party client, server;
+    fn main(x: [u4; 512] from client, w: [[u4; 512]; 64] from server) -> [int; 64] to client {
+        [sum([w[i][j] * x[j] for j in 0..512]) for i in 0..64]
+    }"""
+    program, weights = quatrain.compile(source, backend), {"w": [[1] * 512] * 64}
+    fixed = quatrain.FixedInputs(program, "server", weights)
+    weights["w"] = [[2] * 512] * 64
+    runs = [fixed, fixed, weights, weights, fixed]
+
+    def serve(server):
+        with server.accept() as link:
+            return [link.run(inputs) for inputs in runs]
+
+    with ThreadPoolExecutor() as pool, program.listen("server", "127.0.0.1:0") as server:
+        serving = pool.submit(serve, server)
+        with program.connect("client", connect=server.address) as link:
+            assert [link.run({"x": [1] * 512})["result"][0] for _ in runs] == [512, 512, 1024, 1024, 512]
+        serving.result()
 
 
 @pytest.mark.parametrize("password", [b"correct horse battery staple", "correct horse battery staple", bytes(32)])

@@ -227,5 +227,16 @@ TEST_P(HostilePeer, CannotChangeAnOutputByFlippingABit) {
 
 INSTANTIATE_TEST_SUITE_P(EachParty, HostilePeer, testing::Values(0, 1));
 
+TEST(Latest, IsKeptForOneIdAndForNoOther) {
+  Latest<int> latest;
+  int made = 0;
+  auto make = [&] { return std::make_shared<int>(++made); };
+  const InputsId fixed;
+  EXPECT_EQ(*latest.of(fixed, make), 1);
+  EXPECT_EQ(*latest.of(fixed, make), 1);
+  EXPECT_EQ(*latest.of({}, make), 2);
+  EXPECT_EQ(*latest.of({}, make), 3);
+}
+
 } // namespace
 } // namespace quatrain::test

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
 
@@ -13,6 +14,7 @@ import click
 from quatrain import cluster
 from quatrain.api.backends import Ranks
 from quatrain.api.program import Program
+from quatrain.api.protocols.link import FixedInputs
 from quatrain.cli.console import Console
 from quatrain.cli.options import PATH, assignments, gathered
 from quatrain.errors import InputError, UsageError
@@ -24,7 +26,7 @@ from quatrain.limits import Limits
 from quatrain.overwrites import note_read
 from quatrain.types import Value
 
-Values: TypeAlias = dict[str, Value]
+Values: TypeAlias = Mapping[str, Value]
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +72,16 @@ class Feed:
             for name, text in assignments(self.set_options, "--set").items()
         }
         shared = program.read_inputs(from_files | overrides, party, partial=bool(self.batch_file), warn=console.warn)
+
+        @cache
+        def unchanged() -> Values:
+            """For each run that has no inputs of its own, so that a server encodes them once."""
+            if party is not None and program.target.ranks is not Ranks.EVERY:
+                return FixedInputs(program, party, shared)
+            return program.read_inputs(shared, party) if self.batch_file else shared
+
         if self.batch_file is None:
-            return [shared]
+            return [unchanged()]
         batch = _File.open(self.batch_file)
         if str(self.batch_file) == "-":
             note_read(0)
@@ -88,7 +98,7 @@ class Feed:
                 for place, line in batch_lines(batch.stream, batch.name, batch.folder, program.limits):
                     inputs: dict[str, object] = {**joined(from_files, line), **shared}
                     try:
-                        yield program.read_inputs(inputs, party, warn=warn_once)
+                        yield program.read_inputs(inputs, party, warn=warn_once) if line else unchanged()
                     except InputError as error:
                         raise InputError(f"{place}: {str(error).removeprefix(f'{place}: ')}") from None
 

@@ -15,6 +15,30 @@ from quatrain.recursion import deep
 from quatrain.types import Value
 
 
+class FixedInputs(Mapping[str, Value]):
+    """One party's inputs, checked once for any number of runs and links.
+
+    A server under `bfv` or `gazelle` also encodes them only once. It encodes other inputs for each run, even equal
+    ones, since its time would else show whether its secrets have changed.
+    """
+
+    def __init__(self, program: Compiled, role: str, inputs: Mapping[str, object]) -> None:
+        self._values = program.read_inputs(inputs, role)
+        self._owner = program, role
+        with deep():
+            self._packed = program.built.pack_some(self._values)
+        self._id = runtime.InputsId()
+
+    def __getitem__(self, name: str) -> Value:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+
 class Link:
     """A session with one peer that has the same program, for any number of runs. One thread at a time may use it."""
 
@@ -32,9 +56,10 @@ class Link:
         The link stays usable after a refused input, and after a run that a check of the program has failed.
         """
         built = self._program.built
-        values = self._program.read_inputs({} if inputs is None else inputs, self._role)
+        if not (isinstance(inputs, FixedInputs) and inputs._owner == (self._program, self._role)):
+            inputs = FixedInputs(self._program, self._role, {} if inputs is None else inputs)
         with deep(), self._errors():
-            return built.unpack(self._session.run(built.pack_some(values), by_gates(progress, built)), self._role)
+            return built.unpack(self._session.run(inputs._packed, by_gates(progress, built), inputs._id), self._role)
 
     def run_batch(
         self, batch: Iterable[Mapping[str, object]] | None = None, progress: Progress | None = None
