@@ -32,9 +32,9 @@ class Yao : public GarbledCircuits {
   /// `kss` has lanes already, one for each copy, and `gazelle` exchanges shares in its loops.
   void addPasses(OpPassManager &passes, bool optimize) const override {
     GarbledCircuits::addPasses(passes, optimize);
+    // A wider kernel fills the AES pipeline alone, and a shallower one gains less than its gather and scatter cost.
     if (optimize)
-      passes.addPass(createFormLanes(
-          {.lanes = 16, .leastLanes = 16, .mostWidth = getenv("QW") ? unsigned(atoi(getenv("QW"))) : 2}));
+      passes.addPass(createFormLanes({.lanes = 16, .leastLanes = 16, .leastDepth = 4, .mostWidth = 2}));
   }
 };
 

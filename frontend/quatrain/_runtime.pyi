@@ -8,8 +8,8 @@ Calls that can take long release the GIL and, on the main thread, answer Ctrl-C.
 """
 
 from collections.abc import Callable, Sequence
-from types import ModuleType
 from pathlib import Path
+from types import ModuleType
 from typing import Any, TypeAlias, final
 
 _Progress: TypeAlias = Callable[[int], object]

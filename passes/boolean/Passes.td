@@ -60,6 +60,7 @@ def FormLanes : Boolean_Pass<"boolean-form-lanes"> {
   let options = [
     Option<"lanes", "lanes", "int64_t", "1 << 20", "The most trips in a strip">,
     Option<"leastLanes", "least-lanes", "int64_t", "2", "Leave a loop of fewer trips">,
+    Option<"leastDepth", "least-depth", "unsigned", "1", "Leave a kernel that has fewer levels of ANDs">,
     Option<"mostWidth", "most-width", "unsigned", "~0U", "Leave a kernel that has more ANDs a level, on average">,
   ];
 }

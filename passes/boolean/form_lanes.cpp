@@ -138,7 +138,7 @@ private:
 struct FormLanes : impl::FormLanesBase<FormLanes> {
   using FormLanesBase::FormLanesBase;
 
-  bool isNarrow(boolean::KernelOp kernel) {
+  bool isWorthLanes(boolean::KernelOp kernel) {
     ArrayRef<boolean::Gate> gates = boolean::gatesOf(kernel.getGatesAttr());
     uint64_t ands = 0, levels = 0;
     for (int32_t count : kernel.getRuns()) {
@@ -146,7 +146,7 @@ struct FormLanes : impl::FormLanesBase<FormLanes> {
         ands += count, ++levels;
       gates = gates.drop_front(count);
     }
-    return levels > 0 && ands <= levels * mostWidth;
+    return levels >= leastDepth && ands <= levels * mostWidth;
   }
 
   void runOnOperation() override {
@@ -156,7 +156,7 @@ struct FormLanes : impl::FormLanesBase<FormLanes> {
       if (!trips || *trips < leastLanes)
         continue;
       boolean::ApplyOp apply = independentKernel(loop);
-      if (apply && isNarrow(kernels.lookup<boolean::KernelOp>(apply.getKernel())))
+      if (apply && isWorthLanes(kernels.lookup<boolean::KernelOp>(apply.getKernel())))
         StripMiner(loop, apply, std::clamp<int64_t>(lanes, 1, *trips)).run(*trips);
     }
   }

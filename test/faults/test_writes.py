@@ -158,7 +158,7 @@ def test_a_secret_key_that_exists_keeps_its_evaluation_key(launch, history):
     assert contents() == files
 
 
-# A seccomp filter under which `openat` fails for O_TMPFILE as it does on NFS. Each row is an instruction of classic BPF.
+# A seccomp filter under which `openat` fails for O_TMPFILE as it does on NFS. Each row is a BPF instruction.
 _NO_NAMELESS_FILES = """
 import ctypes, errno, platform, struct
 load, jump_if_equal, jump_if_set, give = 0x20, 0x15, 0x45, 0x06

@@ -33,6 +33,7 @@ CASES = {
     ),
     "packed": ({"x": [1, -2, 3, -4], "w": [[1, 2, 3, -4], [0, -1, 2, 1]], "shift": 3}, {"result": [487, 19]}),
     "network": (NETWORK, {"result": [int(bit) for bit in "11011001011101100110110010111011"]}),
+    "lanes": ({"a": [i % 64 for i in range(4100)], "b": 5}, {"result": [(i + 5) % 64 for i in range(4100)]}),
     "automaton": ({"next": [[0, 1], [1, 0]], "key": 3, "word": [1, 1, 1]}, {"result": True}),
 }
 

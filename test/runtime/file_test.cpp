@@ -53,7 +53,7 @@ TEST(File, NamesWhatIsWrongWithAnotherFile) {
   EXPECT_TRUE(throws<Refused>([] { vm::load(""); }, "not a Quatrain program"));
   EXPECT_TRUE(throws<Refused>([] { vm::load("party alice, bob;"); }, "not a Quatrain program"));
   EXPECT_TRUE(throws<Refused>([] { vm::load(seal({"secret key", 1}, {}, "")); }, "a Quatrain secret key file"));
-  EXPECT_TRUE(throws<Refused>([] { vm::load(seal({"program", 2}, {}, "")); }, "later version"));
+  EXPECT_TRUE(throws<Refused>([] { vm::load(seal({"program", 3}, {}, "")); }, "later version"));
   vm::Program program = sumsProgram(1);
   program.backend = "other";
   EXPECT_TRUE(throws<Refused>([&] { build(program); }, "back end"));

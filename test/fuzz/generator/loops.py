@@ -16,10 +16,10 @@ class Loops(Writer):
                 lines.append(f"{name}[{self.choose(0, 1, 2, self.length - 1)}] = {self.choose('a', 'b', '3')};")
         lines += [self.loop() for _ in range(self.choose(1, 1, 2, 3))]
         ends = [f"{name}[{self.length - self.choose(1, 1, 2, 4, 9, 1000)}]" for name in self.arrays]
-        whole = self.choose(*self.arrays, "x", "x")
+        whole, owner = self.choose(*self.arrays, "x", "x"), self.choose(*self.style.givers)
         return self.with_items(
             [
-                f"fn main(a: u8 from alice, b: u8 from bob, x: [u8; {self.length}] from {self.choose(*self.style.givers)})",
+                f"fn main(a: u8 from alice, b: u8 from bob, x: [u8; {self.length}] from {owner})",
                 f"-> (ends: [int; {len(ends)}] to all, whole: [int; {self.length}] to bob) {{",
                 *lines,
                 f"([{', '.join(ends)}], {whole})",
