@@ -41,6 +41,7 @@ def FormKernels : Boolean_Pass<"boolean-form-kernels"> {
   let options = [
     Option<"kernelGates", "kernel-gates", "unsigned", "32768", "About how many gates end a kernel">,
     Option<"optimize", "optimize", "bool", "true", "Save AND gates in every way of optimizations.h">,
+    Option<"depth", "depth", "bool", "false", "Build sums and comparisons of logarithmic depth, with more ANDs">,
   ];
 }
 

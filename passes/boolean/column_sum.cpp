@@ -41,7 +41,58 @@ void ColumnSum::mergeEqualBits(unsigned position) {
   llvm::erase_if(column, [](Bit bit) { return bit.isConstant(); });
 }
 
+/// Wallace's tree: each level of full adders takes a third of the bits out of every column.
+void ColumnSum::reduceToTwoRows() {
+  for (unsigned position = 0; position < columns.size(); ++position) {
+    mergeEqualBits(position);
+    if (mpz_tstbit(offset.get_mpz_t(), position))
+      columns[position].push_back(Bit::constant(true));
+  }
+  while (llvm::any_of(columns, [](const auto &column) { return column.size() > 2; })) {
+    decltype(columns) next(columns.size() + 1);
+    for (auto [position, column] : llvm::enumerate(columns)) {
+      llvm::ArrayRef<Bit> rest = column;
+      // A half adder makes room for a carry from below, which would else ripple.
+      for (; rest.size() >= 2; rest = rest.drop_front(std::min<size_t>(3, rest.size()))) {
+        if (rest.size() == 2 && next[position].empty())
+          break;
+        Bit a = rest[0], b = rest[1], c = rest.size() > 2 ? rest[2] : Bit::constant(false);
+        next[position + 1].push_back(netlist.majority(a, b, c));
+        next[position].push_back(netlist.makeXor(a, netlist.makeXor(b, c)));
+      }
+      llvm::append_range(next[position], rest);
+    }
+    next.pop_back();
+    columns = std::move(next);
+  }
+}
+
+/// Sklansky's parallel-prefix adder. After the level for `span`, each place knows whether its aligned block of twice
+/// that many places, up to itself, generates a carry or propagates one.
+Word ColumnSum::addTwoRows() {
+  Word sum;
+  llvm::SmallVector<Bit> generates, propagates;
+  for (auto &column : columns) {
+    column.resize(2, Bit::constant(false));
+    generates.push_back(netlist.makeAnd(column[0], column[1]));
+    sum.bits.push_back(propagates.emplace_back(netlist.makeXor(column[0], column[1])));
+  }
+  for (unsigned span = 1; span < width(); span *= 2)
+    for (unsigned place = 0; place < width(); ++place)
+      if (unsigned below = (place & -span) - 1; place & span) {
+        generates[place] = netlist.makeXor(generates[place], netlist.makeAnd(propagates[place], generates[below]));
+        propagates[place] = netlist.makeAnd(propagates[place], propagates[below]);
+      }
+  for (unsigned place = 1; place < width(); ++place)
+    sum.bits[place] = netlist.makeXor(sum.bits[place], generates[place - 1]);
+  return sum;
+}
+
 Word ColumnSum::finish() && {
+  if (netlist.optimizations.favoursDepth) {
+    reduceToTwoRows();
+    return addTwoRows();
+  }
   Word sum;
   for (unsigned position = 0; position < columns.size(); ++position) {
     mergeEqualBits(position);

@@ -21,6 +21,8 @@ public:
 
 private:
   void mergeEqualBits(unsigned position);
+  void reduceToTwoRows();
+  Word addTwoRows();
 
   std::vector<llvm::SmallVector<Bit, 4>> columns;
   quat::Integer offset;

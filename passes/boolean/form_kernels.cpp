@@ -133,10 +133,13 @@ private:
 struct FormKernels : impl::FormKernelsBase<FormKernels> {
   using FormKernelsBase::FormKernelsBase;
 
-  /// A benchmark turns some off by naming them in the module's `boolean.without`.
+  /// A benchmark turns some off by naming them in the module's `boolean.without`, or sets its `boolean.depth`.
   boolean::Optimizations chosenOptimizations() {
     auto without = getOperation()->getAttrOfType<StringAttr>("boolean.without");
     auto isOn = [&](StringRef name) { return optimize && !(without && without.getValue().contains(name)); };
+    // Karatsuba's products nest their sums, and a rewritten cut may be deeper.
+    if (depth || getOperation()->hasAttr("boolean.depth"))
+      return {isOn("sums"), false, isOn("quotients"), isOn("hashing"), false, true};
     return {isOn("sums"), isOn("products"), isOn("quotients"), isOn("hashing"), isOn("cuts")};
   }
 

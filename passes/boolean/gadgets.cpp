@@ -39,6 +39,8 @@ public:
 
   /// From the lowest bit up, the last one that differs decides. This form needs no complements.
   Bit less(const Word &a, const Word &b) {
+    if (netlist.optimizations.favoursDepth)
+      return compare(a, b, 0, commonWidth(a, b)).isLess;
     Bit isLess = zero;
     for (unsigned i = 0, count = commonWidth(a, b); i < count; ++i) {
       bool isSign = (a.isSigned || b.isSigned) && i + 1 == count;
@@ -72,6 +74,22 @@ public:
 private:
   /// Any shift this long clears a word.
   static size_t stride(unsigned bit) { return size_t(1) << std::min(bit, 32U); }
+
+  struct Comparison {
+    Bit isLess, isEqual;
+  };
+
+  /// Of the bits from `first` up to `end`, by halves. The high half decides, unless it is equal.
+  Comparison compare(const Word &a, const Word &b, unsigned first, unsigned end) {
+    if (end - first == 1) {
+      bool isSign = (a.isSigned || b.isSigned) && end == commonWidth(a, b);
+      Bit differs = netlist.makeXor(a[first], b[first]);
+      return {netlist.makeAnd(differs, isSign ? a[first] : b[first]), ~differs};
+    }
+    Comparison low = compare(a, b, first, (first + end) / 2), high = compare(a, b, (first + end) / 2, end);
+    Bit isLess = netlist.makeXor(high.isLess, netlist.makeAnd(high.isEqual, low.isLess));
+    return {isLess, netlist.makeAnd(high.isEqual, low.isEqual)};
+  }
 
   Bit every(ArrayRef<Bit> bits) {
     if (bits.size() == 1)

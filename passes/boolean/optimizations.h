@@ -14,6 +14,9 @@ struct Optimizations {
   bool hashesModuloXor = true;
   /// Each function of up to four wires takes the fewest ANDs that it can.
   bool rewritesCuts = true;
+  /// The converse: sums and comparisons spend ANDs to take logarithmic depth, since under secret sharing each level of
+  /// ANDs is a round.
+  bool favoursDepth = false;
 };
 
 } // namespace quatrain::boolean
