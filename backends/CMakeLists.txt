@@ -3,27 +3,6 @@ add_library(quatrain_jit STATIC plain/inline_arithmetic.cpp plain/jit.cpp plain/
 target_link_libraries(quatrain_jit PUBLIC quatrain_mlir quatrain_vm)
 target_compile_options(quatrain_jit PRIVATE -O1)
 
-# What follows a trace handles many millions of terms, and needs none of MLIR.
-add_library(
-  quatrain_packing STATIC
-  bfv/circuit.cpp
-  bfv/gather.cpp
-  bfv/planner.cpp
-  gazelle/layers.cpp
-  gazelle/sharing.cpp
-  he/expression.cpp
-  he/forms.cpp
-  he/layout.cpp
-  he/levels.cpp
-  he/linear_steps.cpp
-  he/mapping.cpp
-  he/placement.cpp
-  he/polynomial_steps.cpp
-  he/scalars.cpp
-  he/steps.cpp)
-target_link_libraries(quatrain_packing PUBLIC quatrain_mlir quatrain_vm)
-target_compile_options(quatrain_packing PRIVATE -O2)
-
 quatrain_mlir_library(
   quatrain_compiler
   bfv/bfv.cpp
@@ -41,13 +20,11 @@ quatrain_mlir_library(
   constraints/statement.cpp
   constraints/tracer.cpp
   gazelle/gazelle.cpp
-  gazelle/halves.cpp
   ggh15/ggh15.cpp
   ginger/ginger.cpp
   ginger/tensor_rows.cpp
   ginger/tiling.cpp
   groth16/groth16.cpp
-  he/tracer.cpp
   kss/kss.cpp
   parties.cpp
   plain/plain.cpp

@@ -1,6 +1,6 @@
 #include "backends/parties.h"
 
-#include "dialects/quat/quat.h"
+#include "dialects/poly/poly.h"
 
 using namespace mlir;
 
@@ -21,6 +21,18 @@ Refusals admitTwoParties(ModuleOp module, StringRef backend) {
       parties.push_back(spare);
   module->setAttr(quat::partiesAttribute, Builder(module).getStrArrayAttr({parties[0], parties[1]}));
   return refusals;
+}
+
+Refusals admitClientAndServer(ModuleOp module, StringRef backend) {
+  if (Refusals refusals = admitTwoParties(module, backend); !refusals.empty())
+    return refusals;
+  bool hasOutputs[2] = {};
+  module.walk([&](quat::OutputOp output) {
+    if (output.getParty() != quat::everyone)
+      hasOutputs[output.getParty()] = true;
+  });
+  module->setAttr(poly::clientAttribute, Builder(module).getI32IntegerAttr(hasOutputs[1] && !hasOutputs[0]));
+  return {};
 }
 
 } // namespace quatrain

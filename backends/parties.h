@@ -8,4 +8,7 @@ namespace quatrain {
 /// Refuses a third party and `field` arithmetic, and names a party that is missing.
 Refusals admitTwoParties(mlir::ModuleOp module, llvm::StringRef backend);
 
+/// The same, and names the client: the only party with outputs of its own, or else the first.
+Refusals admitClientAndServer(mlir::ModuleOp module, llvm::StringRef backend);
+
 } // namespace quatrain

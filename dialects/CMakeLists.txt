@@ -1,6 +1,6 @@
-quatrain_mlir_library(quatrain_dialects boolean/boolean.cpp branching/branching.cpp constraint/constraint.cpp he/he.cpp quat/folders.cpp quat/numbers.cpp quat/quat.cpp)
+quatrain_mlir_library(quatrain_dialects boolean/boolean.cpp branching/branching.cpp constraint/constraint.cpp poly/poly.cpp quat/folders.cpp quat/numbers.cpp quat/quat.cpp rlwe/rlwe.cpp)
 target_link_libraries(quatrain_dialects PUBLIC quatrain_model)
-foreach(dialect quat boolean constraint he)
+foreach(dialect quat boolean constraint poly rlwe)
   quatrain_tablegen(
     quatrain_dialects ${dialect}/${dialect}.td
     ACTIONS gen-dialect-decls=_dialect.h gen-dialect-defs=_dialect.cpp gen-typedef-decls=_types.h

@@ -1,12 +1,73 @@
-// What the compiler weighs homomorphic work against. They are fixed, as those of `he::TimeModel` are.
+// Every price of time and traffic by which the compiler chooses, and by which `cost` predicts.
 #pragma once
 
-namespace quatrain::gazelle {
+namespace quatrain {
 
-/// One AND gate or one oblivious transfer, with its 32 bytes over a link of 1 Gbit/s.
-constexpr double gateSeconds = 0.32e-6;
+/// Seconds on one core, with traffic over a link of the given rate. They are fixed estimates, and are not measured at
+/// build time, so that a program compiles alike on any machine.
+class Prices {
+public:
+  constexpr Prices() = default;
+  constexpr explicit Prices(double bitsPerSecond) : bitsPerSecond(bitsPerSecond) {}
 
-/// One bit that a circuit releases.
-constexpr double releaseSeconds = 0.08e-6;
+  constexpr double byte() const { return workAndTraffic(0, 1); }
+  /// One round trip, whatever it carries.
+  static constexpr double round = 0.5e-3;
 
-} // namespace quatrain::gazelle
+  /// One garbled AND gate, or one OT.
+  constexpr double gate() const { return workAndTraffic(64, 32); }
+  /// One bit that a garbled circuit turns into additive shares.
+  constexpr double releasedBit() const { return workAndTraffic(48, 4); }
+
+  // For homomorphic work that is not packed yet.
+  /// One term of a linear layer.
+  static constexpr double term = 0.02e-6;
+  /// One slot that goes to the server or comes back.
+  constexpr double slot() const { return workAndTraffic(122, 16); }
+  /// One query and its answer, which every layer takes.
+  constexpr double leastLayer() const { return workAndTraffic(0.4e6, 200e3); }
+  /// A layer of any size, with its keys.
+  constexpr double layerWithKeys() const { return workAndTraffic(10e6, 250e3); }
+
+  /// Operations on RLWE ciphertexts in RNS form. A row is one polynomial modulo one limb.
+  struct Ring {
+    static constexpr double nttPerSlot = 2.2e-9, termPerSlot = 0.6e-9, samplePerSlot = 4e-9;
+
+    double degree, perByte;
+
+    double transforms(double rows) const { return rows * degree * nttPerSlot; }
+    /// A term takes one factor into a pair of rows.
+    double terms(double rows) const { return rows * degree * termPerSlot; }
+    double decomposition(double limbs) const { return transforms(limbs * (limbs + 1)); }
+    double keyProduct(double limbs) const { return terms((limbs + 2) * (limbs + 1)); }
+    double division(double rows) const { return transforms(2 * rows) + terms(2 * rows); }
+    double product(double limbs) const {
+      return transforms(10 * (2 * limbs + 1)) + terms(7 * (limbs + 2) * (limbs + 2));
+    }
+    /// Encrypting, sending and reading one input, which has 6 bytes a slot and limb.
+    double query(double limbs) const {
+      return transforms(2 * limbs + 1) + degree * limbs * (3 * samplePerSlot + 6 * perByte);
+    }
+    /// Flooding, sending and decrypting one answer, which has 8 bytes a slot.
+    double answer(double limbs) const {
+      return transforms(limbs * (limbs + 5) + 4) + degree * (8 * samplePerSlot + 8 * perByte);
+    }
+    double encoding(double rows) const { return transforms(rows + 2); }
+    double key(double limbs) const { return limbs * query(limbs + 1); }
+  };
+  constexpr Ring ring(double degree) const { return {degree, byte()}; }
+  /// Encoding plaintexts and making keys are done once for many queries, and count for this share of their time.
+  static constexpr double onceShare = 0.05;
+
+  /// For GGH15: a multiply-add in a product of matrices, a Gaussian sample, and a byte that is written to a file.
+  static constexpr double multiplyAdd = 6e-11, gaussianSample = 5e-8, storedByte = 4e-9;
+
+private:
+  constexpr double workAndTraffic(double nanoseconds, double bytes) const {
+    return (nanoseconds + bytes * 8e9 / bitsPerSecond) / 1e9;
+  }
+
+  double bitsPerSecond = 1e9;
+};
+
+} // namespace quatrain

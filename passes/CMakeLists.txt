@@ -28,13 +28,15 @@ quatrain_mlir_library(
   bytecode/early_exit.cpp
   constraint/defer_wraps.cpp
   constraint/lower_to_terms.cpp
-  he/balance_extremes.cpp
-  he/encrypt_inputs.cpp
-  he/lower.cpp
-  he/partition.cpp
-  he/polynomials.cpp
-  he/spread_accesses.cpp
-  he/tabulate.cpp
+  poly/balance_extremes.cpp
+  poly/encrypt_inputs.cpp
+  poly/halves.cpp
+  poly/holders.cpp
+  poly/lower.cpp
+  poly/partition.cpp
+  poly/polynomials.cpp
+  poly/spread_accesses.cpp
+  poly/tabulate.cpp
   quat/annotate.cpp
   quat/builder.cpp
   quat/contract_arrays.cpp
@@ -58,6 +60,8 @@ target_link_libraries(quatrain_passes PUBLIC quatrain_dialects quatrain_vm)
 quatrain_tablegen(quatrain_passes quat/Passes.td FLAGS -name=Quat ACTIONS gen-pass-decls=.h)
 quatrain_tablegen(quatrain_passes boolean/Passes.td FLAGS -name=Boolean ACTIONS gen-pass-decls=.h)
 quatrain_tablegen(quatrain_passes constraint/Passes.td FLAGS -name=Constraint ACTIONS gen-pass-decls=.h)
-quatrain_tablegen(quatrain_passes he/Passes.td FLAGS -name=He ACTIONS gen-pass-decls=.h)
+quatrain_tablegen(quatrain_passes poly/Passes.td FLAGS -name=Poly ACTIONS gen-pass-decls=.h)
 
 add_subdirectory(branching)
+add_subdirectory(packing)
+add_subdirectory(rlwe)

@@ -1,44 +1,40 @@
 #include "backends/bfv/bfv.h"
 
-#include "backends/bfv/planner.h"
-#include "backends/he/tracer.h"
-#include "dialects/quat/options.h"
+#include "backends/parties.h"
 #include "model/payloads/bfv.h"
 #include "passes/bytecode/bytecode.h"
-#include "passes/he/passes.h"
+#include "passes/packing/passes.h"
+#include "passes/poly/holders.h"
+#include "passes/poly/passes.h"
 #include "passes/quat/builder.h"
 #include "passes/quat/passes.h"
-
-#include <set>
+#include "passes/rlwe/export.h"
+#include "passes/rlwe/passes.h"
 
 using namespace mlir;
 
 namespace quatrain {
 namespace {
 
-/// Twice what the largest ring holds. A trace stops here, and need not run to its end.
-constexpr uint8_t hopelessDepth = 40;
-
-/// The sizes of the last dimensions of the client's inputs, taken together.
-std::vector<size_t> shapeHintsOf(ModuleOp module) {
-  std::set<size_t> sizes;
-  module.walk([&](quat::InputOp input) {
-    size_t size = 1;
-    for (int64_t dimension : llvm::reverse(quat::bufferType(input).getShape()))
-      if ((size *= dimension) > 1 && input.getParty() == he::clientOf(module))
-        sizes.insert(size);
-  });
-  constexpr size_t mostHints = 6;
-  return {sizes.rbegin(), std::next(sizes.rbegin(), ptrdiff_t(std::min(sizes.size(), mostHints)))};
+/// Records how many rotations each place in the source takes.
+void countRotations(rlwe::ScheduleOp schedule, vm::Program &program) {
+  SmallVector<rlwe::RotateOp> rotations = collect<rlwe::RotateOp>(schedule);
+  std::ranges::sort(rotations, {}, [](rlwe::RotateOp rotation) { return rankOf(rotation.getLoc()); });
+  SiteTable table(program);
+  for (rlwe::RotateOp rotation : rotations) {
+    uint32_t index = table.indexOf(rotation.getLoc());
+    program.payloadCosts.resize(program.sites.size());
+    program.payloadCosts[index] += schedule.getPlain().size();
+  }
 }
 
 class Bfv : public Backend {
   StringRef name() const override { return "bfv"; }
 
   Refusals admit(ModuleOp module) const override {
-    Refusals refusals = he::admitParties(module, name());
+    Refusals refusals = admitClientAndServer(module, name());
     module.walk([&](quat::OutputOp output) {
-      if (refusals.empty() && output.getParty() == 1 - he::clientOf(module))
+      if (refusals.empty() && output.getParty() == 1 - poly::clientOf(module))
         refusals.push_back(refusalAt(output.getLoc(), Refusal::Kind::Unsupported,
                                      "under `bfv` one party gets every output; `gazelle` gives outputs to both"));
     });
@@ -72,54 +68,27 @@ class Bfv : public Backend {
     passes.addPass(createLowerToEncrypted());
     passes.addPass(createRemoveDead());
     passes.addPass(createNarrowWidths());
+    passes.addPass(createPackBatches());
+    rlwe::addPasses(passes.nest<rlwe::ScheduleOp>());
   }
 
   Refusals generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
     for (quat::OutputOp output : collect<quat::OutputOp>(module))
       program.outputs.push_back(
           {output.getParty(), {}, uint64_t(quat::bufferType(output.getBuffer()).getNumElements())});
-    bfv::Request request{{stringOption(module, "optimize"), stringOption(module, "method")},
-                         unsigned(integerOption(module, "statistical_security", 40)),
-                         2,
-                         shapeHintsOf(module),
-                         0};
     compilation.lower(module, *this);
 
-    bfv::Payload payload{uint32_t(he::clientOf(module))};
-    auto bounds = module->getAttrOfType<ArrayAttr>(outputBoundsAttribute).getAsRange<IntegerAttr>().begin();
-    uint64_t outputCount = 0;
-    for (vm::Port &port : program.outputs) {
-      quat::Range range{quat::toInteger(*bounds++), quat::toInteger(*bounds++)};
+    OwningOpRef<rlwe::ScheduleOp> schedule = takeChild<rlwe::ScheduleOp>(module);
+    bfv::Payload payload = bfv::decodePayload(rlwe::payloadOf(*schedule));
+    rlwe::exportSchedule(*schedule, payload.schedule);
+    for (auto [port, bounds] : llvm::zip_equal(program.outputs, payload.ranges)) {
+      quat::Range range{bounds.first, bounds.second};
       port.type = {range.width(), range.isSigned()};
-      payload.ranges.push_back({range.least, range.greatest});
-      request.outputSpan = std::max<quat::Integer>(request.outputSpan, range.greatest - range.least + 1);
-      outputCount += port.count;
     }
-    he::emitHolders(module, compilation, program);
-
-    std::vector<Location> sites;
-    std::optional<bfv::Planned> planned;
-    try {
-      he::Trace trace = he::trace(module, compilation, sites, hopelessDepth);
-      payload.hasVerdict = trace.demands.size() > outputCount;
-      if (!trace.demands.empty())
-        request.outputSite = trace.graph.siteOf(trace.demands.back().value.node);
-      bfv::Circuit circuit(trace);
-      planned = bfv::plan(circuit, request);
-    } catch (const he::Unpackable &failure) {
-      return {refusalAt(sites[failure.site], Refusal::Kind::Unsupported,
-                        failure.reason + ", which is too much for `bfv`; `gazelle` takes any size and depth")};
-    }
-    payload.firstResult = planned->firstResult;
-    payload.schedule = std::move(planned->finished.schedule);
+    poly::emitHolders(module, program);
     program.payload = bfv::encode(payload);
     program.estimatedGates = payload.schedule.layers[0].steps.size() * payload.schedule.parameters.plain.size();
-    SiteTable table(program);
-    for (auto [site, rotations] : planned->finished.rotationsBySite) {
-      uint32_t index = table.indexOf(sites[site]);
-      program.payloadCosts.resize(program.sites.size());
-      program.payloadCosts[index] += rotations;
-    }
+    countRotations(*schedule, program);
     return {};
   }
 };

@@ -1,9 +1,9 @@
 #include "backends/cmux/cmux.h"
 
 #include "backends/branching/layered.h"
-#include "backends/he/tracer.h"
+#include "backends/parties.h"
 #include "dialects/branching/branching.h"
-#include "dialects/he/he.h"
+#include "dialects/poly/poly.h"
 
 using namespace mlir;
 
@@ -17,8 +17,8 @@ public:
   StringRef name() const override { return "cmux"; }
 
   Refusals admit(ModuleOp module) const override {
-    Refusals refusals = he::admitParties(module, name());
-    int32_t client = he::clientOf(module);
+    Refusals refusals = admitClientAndServer(module, name());
+    int32_t client = poly::clientOf(module);
     module.walk([&](quat::OutputOp output) {
       if (refusals.empty() && output.getParty() == 1 - client)
         refusals.push_back(

@@ -1,5 +1,6 @@
 #include "model/ggh15/parameters.h"
 
+#include "model/prices.h"
 #include <algorithm>
 #include <cmath>
 
@@ -61,7 +62,6 @@ uint64_t Parameters::obfuscateMemory() const {
 uint64_t Parameters::evaluateMemory() const { return 2 * residueBytes * factors * dimension * dimension; }
 
 double Parameters::seconds(std::span<const uint32_t> symbolBits) const {
-  constexpr double perMultiplyAdd = 6e-11, perSample = 5e-8, perByte = 4e-9;
   auto m = double(dimension), k = double(factors);
   double multiplyAdds = 2 * double(length - 1) * k * m * m * m, samples = 0;
   for (size_t layer = 0; layer < length; ++layer) {
@@ -70,7 +70,8 @@ double Parameters::seconds(std::span<const uint32_t> symbolBits) const {
     multiplyAdds += vectors * m * m * ((isInner ? 2 : 1) * k + (layer > 0 ? 0.5 : 0));
     samples += vectors * (layer > 0 ? m + double(gadgetColumns()) : m);
   }
-  return multiplyAdds * perMultiplyAdd + samples * perSample + double(publicBytes(symbolBits) + keyBytes()) * perByte;
+  return multiplyAdds * Prices::multiplyAdd + samples * Prices::gaussianSample +
+         double(publicBytes(symbolBits) + keyBytes()) * Prices::storedByte;
 }
 
 } // namespace quatrain::ggh15

@@ -30,12 +30,12 @@ std::vector<uint32_t> lastUses(const Layer &layer) {
   return last;
 }
 
-Counts countsOf(const Parameters &parameters, const Layer &layer) {
-  std::vector<Shape> shapes = shapesOf(parameters, layer);
+Counts countsOf(const Parameters &parameters, const Layer &layer, const Prices &prices) {
+  std::vector<CiphertextShape> shapes = shapesOf(parameters, layer);
   std::vector<uint32_t> last = lastUses(layer), depths(shapes.size()), keySwitches(shapes.size());
   std::vector<uint64_t> freedAfter(shapes.size() + 1);
   std::set<std::pair<uint32_t, Base>> encoded;
-  const TimeModel time{double(parameters.degree)};
+  const Prices::Ring time = prices.ring(parameters.degree);
   const uint64_t rowBytes = 8 * uint64_t{parameters.degree};
   Counts once{.inputs = layer.inputs.size(), .answers = layer.answers.size()};
   uint64_t live = 0;
@@ -96,10 +96,10 @@ Counts countsOf(const Parameters &parameters, const Layer &layer) {
   return total;
 }
 
-Counts countsOf(const Schedule &schedule) {
+Counts countsOf(const Schedule &schedule, const Prices &prices) {
   Counts total;
   for (const Layer &layer : schedule.layers)
-    total += countsOf(schedule.parameters, layer);
+    total += countsOf(schedule.parameters, layer, prices);
   return total;
 }
 

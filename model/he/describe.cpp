@@ -64,7 +64,7 @@ private:
            " * " + name;
   }
 
-  std::string nameOf(const Layer &layer, const Step &step, std::span<const Shape> shapes) const {
+  std::string nameOf(const Layer &layer, const Step &step, std::span<const CiphertextShape> shapes) const {
     std::string first = step.operands.empty() ? "0" : nameOf(step.operands[0]);
     switch (step.kind) {
     case Kind::Input: return "input, in " + std::to_string(slotCount(layer.inputs[step.argument])) + " slots";
@@ -83,11 +83,11 @@ private:
 
   void print(const Layer &layer) {
     out << "\nlayer " << &layer - schedule.layers.data() << ": " << describe(countsOf(parameters, layer)) << '\n';
-    std::vector<Shape> shapes = shapesOf(parameters, layer);
+    std::vector<CiphertextShape> shapes = shapesOf(parameters, layer);
     std::vector<Noise> noises;
     NoiseModel model(parameters);
     for (const Step &step : layer.steps) {
-      Shape shape = shapes[noises.size()];
+      CiphertextShape shape = shapes[noises.size()];
       std::string text = "  %" + std::to_string(noises.size()) + " = " + nameOf(layer, step, shapes);
       noises.push_back(model.after(step, shape, noises, [&](uint32_t value) { return sizes[value]; }));
       double bound = std::max(1.0, noises.back().bound() * parameters.modulus(shape.base.limbs));

@@ -49,7 +49,7 @@ Noise NoiseModel::ofKeySwitch(uint32_t limbs) const {
   return rounding(2, {limbs}) + (parameters.special ? ofDigits(limbs) : Noise());
 }
 
-Noise NoiseModel::after(const Step &step, Shape shape, std::span<const Noise> earlier,
+Noise NoiseModel::after(const Step &step, CiphertextShape shape, std::span<const Noise> earlier,
                         const std::function<double(uint32_t value)> &sizeOf) const {
   Noise total;
   for (const Operand &operand : step.operands) {

@@ -27,7 +27,7 @@ public:
   explicit NoiseModel(const Parameters &parameters);
 
   /// `sizeOf` bounds one of the recipe's values, taken nearest to 0.
-  Noise after(const Step &step, Shape shape, std::span<const Noise> earlier,
+  Noise after(const Step &step, CiphertextShape shape, std::span<const Noise> earlier,
               const std::function<double(uint32_t value)> &sizeOf) const;
   /// What a key switch adds at so many limbs, with its division.
   Noise ofKeySwitch(uint32_t limbs) const;

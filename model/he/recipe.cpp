@@ -2,6 +2,7 @@
 
 #include "model/encoding.h"
 #include "model/memory.h"
+#include "model/modulus.h"
 
 #include <algorithm>
 
@@ -16,6 +17,13 @@ void require(bool holds) {
 }
 
 } // namespace
+
+uint64_t residueOf(const mpq_class &constant, uint64_t prime) {
+  lattice::Modulus modulus(prime);
+  uint64_t numerator = mpz_fdiv_ui(constant.get_num_mpz_t(), prime),
+           denominator = mpz_fdiv_ui(constant.get_den_mpz_t(), prime);
+  return denominator == 1 ? numerator : modulus.multiply(numerator, modulus.inverse(denominator));
+}
 
 RecipeOrder::RecipeOrder(const Recipe &recipe, std::span<const uint64_t> plain, uint32_t stageCount)
     : byStage(stageCount) {

@@ -6,6 +6,7 @@
 
 #include "model/vm/program.h"
 
+#include <gmpxx.h>
 #include <span>
 
 namespace quatrain::he {
@@ -43,6 +44,9 @@ struct Recipe {
   std::vector<std::vector<uint64_t>> constants;
   std::vector<std::vector<uint32_t>> tables;
 };
+
+/// Of an exact constant, whose denominator the prime does not divide.
+uint64_t residueOf(const mpq_class &constant, uint64_t prime);
 
 /// The most values that a polynomial is made to pass through.
 constexpr uint32_t maxTable = 32768;

@@ -26,8 +26,8 @@ int64_t verifyPattern(const Pattern &pattern, uint32_t degree) {
 
 } // namespace
 
-Shape shapeOf(const Parameters &parameters, const Step &step, std::span<const Shape> shapes) {
-  Shape shape{{uint32_t(parameters.limbs.size())}};
+CiphertextShape shapeOf(const Parameters &parameters, const Step &step, std::span<const CiphertextShape> shapes) {
+  CiphertextShape shape{{uint32_t(parameters.limbs.size())}};
   for (const Operand &operand : step.operands) {
     require(operand.step < shapes.size() && shapes[operand.step].base == shapes[step.operands[0].step].base,
             "a step's operands come later, or differ in modulus");
@@ -50,8 +50,8 @@ Shape shapeOf(const Parameters &parameters, const Step &step, std::span<const Sh
   return shape;
 }
 
-std::vector<Shape> shapesOf(const Parameters &parameters, const Layer &layer) {
-  std::vector<Shape> shapes;
+std::vector<CiphertextShape> shapesOf(const Parameters &parameters, const Layer &layer) {
+  std::vector<CiphertextShape> shapes;
   for (const Step &step : layer.steps)
     shapes.push_back(shapeOf(parameters, step, shapes));
   return shapes;
@@ -60,7 +60,7 @@ std::vector<Shape> shapesOf(const Parameters &parameters, const Layer &layer) {
 KeySet keysOf(const Schedule &schedule) {
   KeySet keys;
   for (const Layer &layer : schedule.layers) {
-    std::vector<Shape> shapes = shapesOf(schedule.parameters, layer);
+    std::vector<CiphertextShape> shapes = shapesOf(schedule.parameters, layer);
     for (size_t index = 0; index < shapes.size(); ++index)
       if (const Step &step = layer.steps[index]; step.kind == Kind::SwitchKey)
         keys[step.argument] = std::max(keys[step.argument], shapes[index].base.limbs);
@@ -87,7 +87,7 @@ RecipeOrder verify(const Schedule &schedule) {
   for (const Layer &layer : schedule.layers) {
     require(layer.stage < schedule.stageCount - 1, "its stages are wrong");
     std::ranges::for_each(layer.inputs, verifyPacking);
-    std::vector<Shape> shapes = shapesOf(parameters, layer);
+    std::vector<CiphertextShape> shapes = shapesOf(parameters, layer);
     uint32_t inputs = 0;
     for (const Step &step : layer.steps) {
       require(step.kind != Kind::Input || step.argument == inputs++, "its inputs are out of order");

@@ -86,15 +86,15 @@ struct Schedule {
   }
 };
 
-struct Shape {
+struct CiphertextShape {
   Base base;
   uint32_t parts = 2;
-  bool operator==(const Shape &) const = default;
+  bool operator==(const CiphertextShape &) const = default;
 };
 
 /// Of a step whose operands have those `shapes`. Throws `Refused` if they do not suit it.
-Shape shapeOf(const Parameters &parameters, const Step &step, std::span<const Shape> shapes);
-std::vector<Shape> shapesOf(const Parameters &parameters, const Layer &layer);
+CiphertextShape shapeOf(const Parameters &parameters, const Step &step, std::span<const CiphertextShape> shapes);
+std::vector<CiphertextShape> shapesOf(const Parameters &parameters, const Layer &layer);
 KeySet keysOf(const Schedule &schedule);
 
 /// Throws `Refused` unless the schedule is safe to run, whoever wrote it.

@@ -90,9 +90,9 @@ FAULTS = [
     Fault(
         "A rotation is off by one",
         "bfv",
-        "backends/he/steps.cpp",
-        "slots.subtract(rotation, reached)});",
-        "slots.subtract(rotation, reached + (rotation > reached + 1))});",
+        "passes/packing/writer.cpp",
+        "(location, type, ciphertext, amount);",
+        "(location, type, ciphertext, amount - (amount > 1));",
     ),
     Fault(
         "Assertions under a condition are removed",
@@ -147,7 +147,7 @@ FAULTS = [
     Fault(
         "Shares are added with the wrong correction",
         "gazelle",
-        "backends/gazelle/halves.cpp",
+        "passes/poly/halves.cpp",
         "builder.make<AndOp>(signs[0], signs[1])",
         "builder.make<OrOp>(signs[0], signs[1])",
     ),

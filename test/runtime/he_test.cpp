@@ -83,7 +83,7 @@ TEST_F(Scheme, ComputesItsSchedule) {
 
 TEST_F(Scheme, NoiseStaysUnderItsBoundAndNearIt) {
   const Parameters &parameters = plan.schedule.parameters;
-  std::vector<Shape> shapes = shapesOf(parameters, layer);
+  std::vector<CiphertextShape> shapes = shapesOf(parameters, layer);
   std::vector<double> sizes = sizesOf(plan.schedule.recipe, parameters.plain);
   Model encoded = model(worstWeights(client));
   std::string bytes = query();

@@ -3,8 +3,10 @@
 #include "passes/boolean/passes.h"
 #include "passes/branching/passes.h"
 #include "passes/constraint/passes.h"
-#include "passes/he/passes.h"
+#include "passes/packing/passes.h"
+#include "passes/poly/passes.h"
 #include "passes/quat/passes.h"
+#include "passes/rlwe/passes.h"
 
 #include <mlir/Pass/PassRegistry.h>
 #include <mlir/Tools/mlir-opt/MlirOptMain.h>
@@ -16,7 +18,9 @@ int main(int argc, char **argv) {
   quatrain::registerQuatPasses();
   quatrain::registerBooleanPasses();
   quatrain::registerConstraintPasses();
-  quatrain::registerHePasses();
+  quatrain::registerPolyPasses();
+  quatrain::registerPackingPasses();
+  quatrain::registerRlwePasses();
   quatrain::registerBranchingPasses();
   for (const quatrain::Backend *backend : quatrain::allBackends())
     mlir::PassPipelineRegistration<>(("lower-" + backend->name()).str(), "The back end's passes",
@@ -25,7 +29,7 @@ int main(int argc, char **argv) {
   mlir::DialectRegistry registry;
   registry
       .insert<quatrain::quat::QuatDialect, quatrain::boolean::BooleanDialect, quatrain::constraint::ConstraintDialect,
-              quatrain::he::HeDialect, quatrain::branching::BranchingDialect, mlir::arith::ArithDialect,
-              mlir::func::FuncDialect, mlir::memref::MemRefDialect, mlir::scf::SCFDialect>();
+              quatrain::poly::PolyDialect, quatrain::rlwe::RlweDialect, quatrain::branching::BranchingDialect,
+              mlir::arith::ArithDialect, mlir::func::FuncDialect, mlir::memref::MemRefDialect, mlir::scf::SCFDialect>();
   return mlir::asMainReturnCode(mlir::MlirOptMain(argc, argv, "Quatrain's MLIR passes\n", registry));
 }

@@ -70,7 +70,7 @@ Model::Model(const Plan &plan, const vm::FedBits &fed, const ParallelFor &parall
       encoded[{plain, packing, base, isAddend}];
   };
   for (const Layer &layer : schedule.layers) {
-    std::vector<Shape> shapes = shapesOf(schedule.parameters, layer);
+    std::vector<CiphertextShape> shapes = shapesOf(schedule.parameters, layer);
     for (size_t index = 0; index < shapes.size(); ++index)
       if (const Step &step = layer.steps[index]; step.kind == Kind::Combine) {
         note(step.argument, shapes[index].base, true);

@@ -52,7 +52,7 @@ private:
 LayerCost garbled(uint64_t ands, uint64_t transfers, uint64_t otherBytes) {
   uint64_t bytes = ands * garbling::tableSize + transfers * 2 * sizeof(Block) + transfers / 8 + otherBytes;
   return {"garbled", std::to_string(ands) + " AND gates, " + std::to_string(transfers) + " oblivious transfers",
-          he::none, double(ands + transfers) * gateSeconds + double(otherBytes) * he::TimeModel::perByte, bytes};
+          he::none, double(ands + transfers) * Prices().gate() + double(otherBytes) * Prices().byte(), bytes};
 }
 
 } // namespace

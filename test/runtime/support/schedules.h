@@ -39,7 +39,7 @@ inline he::Schedule everyStepSchedule() {
                  {Kind::Combine, {{5}}, 0}, {Kind::SwitchKey, {{6}}, 0},
                  {Kind::Divide, {{7}}},     {Kind::Divide, {{8}}}};
   NoiseModel model(schedule.parameters);
-  std::vector<Shape> shapes = shapesOf(schedule.parameters, layer);
+  std::vector<CiphertextShape> shapes = shapesOf(schedule.parameters, layer);
   std::vector<Noise> noises;
   for (const Step &step : layer.steps)
     noises.push_back(model.after(step, shapes[noises.size()], noises, [](uint32_t) { return 3; }));

@@ -1,0 +1,112 @@
+// The poly dialect. docs/internals/poly-dialect.md gives its rationale.
+
+include "mlir/IR/AttrTypeBase.td"
+include "mlir/IR/BuiltinTypeInterfaces.td"
+include "mlir/IR/OpBase.td"
+include "mlir/Interfaces/SideEffectInterfaces.td"
+
+def Poly_Dialect : Dialect {
+  let name = "poly";
+  let summary = "Polynomials in encrypted numbers, which packing turns into operations on ciphertexts";
+  let cppNamespace = "::quatrain::poly";
+  let dependentDialects = ["quatrain::quat::QuatDialect"];
+  let useDefaultTypePrinterParser = 1;
+}
+
+def Poly_Term : TypeDef<Poly_Dialect, "Term", [MemRefElementTypeInterface]> {
+  let mnemonic = "term";
+  let summary = "integer modulo the plaintext modulus";
+}
+
+def Poly_Table : TypeDef<Poly_Dialect, "Table"> {
+  let mnemonic = "table";
+  let summary = "function on 0, 1, ... that the server knows";
+}
+
+def Poly_Number : Type<CPred<"::quatrain::poly::isNumber($_self)">, "number">;
+
+class Poly_Op<string mnemonic, list<Trait> traits = []> : Op<Poly_Dialect, mnemonic, traits>;
+
+class Poly_BinaryOp<string mnemonic, string text> : Poly_Op<mnemonic, [Pure]> {
+  let summary = text;
+  let arguments = (ins Poly_Term:$lhs, Poly_Term:$rhs);
+  let results = (outs Poly_Term:$result);
+  let assemblyFormat = "$lhs `,` $rhs attr-dict";
+}
+
+def Poly_AddOp : Poly_BinaryOp<"add", "The sum">;
+def Poly_SubOp : Poly_BinaryOp<"sub", "The difference">;
+def Poly_MulOp : Poly_BinaryOp<"mul", "The product">;
+
+def Poly_HalveOp : Poly_Op<"halve", [Pure]> {
+  let summary = "Half of an even number";
+  let arguments = (ins Poly_Term:$value);
+  let results = (outs Poly_Term:$result);
+  let assemblyFormat = "$value attr-dict";
+}
+
+def Poly_LiftOp : Poly_Op<"lift", [Pure]> {
+  let summary = "A static number as a term";
+  let arguments = (ins Poly_Number:$value);
+  let results = (outs Poly_Term:$result);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
+}
+
+def Poly_HoldOp : Poly_Op<"hold", [Pure]> {
+  let summary = "A number that the server, or else the client, computes alone, as a term";
+  let arguments = (ins UnitAttr:$by_client, Poly_Number:$value);
+  let results = (outs Poly_Term:$result);
+  let assemblyFormat = "(`client` $by_client^)? $value attr-dict `:` type($value)";
+}
+
+def Poly_HeldOp : Poly_Op<"held"> {
+  let summary = "In the module that is traced: the next number that the party's own function feeds";
+  let arguments = (ins UnitAttr:$by_client, TypeAttrOf<AnyInteger>:$number);
+  let results = (outs Poly_Term:$result);
+  let assemblyFormat = "(`client` $by_client^)? $number attr-dict";
+}
+
+def Poly_EntryOp : Poly_Op<"entry"> {
+  let summary = "Adds a value, which is static or the server's, to the next table";
+  let arguments = (ins Poly_Term:$value);
+  let assemblyFormat = "$value attr-dict";
+}
+
+def Poly_TableOp : Poly_Op<"table"> {
+  let summary = "The entries since the last table";
+  let results = (outs Poly_Table:$table);
+  let assemblyFormat = "attr-dict";
+}
+
+def Poly_LookupOp : Poly_Op<"lookup", [Pure]> {
+  let summary = "A table's entry, by the polynomial through all of them; some value if the index is out of bounds";
+  let arguments = (ins Poly_Table:$table, Poly_Term:$index);
+  let results = (outs Poly_Term:$result);
+  let assemblyFormat = "$table `[` $index `]` attr-dict";
+}
+
+def Poly_DemandOp : Poly_Op<"demand"> {
+  let summary = "The next number that leaves the arithmetic: for an output, or for a circuit as so many bits";
+  let arguments = (ins Poly_Term:$value, DefaultValuedAttr<I32Attr, "0">:$bits);
+  let assemblyFormat = "$value (`bits` $bits^)? attr-dict";
+}
+
+def Poly_FromWiresOp : Poly_Op<"from_wires", [Pure]> {
+  let summary = "A number that a circuit computes, as a term";
+  let arguments = (ins Poly_Number:$value);
+  let results = (outs Poly_Term:$result);
+  let assemblyFormat = "$value attr-dict `:` type($value)";
+}
+
+def Poly_ToWiresOp : Poly_Op<"to_wires", [Pure]> {
+  let summary = "A term from 0 to `greatest`, for a circuit";
+  let arguments = (ins Poly_Term:$value, I64Attr:$greatest);
+  let results = (outs Poly_Number:$result);
+  let assemblyFormat = "$value `to` $greatest attr-dict `:` type($result)";
+}
+
+def Poly_SharedOp : Poly_Op<"shared"> {
+  let summary = "In the module that is traced: the next number that the circuit releases";
+  let results = (outs Poly_Term:$result);
+  let assemblyFormat = "attr-dict";
+}

@@ -1,0 +1,132 @@
+// The rotations and sums of a linear layer.
+#include "model/watch.h"
+#include "passes/packing/writer.h"
+
+namespace quatrain::he {
+namespace {
+
+/// By offset, and then by source ciphertext.
+using Key = std::pair<uint32_t, uint32_t>;
+using Diagonals = std::map<Key, SlotValues>;
+using UniformDiagonals = std::map<Key, Scalar>;
+
+/// The half of the diagonals that, with its rotation by `distance`, makes up the whole, if there is one.
+std::optional<UniformDiagonals> halve(UniformDiagonals rest, uint32_t distance, Slots slots) {
+  UniformDiagonals half;
+  while (!rest.empty()) {
+    auto [key, scale] = *half.insert(rest.extract(rest.begin())).position;
+    auto twin = rest.find({slots.add(key.first, distance), key.second});
+    if (twin == rest.end() || twin->second != scale)
+      return std::nullopt;
+    rest.erase(twin);
+  }
+  return half;
+}
+
+class TargetWriter {
+public:
+  TargetWriter(ScheduleWriter &writer, std::span<const Value> sources, Split split, std::span<const uint32_t> read)
+      : writer(writer), slots(writer.slots), sources(sources), split(split), read(read) {}
+
+  Value write(Diagonals &diagonals, Value addend) {
+    if (Value window = writeWindow(diagonals))
+      return writer.combine({{window}}, addend);
+    std::map<uint32_t, std::vector<Summand>, std::greater<>> byGiant{{0, {}}};
+    for (auto &[key, values] : diagonals) {
+      Watch::checkpoint();
+      uint32_t baby = split.baby(key.first, slots.columns), giant = slots.subtract(key.first, baby);
+      for (auto &[slot, scale] : values)
+        slot = slots.add(slot, giant);
+      byGiant[giant].push_back(writer.times(writer.rotate(sources[key.second], baby), values, read, giant));
+    }
+    // As in Horner's rule, each giant step goes only as far as the next, so that even ones share a key.
+    Value total;
+    uint32_t reached = 0;
+    for (auto &[giant, summands] : byGiant) {
+      if (total)
+        summands.push_back({writer.rotate(total, slots.subtract(reached, giant))});
+      total = writer.combine(summands, giant == 0 ? addend : Value());
+      reached = giant;
+    }
+    return total;
+  }
+
+private:
+  /// Sums over a window of equal weights by doubling. Unlike a fold, it serves windows that overlap. Null if
+  /// the diagonals are no such window.
+  Value writeWindow(const Diagonals &diagonals) {
+    constexpr size_t mostLeft = 3, mostTries = 8;
+    UniformDiagonals rest;
+    for (const auto &[key, values] : diagonals) {
+      auto isAlike = [&](auto entry) { return entry.second == values[0].second; };
+      if (values.size() != read.size() || !std::ranges::all_of(values, isAlike))
+        return {};
+      rest[key] = values[0].second;
+    }
+    std::vector<uint32_t> distances;
+    for (size_t other = 1; other < std::min(rest.size(), mostTries) && rest.size() % 2 == 0; ++other) {
+      uint32_t distance =
+          slots.subtract(std::next(rest.begin(), ptrdiff_t(other))->first.first, rest.begin()->first.first);
+      if (auto half = halve(rest, distance, slots)) {
+        distances.push_back(distance);
+        rest = std::move(*half);
+        other = 0;
+      }
+    }
+    if (distances.empty() || rest.size() > mostLeft)
+      return {};
+    std::vector<Summand> summands;
+    for (auto [key, scale] : rest)
+      summands.push_back(
+          writer.times(writer.rotate(sources[key.second], key.first), {{read[0], scale}}, read.first(1)));
+    Value total = writer.combine(summands);
+    for (uint32_t distance : distances)
+      total = writer.combine({{total}, {writer.rotate(total, distance)}});
+    return total;
+  }
+
+  ScheduleWriter &writer;
+  const Slots slots;
+  std::span<const Value> sources;
+  Split split;
+  std::span<const uint32_t> read;
+};
+
+} // namespace
+
+std::vector<Value> writeLinear(ScheduleWriter &writer, const Rows &rows, uint32_t side, const Sources &sources,
+                               std::span<const Value> ciphertexts, const Mapping &mapping, bool folds) {
+  const Slots slots = sources.slots;
+  std::vector<std::vector<uint32_t>> rowsOf(mapping.placement.ciphertexts);
+  for (uint32_t row = 0; row < rows.size(); ++row)
+    rowsOf[mapping.placement.spots[row].ciphertext].push_back(row);
+
+  std::vector<Value> results;
+  for (const std::vector<uint32_t> &members : rowsOf) {
+    llvm::DenseMap<Key, SlotValues> gathered;
+    SlotValues constants;
+    std::vector<uint32_t> read;
+    for (uint32_t row : members) {
+      uint32_t slot = mapping.resultOf(row, slots).slot;
+      forEachSubset(mapping.fold, [&](uint32_t part) { read.push_back(slots.add(slot, part)); });
+      constants.emplace_back(slot, rows[row][side]->constant);
+      for (auto [atom, scale] : rows[row][side]->terms) {
+        Spot source = sources.spots[atom];
+        uint32_t offset = slots.subtract(sources.offsetTo(source, mapping.placement.spots[row].slot), mapping.shift);
+        gathered[{offset & ~mapping.fold, source.ciphertext}].emplace_back(slots.add(slot, offset & mapping.fold),
+                                                                           scale);
+      }
+    }
+    Diagonals diagonals;
+    for (auto &[key, values] : gathered)
+      diagonals[key] = std::move(values);
+    Value total =
+        TargetWriter(writer, ciphertexts, mapping.split, read).write(diagonals, writer.addend(std::move(constants)));
+    for (uint32_t bits = folds ? mapping.fold : 0; bits != 0; bits &= bits - 1)
+      total = writer.combine({{total}, {writer.rotate(total, bits & -bits)}});
+    results.push_back(total);
+  }
+  return results;
+}
+
+} // namespace quatrain::he

@@ -1,0 +1,44 @@
+// Flattens a trace's sums into linear forms, in which the order and the grouping of the source's loops leave no mark.
+#pragma once
+
+#include "passes/poly/expression.h"
+
+#include <llvm/ADT/SmallVector.h>
+
+namespace quatrain::he {
+
+struct Term {
+  uint32_t atom;
+  Scalar scale;
+  auto operator<=>(const Term &) const = default;
+};
+
+/// The terms are in the order of their atoms, and no scale is known to be 0.
+struct LinearForm {
+  llvm::SmallVector<Term, 2> terms = {};
+  Scalar constant = Scalars::zero;
+
+  static LinearForm ofAtom(uint32_t atom, Scalar scale = Scalars::one) { return {{{atom, scale}}}; }
+  bool operator==(const LinearForm &) const = default;
+};
+
+size_t hashOf(const LinearForm &form);
+/// Sorts the terms, and merges those of one atom.
+void tidy(LinearForm &form, Scalars &scalars);
+LinearForm scaled(LinearForm form, Scalar scale, Scalars &scalars);
+
+/// What stands for everything that is not a sum. Each function is called in the order of the trace.
+class Atoms {
+public:
+  virtual ~Atoms() = default;
+  virtual uint32_t input(Scalar value) = 0;
+  /// An atom that holds a form's value. It keeps a form that many others use from being multiplied out into each.
+  virtual uint32_t sum(LinearForm form, uint32_t site) = 0;
+  virtual LinearForm product(LinearForm left, LinearForm right, uint32_t site) = 0;
+  virtual uint32_t lookup(LinearForm index, uint32_t table, uint32_t site) = 0;
+};
+
+/// The form of each demand. Throws `Unpackable` if they are too large.
+std::vector<LinearForm> flatten(Trace &trace, Atoms &atoms);
+
+} // namespace quatrain::he
