@@ -1,3 +1,4 @@
+find_package(nlohmann_json 3.9 REQUIRED)
 find_package(OpenSSL 3.0 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(Threads REQUIRED)

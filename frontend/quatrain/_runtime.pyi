@@ -395,9 +395,6 @@ class Circuit:
     def public_inputs(self) -> int: ...
     @property
     def constraints(self) -> int: ...
-    @property
-    def domain(self) -> int:
-        """The power of two that holds the constraints and a row for wire 0 and each public wire."""
     def estimate(self) -> dict[str, int]:
         """Upper estimates in bytes: `setup_memory`, `prove_memory` (without tables) and `key_bytes`."""
     def write_r1cs(self, path: str) -> None: ...
@@ -421,16 +418,15 @@ class Witness:
     @property
     def wires(self) -> int: ...
     def public_values(self, count: int) -> list[int]:
-        """Wires 1 to `count`. The statement has `public_outputs + public_inputs`, which is `ProvingKey.public`."""
+        """Wires 1 to `count`. The statement has `public_outputs + public_inputs`."""
     def write_wtns(self, path: str) -> None:
         """A new file gets mode 0600."""
 
 @final
 class VerifyingKey:
-    def __init__(
-        self, curve: str, alpha: _G1, beta: _G2, gamma: _G2, delta: _G2, ic: Sequence[_G1], binding: str | None = None
-    ) -> None:
-        """`ic` has a point for wire 0 and one for each public value. `binding` names its circuit.
+    @staticmethod
+    def from_json(text: str) -> VerifyingKey:
+        """From the JSON of snarkjs.
 
         Raises `Refused` for an unknown curve, a coordinate that is negative or not reduced, a point off the curve or
         outside the subgroup, one of the first four at infinity, and `gamma == delta`.
@@ -452,16 +448,20 @@ class VerifyingKey:
         """`sha256:` and the digest of its circuit, if it is bound to one."""
     def require_bound_to(self, circuit: Circuit) -> None:
         """Raises `Refused` if the key is bound to another circuit, or to none."""
-    @property
-    def alpha_beta(self) -> list[int]:
-        """The pairing of `alpha` and `beta`: snarkjs's `vk_alphabeta_12`, flattened from 2 x 3 x 2. Four numbers on
-        `mnt4-753`."""
+    def to_json(self) -> str: ...
     def verify(self, proof: _Proof, statement: Sequence[int]) -> None:
         """Returns if the proof is valid.
 
         Raises `Refused` for a statement of the wrong length, a public value or a coordinate that is negative or not
         reduced, and a point off the curve or outside the subgroup. Raises `BadProof` if the pairing equation fails.
         """
+
+def proof_from_json(text: str) -> tuple[_G1, _G2, _G1, str | None]:
+    """The points, and the curve if it is named. runtime/proofs/groth16/snarkjs.h describes this and the next three."""
+
+def proof_to_json(proof: _Proof, curve: str | None) -> str: ...
+def statement_from_json(text: str) -> list[int]: ...
+def statement_to_json(values: Sequence[int]) -> str: ...
 
 @final
 class ProvingKey:
@@ -474,16 +474,6 @@ class ProvingKey:
         """Copies `data`."""
     @property
     def curve(self) -> str: ...
-    @property
-    def wires(self) -> int: ...
-    @property
-    def public(self) -> int:
-        """The number of public values."""
-    @property
-    def domain(self) -> int: ...
-    @property
-    def contributions(self) -> int:
-        """How many a ceremony has recorded in it."""
     def verifying_key(self) -> VerifyingKey:
         """Raises `Refused` as `VerifyingKey` does: a key of `snarkjs groth16 setup` has `gamma == delta` until someone
         contributes. Such a key still proves."""
@@ -518,9 +508,6 @@ class ProvingKey:
 class Tables:
     def __init__(self, path: str, key: ProvingKey) -> None:
         """Maps what `ProvingKey.preprocess` wrote. Raises `Refused` if it is damaged or belongs to another key."""
-    @property
-    def size(self) -> int:
-        """In bytes."""
 
 def groth16_setup(circuit: Circuit, path: str, ptau: str | None = None, threads: int = 0, shared: bool = True) -> None:
     """Writes a `.zkey`, from a fresh trapdoor that it wipes, or from the `.ptau` at a path, prepared for phase 2.

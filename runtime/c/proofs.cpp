@@ -2,114 +2,31 @@
 #include "runtime/core/draft.h"
 #include "runtime/core/overwrites.h"
 #include "runtime/proofs/groth16/admission.h"
+#include "runtime/proofs/groth16/snarkjs.h"
 
 #include <filesystem>
-#include <nlohmann/json.hpp>
 
 using namespace quatrain;
 using namespace quatrain::c;
 using namespace quatrain::groth16;
-using nlohmann::json;
 
 namespace {
 
-/// Ours, and snarkjs's.
-constexpr std::pair<const char *, const char *> curveNames[] = {
-    {"bn254", "bn128"}, {"bls12-381", "bls12381"}, {"mnt4-753", "mnt4753"}};
-constexpr size_t mostDigits = 300;
+constexpr int oneLine = -1;
 
-const Curve &curveOf(const json &fields, const Curve &otherwise) {
-  if (fields.contains("protocol") && fields.at("protocol") != "groth16")
-    throw Refused("the protocol is not `groth16`");
-  if (!fields.contains("curve"))
-    return otherwise;
-  const auto &name = fields.at("curve").get_ref<const std::string &>();
-  for (auto [ours, theirs] : curveNames)
-    if (name == theirs)
-      return curveNamed(ours);
-  return curveNamed(name);
-}
+std::string jsonOf(const VerifyingKey &key) { return snarkjs::write(key, oneLine); }
 
-mpz_class readNumber(const json &raw) {
-  const auto &text = raw.get_ref<const std::string &>();
-  if (text.empty() || text.size() > mostDigits || text.find_first_not_of("0123456789") != text.npos)
-    throw Refused("an element of a field is not written as a decimal string");
-  return mpz_class(text, 10);
-}
-
-const json &list(const json &raw, size_t size) {
-  if (!raw.is_array() || raw.size() != size)
-    throw Refused("a point or a coordinate is not a list of " + std::to_string(size));
-  return raw;
-}
-
-G1Value readPair(const json &raw) { return {readNumber(list(raw, 2)[0]), readNumber(raw[1])}; }
-
-/// Projective coordinates whose third is 1, or else 0, 1, 0 for the point at infinity.
-template <typename Coordinate>
-std::pair<Coordinate, Coordinate> readPoint(const json &raw, Coordinate (*read)(const json &), const Coordinate &one) {
-  Coordinate x = read(list(raw, 3)[0]), y = read(raw[1]), z = read(raw[2]), zero{};
-  if (x == zero && y == one && z == zero)
-    return {};
-  if (z != one || (x == zero && y == zero))
-    throw Refused("a point is not on the curve, or its third coordinate is not 1");
-  return {x, y};
-}
-
-G1Value readG1(const json &raw) { return readPoint(raw, readNumber, mpz_class(1)); }
-G2Value readG2(const json &raw) { return readPoint(raw, readPair, G1Value(1, 0)); }
-
-json writePair(const G1Value &pair) { return json::array({pair.first.get_str(), pair.second.get_str()}); }
-json writeG1(const G1Value &point) {
-  return point == G1Value() ? json::array({"0", "1", "0"})
-                            : json::array({point.first.get_str(), point.second.get_str(), "1"});
-}
-/// No such point of a proof or a key is at infinity.
-json writeG2(const G2Value &point) {
-  return json::array({writePair(point.first), writePair(point.second), writePair({1, 0})});
-}
-
-json fieldsFor(const Curve &curve) {
-  json fields{{"protocol", "groth16"}};
-  for (auto [ours, theirs] : curveNames)
-    if (curve.name == ours)
-      fields["curve"] = theirs;
-  return fields;
-}
-
-std::string jsonOf(const VerifyingKey &key) {
-  const VerifyingPoints &points = key.points;
-  json fields = fieldsFor(key.curve);
-  fields.update({{"nPublic", points.ic.size() - 1},
-                 {"vk_alpha_1", writeG1(points.alpha)},
-                 {"vk_beta_2", writeG2(points.beta)},
-                 {"vk_gamma_2", writeG2(points.gamma)},
-                 {"vk_delta_2", writeG2(points.delta)}});
-  std::vector<mpz_class> paired = key.curve.alphaBeta(points);
-  for (size_t at = 0; at < paired.size(); at += 2)
-    fields["vk_alphabeta_12"][2 * at / paired.size()].push_back(writePair({paired[at], paired[at + 1]}));
-  for (const G1Value &point : points.ic)
-    fields["IC"].push_back(writeG1(point));
-  if (key.circuit)
-    fields["quatrain_circuit"] = bindingText(*key.circuit);
-  return fields.dump();
+/// Says which of the texts a refusal is about.
+template <typename Read> auto readJson(Read read, const char *text, const char *name, const std::string &what) {
+  try {
+    return read(required(text, name));
+  } catch (const Refused &refusal) {
+    throw Refused("cannot use " + what + ": " + refusal.what());
+  }
 }
 
 VerifyingKey verifyingKeyFrom(const char *text) {
-  const json fields = json::parse(required(text, "json"));
-  VerifyingPoints points{readG1(fields.at("vk_alpha_1")),
-                         readG2(fields.at("vk_beta_2")),
-                         readG2(fields.at("vk_gamma_2")),
-                         readG2(fields.at("vk_delta_2")),
-                         {}};
-  for (const json &point : fields.at("IC"))
-    points.ic.push_back(readG1(point));
-  if (points.ic.empty() || (fields.contains("nPublic") && fields.at("nPublic") != points.ic.size() - 1))
-    throw Refused("`IC` does not have one point more than `nPublic`");
-  std::optional<Digest> circuit;
-  if (fields.contains("quatrain_circuit"))
-    circuit = parseBinding(fields.at("quatrain_circuit").get_ref<const std::string &>());
-  return {curveOf(fields, bn254()), std::move(points), circuit};
+  return readJson(snarkjs::readVerifyingKey, text, "json", "the verifying key");
 }
 
 std::optional<std::string> optionalPath(const char *path) {
@@ -189,13 +106,9 @@ quatrain_status quatrain_prove(const quatrain_proving_key *key, const quatrain_i
     auto [witness, results] = circuit.solve(inputs->values);
     ProvingJob job{required(key, "key")->key, witness, &circuit};
     admit(job);
-    Proof points = prove(job).proof;
-    json fields = fieldsFor(circuit.curve());
-    fields.update({{"pi_a", writeG1(points.a)}, {"pi_b", writeG2(points.b)}, {"pi_c", writeG1(points.c)}});
-    json statement = json::array();
-    for (const mpz_class &value : witness.publicValues(key->key.dimensions().publics))
-      statement.push_back(value.get_str());
-    auto made = std::make_unique<quatrain_proof>(quatrain_proof{fields.dump(), statement.dump()});
+    auto made = std::make_unique<quatrain_proof>(
+        quatrain_proof{snarkjs::write(snarkjs::ProofFile{prove(job).proof, &circuit.curve()}, oneLine),
+                       snarkjs::write(witness.publicValues(key->key.dimensions().publics), oneLine)});
     if (outputs)
       *outputs = new quatrain_outputs{inputs->described, std::move(results)};
     return made.release();
@@ -228,15 +141,10 @@ void quatrain_verifying_key_free(quatrain_verifying_key *key) { delete key; }
 quatrain_status quatrain_verify(const quatrain_verifying_key *key, const char *proofText, const char *statementText) {
   return guarded([&] {
     const VerifyingKey &verifier = required(key, "key")->key;
-    const json proof = json::parse(required(proofText, "proof_json"));
-    const json values = json::parse(required(statementText, "statement_json"));
-    if (&curveOf(proof, verifier.curve) != &verifier.curve)
+    auto [points, curve] = readJson(snarkjs::readProof, proofText, "proof_json", "the proof");
+    auto statement = readJson(snarkjs::readStatement, statementText, "statement_json", "the statement");
+    if (curve && curve != &verifier.curve)
       throw Refused("the proof and the key are on different curves");
-    if (!values.is_array())
-      throw Refused("the statement is not a list of public values");
-    std::vector<mpz_class> statement;
-    for (const json &value : values)
-      statement.push_back(readNumber(value));
-    verifier.verify({readG1(proof.at("pi_a")), readG2(proof.at("pi_b")), readG1(proof.at("pi_c"))}, statement);
+    verifier.verify(points, statement);
   });
 }

@@ -41,6 +41,9 @@ PortBytes toBytes(const vm::PortValues &values);
 /// Text from a file or a peer, which need not be UTF-8.
 nb::str toText(std::string_view text);
 
+/// A path as the system spells it, which need not be UTF-8.
+std::string toPath(const nb::str &path);
+
 bool isMainThread();
 
 /// Does `work` without the GIL, but takes it back now and then to run signal handlers and to call `progress`.

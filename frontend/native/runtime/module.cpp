@@ -33,6 +33,13 @@ nb::str toText(std::string_view text) {
   return nb::steal<nb::str>(decoded);
 }
 
+std::string toPath(const nb::str &path) {
+  PyObject *encoded = nullptr;
+  if (!PyUnicode_FSConverter(path.ptr(), &encoded))
+    throw nb::python_error();
+  return nb::steal<nb::bytes>(encoded).c_str();
+}
+
 bool isMainThread() {
   nb::object main = nb::module_::import_("threading").attr("main_thread")();
   return nb::cast<unsigned long>(main.attr("ident")) == PyThread_get_thread_ident();

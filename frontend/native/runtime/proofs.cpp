@@ -1,5 +1,6 @@
 #include "frontend/native/runtime/bindings.h"
 #include "runtime/proofs/groth16/admission.h"
+#include "runtime/proofs/groth16/snarkjs.h"
 
 #include <nanobind/stl/pair.h>
 #include <nanobind/stl/tuple.h>
@@ -27,15 +28,11 @@ namespace {
 using namespace nb::literals;
 using namespace groth16;
 
+constexpr int indent = 1;
+
 using ProofTuple = std::tuple<G1Value, G2Value, G1Value>;
 
-/// A path as the system spells it, which need not be UTF-8.
-std::string toPath(const nb::str &path) {
-  PyObject *encoded = nullptr;
-  if (!PyUnicode_FSConverter(path.ptr(), &encoded))
-    throw nb::python_error();
-  return nb::steal<nb::bytes>(encoded).c_str();
-}
+using python::toPath;
 
 std::optional<std::string> toPath(const std::optional<nb::str> &path) {
   return path ? std::optional(toPath(*path)) : std::nullopt;
@@ -61,7 +58,6 @@ void bindCircuit(nb::module_ &module) {
       .def_prop_ro("public_outputs", [](Self self) { return self.shape().publicOutputs; })
       .def_prop_ro("public_inputs", [](Self self) { return self.shape().publicInputs; })
       .def_prop_ro("constraints", [](Self self) { return self.shape().constraints; })
-      .def_prop_ro("domain", [](Self self) { return self.dimensions().domain; })
       .def("estimate",
            [](Self self) -> std::map<std::string, uint64_t> {
              Estimate bytes = withoutGil([&] { return estimate(self); });
@@ -92,15 +88,9 @@ void bindCircuit(nb::module_ &module) {
 void bindVerifyingKey(nb::module_ &module) {
   using Self = const VerifyingKey &;
   nb::class_<VerifyingKey>(module, "VerifyingKey")
-      .def(
-          "__init__",
-          [](VerifyingKey *self, const std::string &curve, const G1Value &alpha, const G2Value &beta,
-             const G2Value &gamma, const G2Value &delta, const std::vector<G1Value> &ic,
-             const std::optional<std::string> &binding) {
-            auto circuit = binding ? std::optional(parseBinding(*binding)) : std::nullopt;
-            withoutGil([&] { new (self) VerifyingKey(curveNamed(curve), {alpha, beta, gamma, delta, ic}, circuit); });
-          },
-          "curve"_a, "alpha"_a, "beta"_a, "gamma"_a, "delta"_a, "ic"_a, "binding"_a = nb::none())
+      .def_static(
+          "from_json",
+          [](const std::string &text) { return withoutGil([&] { return snarkjs::readVerifyingKey(text); }); }, "text"_a)
       .def_prop_ro("binding",
                    [](Self self) { return self.circuit ? std::optional(bindingText(*self.circuit)) : std::nullopt; })
       .def(
@@ -112,14 +102,29 @@ void bindVerifyingKey(nb::module_ &module) {
       .def_prop_ro("gamma", [](Self self) { return self.points.gamma; })
       .def_prop_ro("delta", [](Self self) { return self.points.delta; })
       .def_prop_ro("ic", [](Self self) { return self.points.ic; })
-      .def_prop_ro("alpha_beta",
-                   [](Self self) { return withoutGil([&] { return self.curve.alphaBeta(self.points); }); })
+      .def("to_json", [](Self self) { return withoutGil([&] { return snarkjs::write(self, indent); }); })
       .def(
           "verify",
           [](Self self, const ProofTuple &proof, const std::vector<mpz_class> &statement) {
             withoutGil([&] { self.verify(std::make_from_tuple<Proof>(proof), statement); });
           },
           "proof"_a, "statement"_a);
+}
+
+void bindProofFiles(nb::module_ &module) {
+  module.def("proof_from_json", [](const std::string &text) {
+    auto [points, curve] = snarkjs::readProof(text);
+    return nb::make_tuple(points.a, points.b, points.c, curve ? std::optional<std::string>(curve->name) : std::nullopt);
+  });
+  module.def(
+      "proof_to_json",
+      [](const ProofTuple &proof, const std::optional<std::string> &curve) {
+        return snarkjs::write(
+            snarkjs::ProofFile{std::make_from_tuple<Proof>(proof), curve ? &curveNamed(*curve) : nullptr}, indent);
+      },
+      "proof"_a, "curve"_a.none());
+  module.def("statement_from_json", [](const std::string &text) { return snarkjs::readStatement(text); });
+  module.def("statement_to_json", [](const std::vector<mpz_class> &values) { return snarkjs::write(values, indent); });
 }
 
 nb::tuple proveWith(const ProvingKey &key, const Witness &witness, const Circuit *circuit, const Tables *tables,
@@ -144,10 +149,6 @@ void bindProvingKey(nb::module_ &module) {
           },
           "data"_a)
       .def_prop_ro("curve", [](Self self) { return self.curve().name; })
-      .def_prop_ro("wires", [](Self self) { return self.dimensions().wires; })
-      .def_prop_ro("public", [](Self self) { return self.dimensions().publics; })
-      .def_prop_ro("domain", [](Self self) { return self.dimensions().domain; })
-      .def_prop_ro("contributions", &ProvingKey::contributions)
       .def("verifying_key", [](Self self) { return withoutGil([&] { return VerifyingKey(self); }); })
       .def(
           "check",
@@ -177,8 +178,7 @@ void bindProvingKey(nb::module_ &module) {
   nb::class_<Tables>(module, "Tables")
       .def(
           "__init__", [](Tables *self, const nb::str &path, Self key) { new (self) Tables(toPath(path), key); },
-          "path"_a, "key"_a)
-      .def_prop_ro("size", &Tables::size);
+          "path"_a, "key"_a);
 }
 
 } // namespace
@@ -186,6 +186,7 @@ void bindProvingKey(nb::module_ &module) {
 void bindProofs(nb::module_ &module) {
   bindCircuit(module);
   bindVerifyingKey(module);
+  bindProofFiles(module);
   bindProvingKey(module);
   module.def(
       "groth16_setup",

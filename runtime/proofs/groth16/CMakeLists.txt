@@ -15,6 +15,7 @@ add_library(
   proving_key.cpp
   record.cpp
   sections.cpp
+  snarkjs.cpp
   tables.cpp
   witness.cpp)
-target_link_libraries(quatrain_groth16 PUBLIC quatrain_runtime quatrain_proof_kernels)
+target_link_libraries(quatrain_groth16 PUBLIC quatrain_runtime quatrain_proof_kernels PRIVATE nlohmann_json::nlohmann_json)
