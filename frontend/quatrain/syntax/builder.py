@@ -271,11 +271,11 @@ class Builder:
         links = []
         for cut, end in zip(cuts, [*cuts[1:], len(children)], strict=True):
             operator, operand = children[cut], self.by_precedence(children[cut + 1 : end])
-            links.append(tree.Link(first.span.through(operand.span), str(operator), self.span_of(operator), operand))
+            links.append(tree.Link(first.span.through(operand.span), str(operator), operand))
         return tree.Chain(links[-1].span, first, tuple(links))
 
     def power(self, span: Span, children: Children) -> tree.Chain:
-        return tree.Chain(span, children[0], (tree.Link(span, "**", self.span_of(children[1]), children[2]),))
+        return tree.Chain(span, children[0], (tree.Link(span, "**", children[2]),))
 
     def unary(self, span: Span, children: Children) -> tree.Unary:
         return tree.Unary(span, children[0].value, children[1])

@@ -135,7 +135,6 @@ class Link(Node):
     """One step of a `Chain`. Its span runs from the chain's start through this operand."""
 
     operator: str
-    operator_span: Span
     operand: Expression
 
 

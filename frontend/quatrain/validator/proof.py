@@ -41,6 +41,8 @@ def prove_equal(source: SourceProgram, built: Built, traced: Callable[[], Built]
     domains: dict[str, Domain] = {"kss": circuits.any_bits, "groth16": constraints.offset_bits(source.prime)}
     prover = Prover(pool, effort)
     try:
+        if backend not in _CLAIMS:
+            raise Undecided(f"the validator cannot read programs for `{backend}`")
         if len(built.data) > _FILE_BYTES * effort:
             raise Undecided("the program is too large")
         with deep():

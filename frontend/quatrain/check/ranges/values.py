@@ -384,13 +384,6 @@ def leaves(value: Value) -> list[Scalar]:
     return leaves(row(value).hull)
 
 
-def sources_of(value: Value) -> int:
-    sources = 0
-    for leaf in leaves(value):
-        sources |= leaf.sources
-    return sources
-
-
 def hull_of_scalars(scalars: Sequence[Scalar]) -> Scalar:
     result = scalars[0]
     for each in scalars:
