@@ -12,6 +12,7 @@ foreach(
   core
   vm
   net/link
+  net/mesh
   net/cluster
   crypto/garbling
   crypto/lattice

@@ -51,6 +51,8 @@ def write_samples(folder: Path) -> None:
         program.save(folder / backend / f"{number:02}.qc")
     for name in ("0.1.0/verifying_key.json", "0.2.0/proof.json", "0.2.0/public.json", "0.2.0/link.psk"):
         shutil.copy(STORED / name, folder)
+    for name in ("roster.toml", "alice.key"):
+        shutil.copy(STORED / "0.3.0" / name, folder)
 
 
 def run(arguments: argparse.Namespace, scratch: Path, target: str, harness: list[str]) -> tuple[bool, str]:

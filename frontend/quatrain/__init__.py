@@ -25,6 +25,7 @@ from quatrain.api.proofs.solidity import calldata, export_verifier
 from quatrain.api.proofs.steps import Proved, ProvingKey, Witness, preprocess, prove, setup, verify, write_r1cs
 from quatrain.api.protocols.link import FixedInputs, Link
 from quatrain.api.protocols.roles import Server
+from quatrain.api.protocols.rosters import identity, roster
 from quatrain.api.stats import Stats
 from quatrain.api.testing import TestResult, TestRun, files_with_tests
 from quatrain.api.validation import validate
@@ -93,6 +94,7 @@ __all__ = [
     "forecast",
     "format_file",
     "format_source",
+    "identity",
     "import_model",
     "initialize",
     "keygen",
@@ -104,6 +106,7 @@ __all__ = [
     "prove",
     "psk",
     "render",
+    "roster",
     "settings_for",
     "setup",
     "source_files",

@@ -10,7 +10,7 @@ Calls that can take long release the GIL and, on the main thread, answer Ctrl-C.
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeAlias, final
+from typing import Any, TypeAlias, final, overload
 
 _Progress: TypeAlias = Callable[[int], object]
 """Called on the calling thread, up to ten times a second, with the AND gates done so far in this run (compare
@@ -160,9 +160,6 @@ class Program:
     @property
     def memory(self) -> int:
         """Bytes that one role needs. A run is refused with `Unavailable` if the machine has fewer."""
-    @property
-    def is_interactive(self) -> bool:
-        """Whether the back end is a two-party protocol, which a `Session` can play."""
     def describe(self) -> str:
         """The payload as text, for `--emit`."""
     def cost(self) -> Cost: ...
@@ -173,7 +170,7 @@ class Program:
         """
 
 @final
-class Rehearsal:
+class LocalRun:
     """Plays every role of a program on this machine, for many runs that share one set-up. Not thread-safe."""
 
     def __init__(self, program: Program) -> None: ...
@@ -197,6 +194,37 @@ class Security:
     def certificates(cert: str, key: str, ca: str, peer_name: str) -> Security:
         """TLS 1.3 with certificates both ways. The first three are paths of PEM files. The peer's certificate must
         chain to `ca` and be for the DNS name or IP address `peer_name`."""
+
+@final
+class Identity:
+    """An Ed25519 private key, which never enters Python's memory."""
+
+    @staticmethod
+    def generate() -> Identity: ...
+    @staticmethod
+    def load(path: str) -> Identity: ...
+    def save(self, path: str) -> None: ...
+    @property
+    def public_key(self) -> str:
+        """As a roster spells it."""
+
+@final
+class Roster:
+    @staticmethod
+    def parse(text: str) -> Roster:
+        """Raises `Refused`, with a message that does not name the file."""
+
+@final
+class Membership:
+    """`names[own]` among the members that are to meet. runtime/net/mesh/membership.h has the contract."""
+
+    def __init__(self, roster: Roster, identity: Identity, names: Sequence[str], own: int) -> None: ...
+    @property
+    def security(self) -> Security:
+        """For a `Listener` that lets the other members in."""
+    @property
+    def address(self) -> str:
+        """This member's own, or empty."""
 
 @final
 class Connection:
@@ -238,13 +266,10 @@ class Lobby:
 def connect(address: str, security: Security, timeout: float = 60.0) -> Connection:
     """Retries until `timeout` seconds have passed, then raises `Unavailable`."""
 
-def is_loopback(address: str) -> bool:
-    """Whether every address that `host:port` resolves to is loopback."""
-
 _Batch: TypeAlias = Sequence[Sequence[bytes | None]]
 
 @final
-class GingerRehearsal:
+class GingerLocalRun:
     """The verifier and the prover in this process."""
 
     def __init__(self, program: Program) -> None: ...
@@ -273,8 +298,15 @@ class Session:
     session is open it sends heartbeats, so the peer waits for as long as this side is busy or idle.
     """
 
+    @overload
     def __init__(self, program: Program, party: int, connection: Connection, timeout: float = 60.0) -> None:
         """Does the TLS handshake, compares program and roles, and sets up (the base OTs). `timeout` bounds silence."""
+    @overload
+    def __init__(self, program: Program, membership: Membership, connection: Connection, timeout: float) -> None:
+        """The same for a connection to a listener with the membership's `security`. It compares rosters first."""
+    @overload
+    def __init__(self, program: Program, membership: Membership, listen_at: str, timeout: float) -> None:
+        """First waits for the other members. `listen_at` is what to bind, or empty for the roster's address."""
     def run(
         self, inputs: Sequence[bytes | None], progress: _Progress | None = None, id: InputsId | None = None
     ) -> list[bytes | None]:
@@ -282,7 +314,7 @@ class Session:
     def run_batch(
         self, inputs: _Batch | None, progress: _Progress | None = None
     ) -> tuple[list[list[bytes | None]], int | None]:
-        """Under `ginger`, as `GingerRehearsal.run_batch`. A prover needs no inputs; any it has must be the peer's."""
+        """Under `ginger`, as `GingerLocalRun.run_batch`. A prover needs no inputs; any it has must be the peer's."""
     def prepare(self) -> None:
         """Does the next run's offline stage, unless it is done."""
     def use_threads(self, count: int) -> None: ...

@@ -134,6 +134,6 @@ quatrain_status quatrain_run(const quatrain_inputs *inputs, quatrain_outputs **o
   return making(outputs, [&] {
     requireInputs(*required(inputs, "inputs"), vm::everyone);
     const auto &executable = inputs->described->executable;
-    return new quatrain_outputs{inputs->described, executable->protocol.rehearse(executable)->run(inputs->values)};
+    return new quatrain_outputs{inputs->described, executable->protocol.runLocally(executable)->run(inputs->values)};
   });
 }

@@ -112,6 +112,11 @@ typedef struct quatrain_session quatrain_session;
 /* Waits for the peer, which may be `quatrain party`, and compares programs and roles with it. */
 quatrain_status quatrain_session_open(const quatrain_program *program, const char *party, const quatrain_link *link,
                                       quatrain_session **session);
+/* The same, where the file of a roster gives the addresses and keys. `identity` is this party's file from `quatrain
+ * identity`. `listen` is NULL, or the address to bind if that is not the roster's. A timeout of 0 is 60 seconds. */
+quatrain_status quatrain_session_join(const quatrain_program *program, const char *party, const char *roster,
+                                      const char *identity, const char *listen, double timeout_seconds,
+                                      quatrain_session **session);
 /* Takes the party's own inputs and those from all. After a refused input, or a failed check of the program, another
  * run may follow; any other failure closes the link. */
 quatrain_status quatrain_session_run(quatrain_session *session, const quatrain_inputs *inputs,

@@ -1,6 +1,7 @@
 #include "runtime/c/session.h"
 #include "runtime/core/files.h"
 #include "runtime/core/secrets.h"
+#include "runtime/net/mesh/membership.h"
 
 #include <algorithm>
 #include <openssl/crypto.h>
@@ -60,22 +61,42 @@ int32_t partyNamed(const vm::Program &program, const std::string &name) {
   return static_cast<int32_t>(found - program.parties.begin());
 }
 
+std::unique_ptr<quatrain_session> unopened(const quatrain_program *program, const char *party) {
+  auto made = std::make_unique<quatrain_session>();
+  made->described = required(program, "program")->described;
+  const Executable &executable = *made->described->executable;
+  if (!executable.interactive())
+    throw Refused("the back end `" + executable.program.backend + "` is not a protocol between two parties");
+  made->party = partyNamed(executable.program, required(party, "party"));
+  return made;
+}
+
+Seconds timeoutOf(double seconds) {
+  if (!(seconds >= 0))
+    throw Misuse("the timeout is not a number of seconds");
+  return Seconds(seconds > 0 ? seconds : defaultTimeout);
+}
+
+/// Names the file in a refusal.
+template <typename Read> auto readFile(const std::string &path, Read read) {
+  try {
+    return read(path);
+  } catch (const Refused &refusal) {
+    throw Refused("cannot use " + path + ": " + refusal.what());
+  }
+}
+
+link::Roster rosterIn(const std::string &path) { return link::Roster::parse(InputFile(path, "roster").bytes()); }
+
 } // namespace
 
 quatrain_status quatrain_session_open(const quatrain_program *program, const char *party, const quatrain_link *given,
                                       quatrain_session **session) {
   return making(session, [&] {
-    auto made = std::make_unique<quatrain_session>();
-    made->described = required(program, "program")->described;
-    const auto &executable = made->described->executable;
-    if (!executable->interactive())
-      throw Refused("the back end `" + executable->program.backend + "` is not a protocol between two parties");
-    made->party = partyNamed(executable->program, required(party, "party"));
+    auto made = unopened(program, party);
     if (!required(given, "link")->address == !given->transport)
       throw Misuse("give either an address or a transport");
-    if (!(given->timeout_seconds >= 0))
-      throw Misuse("the timeout is not a number of seconds");
-    Seconds timeout(given->timeout_seconds > 0 ? given->timeout_seconds : defaultTimeout);
+    Seconds timeout = timeoutOf(given->timeout_seconds);
     Connection connection{{}, securityOf(*given), given->listens ? link::Side::Listening : link::Side::Connecting};
     // In the clear over a transport the record has no name, since only the caller knows who its peers are.
     connection.record = recordOf(connection.security, connection.side, given->address ? given->address : "");
@@ -90,7 +111,23 @@ quatrain_status quatrain_session_open(const quatrain_program *program, const cha
     } else {
       connection.socket = link::connect(given->address, connection.security.reach(), timeout);
     }
-    made->session.emplace(executable, made->party, std::move(connection), timeout);
+    made->session.emplace(made->described->executable, made->party, std::move(connection), timeout);
+    return made.release();
+  });
+}
+
+quatrain_status quatrain_session_join(const quatrain_program *program, const char *party, const char *roster,
+                                      const char *identity, const char *listen, double timeoutSeconds,
+                                      quatrain_session **session) {
+  return making(session, [&] {
+    auto made = unopened(program, party);
+    Seconds timeout = timeoutOf(timeoutSeconds);
+    if (std::string_view(required(identity, "identity")).find("-----BEGIN") != std::string_view::npos)
+      throw Refused("a private key stands where the name of its file belongs; it is not shown");
+    const auto &executable = made->described->executable;
+    const link::Membership us{readFile(required(roster, "roster"), rosterIn), readFile(identity, link::Identity::load),
+                              executable->program.parties, static_cast<uint32_t>(made->party)};
+    made->session.emplace(executable, us.gather(timeout, listen ? listen : ""), recordOf(us.security()));
     return made.release();
   });
 }

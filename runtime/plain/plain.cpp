@@ -7,9 +7,9 @@
 namespace quatrain::plain {
 namespace {
 
-class PlainRehearsal final : public Rehearsal {
+class PlainLocalRun final : public LocalRun {
 public:
-  explicit PlainRehearsal(std::shared_ptr<const Executable> shared)
+  explicit PlainLocalRun(std::shared_ptr<const Executable> shared)
       : executable(std::move(shared)), machine(executable->program, executable->program.main) {}
 
   vm::PortValues run(const vm::PortValues &inputs) override {
@@ -39,9 +39,9 @@ public:
   uint64_t memory(const vm::Program &program) const override {
     return vm::Machine::memory(program, program.main) + vm::portBytes(program);
   }
-  std::unique_ptr<Rehearsal> rehearse(std::shared_ptr<const Executable> executable) const override {
+  std::unique_ptr<LocalRun> runLocally(std::shared_ptr<const Executable> executable) const override {
     requireMemory(memory(executable->program));
-    return std::make_unique<PlainRehearsal>(std::move(executable));
+    return std::make_unique<PlainLocalRun>(std::move(executable));
   }
 };
 

@@ -38,5 +38,7 @@ private:
 
 /// The record that one side of a link keeps. In the clear only a listener has one, for the `address` that it is given.
 PeerRecord recordOf(const link::Security &security, link::Side side, const std::string &address);
+/// For the members of a roster, who are known by their keys whichever side connects.
+inline PeerRecord recordOf(const link::Security &pinned) { return recordOf(pinned, link::Side::Listening, ""); }
 
 } // namespace quatrain

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "runtime/core/digest.h"
-#include "runtime/net/link/link.h"
+#include "runtime/net/mesh/mesh.h"
 #include "runtime/session/latest.h"
 #include "runtime/session/peer_record.h"
 #include "runtime/vm/file.h"
@@ -40,7 +40,7 @@ struct Stats {
   std::map<std::string, uint64_t> stepBytes = {};
 };
 
-/// One party's side of an interactive protocol, on one link.
+/// One party's side of an interactive protocol, on one mesh.
 class Role {
 public:
   virtual ~Role() = default;
@@ -70,9 +70,9 @@ template <typename Work> auto blamingPeer(Work work) {
 }
 
 /// Every role of a program, played on this machine for any number of runs.
-class Rehearsal {
+class LocalRun {
 public:
-  virtual ~Rehearsal() = default;
+  virtual ~LocalRun() = default;
   /// Takes every input, and gives every output.
   virtual vm::PortValues run(const vm::PortValues &inputs) = 0;
   virtual const Stats &stats() const = 0;
@@ -91,21 +91,20 @@ public:
   virtual Cost cost(const vm::Program &program) const = 0;
   /// The bytes that the most demanding role needs.
   virtual uint64_t memory(const vm::Program &program) const = 0;
-  virtual std::unique_ptr<Rehearsal> rehearse(std::shared_ptr<const Executable> executable) const = 0;
+  virtual std::unique_ptr<LocalRun> runLocally(std::shared_ptr<const Executable> executable) const = 0;
   /// Its payload as text for people, where it has such a form.
   virtual std::string describe(const vm::Program &) const { return ""; }
 };
 
-/// A protocol that two parties play over a link.
+/// A protocol that parties play over links.
 class InteractiveProtocol : public Protocol {
 public:
-  /// Does the set-up that is needed once for a link. `linkId` is unique to the link, and both sides know it. The
-  /// executable and the link outlive the role.
-  virtual std::unique_ptr<Role> join(const Executable &executable, uint32_t party, link::Link &link,
-                                     const Digest &linkId) const = 0;
+  /// Does the set-up that is needed once for a session. The mesh's members are the program's parties, in order.
+  /// `sessionId` is unique to the session, and all know it. The executable and the mesh outlive the role.
+  virtual std::unique_ptr<Role> join(const Executable &executable, link::Mesh &mesh, const Digest &sessionId) const = 0;
 
   /// Plays each party on a thread of its own.
-  std::unique_ptr<Rehearsal> rehearse(std::shared_ptr<const Executable> executable) const override;
+  std::unique_ptr<LocalRun> runLocally(std::shared_ptr<const Executable> executable) const override;
 };
 
 /// A verified `.qc` file with its protocol. Threads may share it.

@@ -24,17 +24,17 @@ constexpr uint32_t maxDescription = 1 << 20;
 /// Adds the time and traffic of its life to a stage.
 class StageMeter {
 public:
-  StageMeter(Stats &stats, const std::string &stage, const link::Link &link, Clock::time_point start = Clock::now())
-      : seconds(stats.seconds[stage]), bytes(stats.bytes[stage]), link(link), start(start), before(link.traffic()) {}
+  StageMeter(Stats &stats, const std::string &stage, const link::Mesh &mesh, Clock::time_point start = Clock::now())
+      : seconds(stats.seconds[stage]), bytes(stats.bytes[stage]), mesh(mesh), start(start), before(mesh.traffic()) {}
   ~StageMeter() {
     seconds += Seconds(Clock::now() - start).count();
-    bytes += link.traffic() - before;
+    bytes += mesh.traffic() - before;
   }
 
 private:
   double &seconds;
   uint64_t &bytes;
-  const link::Link &link;
+  const link::Mesh &mesh;
   Clock::time_point start;
   uint64_t before;
 };
@@ -62,77 +62,101 @@ std::string printable(std::string_view bytes) {
   return text;
 }
 
+Session::Session(std::shared_ptr<const Executable> shared, link::Mesh links, PeerRecord record)
+    : executable(std::move(shared)), party(links.self()), record(std::move(record)) {
+  requirePlayable();
+  begin(std::move(links), Clock::now());
+}
+
 Session::Session(std::shared_ptr<const Executable> shared, uint32_t party, Connection connection, Seconds timeout)
     : executable(std::move(shared)), party(party), record(std::move(connection.record)) {
+  requirePlayable();
+  Clock::time_point start = Clock::now();
+  if (!connection.secured)
+    connection.secured = connection.security.secure(std::move(connection.socket), connection.side, timeout);
+  begin({party, std::make_unique<link::Link>(std::move(connection.secured), timeout)}, start);
+}
+
+void Session::requirePlayable() const {
   const vm::Program &program = executable->program;
-  const InteractiveProtocol *protocol = executable->interactive();
-  if (!protocol)
+  if (!executable->interactive())
     throw Refused("the back end `" + program.backend + "` is not a protocol between two parties");
   if (party >= program.parties.size())
     throw Refused("the program has no party number " + std::to_string(party));
-  requireMemory(protocol->memory(program));
+  requireMemory(executable->protocol.memory(program));
+  record.requireGoodStanding();
+}
+
+void Session::begin(link::Mesh links, Clock::time_point start) {
+  if (size_t parties = executable->program.parties.size(); links.size() != parties)
+    throw Refused("the program has " + std::to_string(parties) + " parties, and " + std::to_string(links.size()) +
+                  " have met");
+  mesh = std::make_unique<link::Mesh>(std::move(links));
   for (const char *stage : {"setup", "offline", "online"}) {
     measured.seconds[stage] = 0;
     measured.bytes[stage] = 0;
   }
-
-  Clock::time_point start = Clock::now();
-  record.requireGoodStanding();
-  if (!connection.secured)
-    connection.secured = connection.security.secure(std::move(connection.socket), connection.side, timeout);
-  link = std::make_unique<link::Link>(std::move(connection.secured), timeout);
-  StageMeter meter(measured, "setup", *link, start);
-  role = protocol->join(*executable, party, *link, greet());
+  StageMeter meter(measured, "setup", *mesh, start);
+  role = executable->interactive()->join(*executable, *mesh, greet());
   role->useRecord(record);
 }
 
 Digest Session::greet() {
-  Greeting ours{executable->hash, madePublic(randomValue<decltype(Greeting::nonce)>()), party};
-  link->sendValue(ours);
-  auto theirs = link->receiveValue<Greeting>();
-  if (theirs.program != ours.program)
-    reportOtherProgram();
-  if (theirs.party == party)
-    throw Mismatch("role", "the peer plays `" + executable->program.parties[party] + "` too");
-  if (theirs.party != 1 - party)
-    throw BadPeer("the peer broke the protocol: it plays a party that the program does not have");
-  return sha256({"quatrain link", bytesOf(party == 0 ? ours : theirs), bytesOf(party == 0 ? theirs : ours)});
+  std::vector<Greeting> greetings(mesh->size());
+  greetings[party] = {executable->hash, madePublic(randomValue<decltype(Greeting::nonce)>()), party};
+  for (uint32_t peer : mesh->peers())
+    mesh->to(peer).sendValue(greetings[party]);
+  mesh->flush();
+  for (uint32_t peer : mesh->peers()) {
+    const Greeting &theirs = greetings[peer] = mesh->to(peer).receiveValue<Greeting>();
+    if (theirs.program != executable->hash)
+      reportOtherProgram(mesh->to(peer));
+    if (theirs.party == party)
+      throw Mismatch("role", "the peer plays `" + executable->program.parties[party] + "` too");
+    if (theirs.party != peer)
+      throw BadPeer("the peer broke the protocol: it plays a party that the program does not have for it");
+  }
+  return sha256(
+      {"quatrain link", {reinterpret_cast<const char *>(greetings.data()), greetings.size() * sizeof(Greeting)}});
 }
 
-void Session::reportOtherProgram() {
+void Session::reportOtherProgram(link::Link &link) {
   const vm::Program &program = executable->program;
   for (const std::string *text : {&program.backend, &program.compilerVersion, &program.interface})
-    sendText(*link, *text);
-  link->flush();
+    sendText(link, *text);
+  link.flush();
   Mismatch mismatch("program", "the peer has another program");
   for (std::string *text : {&mismatch.peerBackend, &mismatch.peerVersion, &mismatch.peerInterface})
-    *text = receiveText(*link);
+    *text = receiveText(link);
   throw mismatch;
 }
 
 void Session::comparePublicInputs(const vm::PortValues &inputs) {
   std::map<uint32_t, Digest> digests;
-  link->sendValue(runMarker);
-  for (uint32_t port = 0; port < inputs.size(); ++port) {
-    if (!isPublic(executable->program.inputs[port]))
-      continue;
-    digests[port] = sha256({{reinterpret_cast<const char *>(inputs[port]->data()), inputs[port]->size() * 8}});
-    link->sendValue(digests[port]);
+  for (uint32_t port = 0; port < inputs.size(); ++port)
+    if (isPublic(executable->program.inputs[port]))
+      digests[port] = sha256({{reinterpret_cast<const char *>(inputs[port]->data()), inputs[port]->size() * 8}});
+  for (uint32_t peer : mesh->peers()) {
+    mesh->to(peer).sendValue(runMarker);
+    for (const auto &[port, digest] : digests)
+      mesh->to(peer).sendValue(digest);
   }
-  link->flush();
-  if (link->receiveValue<uint8_t>() != runMarker)
-    throw BadPeer("the peer broke the protocol: it does not start a run");
-  Mismatch mismatch("public inputs", "the peer has other public inputs");
-  for (const auto &[port, digest] : digests)
-    if (link->receiveValue<Digest>() != digest)
-      mismatch.ports.push_back(port);
-  if (!mismatch.ports.empty())
-    throw mismatch;
+  mesh->flush();
+  for (uint32_t peer : mesh->peers()) {
+    if (mesh->to(peer).receiveValue<uint8_t>() != runMarker)
+      throw BadPeer("the peer broke the protocol: it does not start a run");
+    Mismatch mismatch("public inputs", "the peer has other public inputs");
+    for (const auto &[port, digest] : digests)
+      if (mesh->to(peer).receiveValue<Digest>() != digest)
+        mismatch.ports.push_back(port);
+    if (!mismatch.ports.empty())
+      throw mismatch;
+  }
 }
 
-/// Does `work`, and drops the link if that leaves the two sides out of step.
-template <typename Work> auto Session::onLink(Work work) {
-  if (!link)
+/// Does `work`, and drops the links if that leaves the parties out of step.
+template <typename Work> auto Session::onMesh(Work work) {
+  if (!mesh)
     throw Unavailable("the link is closed");
   if (isInherited())
     throw Refused("the link belongs to the process that opened it, and a forked child cannot use it");
@@ -147,8 +171,8 @@ template <typename Work> auto Session::onLink(Work work) {
 }
 
 void Session::prepare() {
-  onLink([&] {
-    StageMeter meter(measured, "offline", *link);
+  onMesh([&] {
+    StageMeter meter(measured, "offline", *mesh);
     if (!std::exchange(isPrepared, true))
       role->prepare();
   });
@@ -157,13 +181,13 @@ void Session::prepare() {
 vm::PortValues Session::run(const vm::PortValues &inputs, InputsId id) {
   vm::checkInputs(executable->program, static_cast<int32_t>(party), inputs);
   prepare();
-  return onLink([&] {
+  return onMesh([&] {
     record.requireGoodStanding();
     isPrepared = false;
     role->useThreads(threads);
     Stats early;
     {
-      StageMeter meter(early, "preprocess", *link);
+      StageMeter meter(early, "preprocess", *mesh);
       role->preprocess(inputs, id);
     }
     // A protocol that has this stage ends it with a message.
@@ -171,7 +195,7 @@ vm::PortValues Session::run(const vm::PortValues &inputs, InputsId id) {
       measured.seconds["preprocess"] += early.seconds["preprocess"];
       measured.bytes["preprocess"] += early.bytes["preprocess"];
     }
-    StageMeter meter(measured, "online", *link);
+    StageMeter meter(measured, "online", *mesh);
     comparePublicInputs(inputs);
     struct AddStatsOnExit {
       Session &session;
@@ -182,43 +206,55 @@ vm::PortValues Session::run(const vm::PortValues &inputs, InputsId id) {
 }
 
 void Session::conduct(const std::function<void(Role &, Stats &)> &work) {
-  onLink([&] {
+  onMesh([&] {
     role->useThreads(threads);
     work(*role, measured);
   });
 }
 
 bool Session::peerContinues() {
-  return onLink([&] { return link->awaitMessage(); });
+  return onMesh([&] { return awaitPeers(); });
+}
+
+bool Session::awaitPeers() {
+  bool anyContinues = false;
+  mesh->flush();
+  for (uint32_t peer : mesh->peers())
+    anyContinues |= mesh->to(peer).awaitMessage();
+  return anyContinues;
 }
 
 bool Session::finish() {
-  return onLink([&] {
-    link->end();
-    bool peerIsDone = !link->awaitMessage();
+  return onMesh([&] {
+    for (uint32_t peer : mesh->peers())
+      mesh->to(peer).end();
+    bool peersAreDone = !awaitPeers();
     drop();
-    return peerIsDone;
+    return peersAreDone;
   });
 }
 
 void Session::close() noexcept {
-  if (link && isInherited()) {
-    // Their threads are in the parent, and may have held locks at the fork, so neither can be destroyed.
-    link.release()->disown();
-    std::ignore = role.release();
+  if (!mesh)
+    return;
+  for (uint32_t peer : mesh->peers()) {
+    try {
+      isInherited() ? mesh->to(peer).disown() : mesh->to(peer).end();
+    } catch (...) {
+      // The goodbye is a courtesy: a peer that misses it reports a closed link.
+    }
   }
-  try {
-    if (link)
-      link->end();
-  } catch (...) {
-    // The goodbye is a courtesy: a peer that misses it reports a closed link.
+  if (isInherited()) {
+    // Their threads are in the parent, and may have held locks at the fork, so neither can be destroyed.
+    std::ignore = mesh.release();
+    std::ignore = role.release();
   }
   drop();
 }
 
 void Session::drop() {
   role.reset();
-  link.reset();
+  mesh.reset();
 }
 
 uint64_t Session::overhead(const vm::Program &program) {

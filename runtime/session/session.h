@@ -1,4 +1,4 @@
-// One role of an interactive protocol on one link: the opening, any number of runs, and the ending.
+// One role of an interactive protocol on one mesh: the opening, any number of runs, and the ending.
 #pragma once
 
 #include "runtime/net/link/security.h"
@@ -31,11 +31,13 @@ struct Connection {
   std::unique_ptr<link::Stream> secured = {};
 };
 
-/// One thread at a time may use it. Any error but `RunFailed` and a refused input closes the link. A forked child may
-/// only close or destroy it, which leaves the parent's link as it is.
+/// One thread at a time may use it. Any error but `RunFailed` and a refused input closes the links. A forked child may
+/// only close or destroy it, which leaves the parent's links as they are.
 class Session {
 public:
-  /// Secures the link, compares programs and roles, and sets the protocol up. `timeout` bounds the peer's silence.
+  /// Compares programs and roles with every peer, and sets the protocol up. The mesh has a member for each party.
+  Session(std::shared_ptr<const Executable> executable, link::Mesh mesh, PeerRecord record = {});
+  /// For two parties: first secures their one link. `timeout` bounds the peer's silence.
   Session(std::shared_ptr<const Executable> executable, uint32_t party, Connection connection, Seconds timeout);
   ~Session() { close(); }
 
@@ -46,11 +48,11 @@ public:
   vm::PortValues run(const vm::PortValues &inputs, InputsId id = {});
   /// In place of `run`, for a protocol whose role has other work, such as a batch. `work` adds to the stats itself.
   void conduct(const std::function<void(Role &, Stats &)> &work);
-  /// Waits until the peer starts another run (true) or ends its session (false).
+  /// Waits until each peer has started another run or ended its session. True if any has started one.
   bool peerContinues();
-  /// Ends the session, and waits to hear whether the peer ends too (true) or wanted another run (false).
+  /// Ends the session, and waits to hear whether all peers end too (true) or one wanted another run (false).
   bool finish();
-  /// Ends the session without waiting for the peer.
+  /// Ends the session without waiting for the peers.
   void close() noexcept;
 
   /// As `Role::useThreads`, for the runs from now on.
@@ -59,14 +61,17 @@ public:
   const Stats &stats() const { return measured; }
   bool isInherited() const { return !maker.isThisOne(); }
 
-  /// The bytes that a session with one run exchanges, apart from its protocol's.
+  /// The bytes that a session of two parties with one run exchanges, apart from its protocol's.
   static uint64_t overhead(const vm::Program &program);
 
 private:
+  void requirePlayable() const;
+  void begin(link::Mesh links, Clock::time_point start);
   Digest greet();
-  [[noreturn]] void reportOtherProgram();
+  [[noreturn]] void reportOtherProgram(link::Link &link);
+  bool awaitPeers();
   void comparePublicInputs(const vm::PortValues &inputs);
-  template <typename Work> auto onLink(Work work);
+  template <typename Work> auto onMesh(Work work);
   void drop();
 
   std::shared_ptr<const Executable> executable;
@@ -76,7 +81,7 @@ private:
   unsigned threads = 0;
   bool isPrepared = false;
   Stats measured;
-  std::unique_ptr<link::Link> link;
+  std::unique_ptr<link::Mesh> mesh;
   std::unique_ptr<Role> role;
 };
 

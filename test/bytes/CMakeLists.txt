@@ -18,6 +18,6 @@ rename_in(runtime/crypto/ot/base.cpp sendBase=sendBaseOnCurve receiveBase=receiv
 execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libclang_rt.fuzzer_no_main-${CMAKE_SYSTEM_PROCESSOR}.a
                 OUTPUT_VARIABLE libfuzzer OUTPUT_STRIP_TRAILING_WHITESPACE)
 add_executable(quatrain-fuzz EXCLUDE_FROM_ALL conversation.cpp edits.cpp files.cpp json.cpp main.cpp peers.cpp
-                                              programs.cpp stand_ins.cpp)
+                                              programs.cpp rosters.cpp stand_ins.cpp)
 target_link_libraries(quatrain-fuzz PRIVATE fuzzed_runtime ${libfuzzer})
 target_link_options(quatrain-fuzz PRIVATE ${sanitizers})

@@ -37,7 +37,7 @@ struct Target {
 };
 
 using Targets = std::map<std::string, std::function<Target()>>;
-Targets programTargets(), fileTargets(), jsonTargets(), peerTargets();
+Targets programTargets(), fileTargets(), jsonTargets(), peerTargets(), rosterTargets();
 
 /// Valid data, cut where its structure is, and its reader. Checksums and lengths that only frame the pieces are not
 /// among them: the reader puts those right.

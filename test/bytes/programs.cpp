@@ -187,7 +187,7 @@ void runProgram(std::string_view file) {
     branching::fedBits(shape, program, inputs);
     return;
   }
-  vm::PortValues outputs = executable->protocol.rehearse(executable)->run(inputs);
+  vm::PortValues outputs = executable->protocol.runLocally(executable)->run(inputs);
   for (size_t port = 0; port < program.outputs.size(); ++port)
     if (outputs.at(port).value().size() != program.outputs[port].count * program.outputs[port].type.words())
       report("an output has the wrong length");

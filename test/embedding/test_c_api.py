@@ -41,6 +41,31 @@ def test_values_by_name(library):
         library.make("program_from_bytes", b"nonsense", 8)
 
 
+@pytest.mark.parametrize(("own", "other"), ["ab", "ba"])
+def test_a_role_by_a_roster(library, tmp_path, own, other):
+    compiled = quatrain.compile("party a, b; fn main(a: i8 from a, b: i8 from b) -> int to all { a * b }", "yao")
+    program, roster = library.load(compiled), quatrain.roster(compiled, tmp_path)
+
+    def join(identity, roster=roster):
+        return library.make("session_join", program, own.encode(), bytes(roster), bytes(identity), None, c.c_double())
+
+    def play():
+        with compiled.join(other, roster, tmp_path / f"{other}.key") as link:
+            return link.run({other: 5})
+
+    with pytest.raises(Failure, match=f"1: the identity is not that of `{own}`"):
+        join(tmp_path / f"{other}.key")
+    with pytest.raises(Failure, match=r"1: cannot use .*roster\.toml: it is not an Ed25519 private key"):
+        join(roster)
+    with pytest.raises(Failure, match=r"1: cannot use .*absent: cannot read the roster"):
+        join(tmp_path / f"{own}.key", tmp_path / "absent")
+    with ThreadPoolExecutor() as pool:
+        played, session = pool.submit(play), join(tmp_path / f"{own}.key")
+        outputs = library.make("session_run", session, library.inputs(program, {own: [-3]}))
+        library.raw.quatrain_session_free(session)
+        assert {"result": library.get(outputs, "result")} == played.result() == {"result": -15}
+
+
 @pytest.mark.parametrize("backend", ["yao", "kss", "bfv", "gazelle"])
 def test_a_role_over_its_own_link(library, backend, tmp_path):
     compiled = quatrain.compile("party c, s; fn main(x: i8 from c, w: i8 from s) -> int to c { x * w }", backend)

@@ -13,6 +13,7 @@ from quatrain.cli.options import OUTPUT, PATH
 STORED = Path(__file__).parent.parent / "formats/files"
 KEYS = {
     "pair.key": "0.2.0/link.psk",
+    "me.key": "0.3.0/alice.key",
     "sk": "0.2.0/bfv.secret",
     "ek": "0.2.0/bfv.key",
     "cmux.sk": "0.2.0/cmux.secret",

@@ -23,6 +23,8 @@ WRITERS = {
     "page": "cost sum.quat --backend yao --html cost.html",
     "stats": "run square.quat --set root=3 --stats stats.json",
     "psk": "psk -o pair.key --force",
+    "identity": "identity -o me.key --force",
+    "roster": "roster bfv.qc -o trial --force",
     "setup": "setup groth16.qc --proving-key p.zkey --verifying-key vk.json",
     "preprocess": "preprocess --proving-key p.zkey --memory 1M -o p.tables",
     "prove": f"{PROVE} --write-witness w.wtns --calldata call.txt",

@@ -127,6 +127,24 @@ def test_a_shared_key_is_the_bytes_that_it_spells():
         assert alice.result() == RESULT
 
 
+def test_a_roster_and_its_identities_meet(tmp_path):
+    """Only the port changes, since the stored one may be busy."""
+    program, stored = quatrain.load(OLD / "yao.qc"), FILES / "0.3.0"
+    with program.listen("alice", "127.0.0.1:0") as probe:
+        address = probe.address
+
+    def play(name, roster, inputs):
+        with program.join(name, roster, stored / f"{name}.key") as link:
+            return link.run(inputs)
+
+    roster = tmp_path / "roster.toml"
+    roster.write_text((stored / "roster.toml").read_text().replace("127.0.0.1:7000", address))
+    with ThreadPoolExecutor() as pool:
+        alice = pool.submit(play, "alice", roster, {"a": SUM["a"]})
+        play("bob", roster, {"b": SUM["b"]})
+        assert alice.result() == RESULT
+
+
 def kinds_declared(source):
     """Each name and version up to the latest, of our sealed files and of snarkjs's, that C++ declares."""
     for type_, declaration in re.findall(r"\b(FileKind|Format) (\w+\s*[={][^;]*);", source):
@@ -176,7 +194,8 @@ def test_each_file_is_one_that_a_test_opens():
         + " ".join(
             f"{name}.{kind}" for name in ("bfv", "cmux", "public.cmux") for kind in ("secret", "key", "query", "answer")
         ),
-        "0.3.0": "cmux.secret cmux.key cmux.query cmux.answer groth16.zkey verifying_key.json",
+        "0.3.0": "cmux.secret cmux.key cmux.query cmux.answer groth16.zkey verifying_key.json "
+        "roster.toml alice.key bob.key",
     }
     others = {path for path in FILES.glob("*/*") if path.suffix != ".qc"}
     assert others == {FILES / version / name for version, names in opened.items() for name in names.split()}

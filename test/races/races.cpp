@@ -26,10 +26,10 @@ void together(size_t count, const std::function<void(size_t)> &work) {
     threads.emplace_back(work, index);
 }
 
-void rehearse() {
-  auto rehearsal = executable->protocol.rehearse(executable);
-  rehearsal->useThreads(3);
-  rehearsal->run(inputs);
+void runLocally() {
+  auto localRun = executable->protocol.runLocally(executable);
+  localRun->useThreads(3);
+  localRun->run(inputs);
 }
 
 void runBatch() { ginger::BothSides(executable).runBatch(ginger::Batch(4, inputs)); }
@@ -124,8 +124,8 @@ void plantInLoop() {
 }
 
 void plantInRuntime() {
-  auto rehearsal = executable->protocol.rehearse(executable);
-  together(2, [&](size_t) { rehearsal->run(inputs); });
+  auto localRun = executable->protocol.runLocally(executable);
+  together(2, [&](size_t) { localRun->run(inputs); });
 }
 
 } // namespace
@@ -134,7 +134,7 @@ int main(int, char **arguments) {
   path = arguments[2];
   executable = std::make_shared<const Executable>(InputFile(path, "program").bytes());
   inputs = test::sampleInputs(executable->program);
-  const std::map<std::string, void (*)()> scenarios{{"rehearse", rehearse},
+  const std::map<std::string, void (*)()> scenarios{{"local", runLocally},
                                                     {"run_batch", runBatch},
                                                     {"serve", serve},
                                                     {"share_keys", shareKeys},

@@ -35,18 +35,18 @@ def play(tmp_path):
 @pytest.mark.parametrize(
     ("scenario", "backend", "name", "options", "shares_loops"),
     [
-        ("rehearse", "yao", "mixed", {}, False),
-        ("rehearse", "kss", "sum", SMALL, False),
-        ("rehearse", "kss", "sum", SMALL | {"priority": "traffic"}, False),
+        ("local", "yao", "mixed", {}, False),
+        ("local", "kss", "sum", SMALL, False),
+        ("local", "kss", "sum", SMALL | {"priority": "traffic"}, False),
         (
-            "rehearse",
+            "local",
             "ginger",
             "programs/proofs/square_chain",
             SMALL | {"encoding": "linear", "defines": {"N": 8300}},
             True,
         ),
         ("run_batch", "ginger", "mixed", SMALL, True),
-        ("rehearse", "ggh15", "automaton", {"security": 1, "insecure": True}, True),
+        ("local", "ggh15", "automaton", {"security": 1, "insecure": True}, True),
         ("serve", "gazelle", "network", {}, True),
         ("serve", "bfv", "sum", {}, True),
         ("share_keys", "bfv", "packed", {}, True),

@@ -12,6 +12,7 @@ add_executable(
   lifetimes_test.cpp
   link_test.cpp
   machine_test.cpp
+  mesh_test.cpp
   ot_test.cpp
   secrecy_test.cpp
   session_test.cpp

@@ -106,14 +106,15 @@ TEST(Lengths, TheGarblerBlamesThePeerForTooFewTransfers) {
   vm::Program honest = sumsProgram(1), stingy = honest;
   stingy.functions[1].body.clear();
   LinkPair links;
-  auto play = [](const vm::Program &program, uint32_t party, link::Link &link) {
+  auto play = [](const vm::Program &program, link::Mesh &mesh) {
     auto executable = build(program);
     executable->interactive()
-        ->join(*executable, party, link, {})
-        ->run(seenBy(int32_t(party), program.inputs, sumsInputs(1, 1)));
+        ->join(*executable, mesh, {})
+        ->run(seenBy(int32_t(mesh.self()), program.inputs, sumsInputs(1, 1)));
   };
-  auto evaluator = inBackground([&] { play(stingy, 1, *links.second); });
-  EXPECT_TRUE(throws<BadPeer>([&] { play(honest, 0, *links.first); }, "fewer bits"));
+  link::Mesh garbling(0, std::move(links.first)), evaluating(1, std::move(links.second));
+  auto evaluator = inBackground([&] { play(stingy, evaluating); });
+  EXPECT_TRUE(throws<BadPeer>([&] { play(honest, garbling); }, "fewer bits"));
   EXPECT_TRUE(throws<Refused>([&] { evaluator.get(); }, "takes more bits"));
 }
 

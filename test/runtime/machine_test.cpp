@@ -76,9 +76,9 @@ TEST(Machine, EachRunStartsAfresh) {
                {Opcode::Add, {sum}, {sum, value}},
                {Opcode::Store, {}, {addConstant(main, 100)}, {table}}};
   auto executable = build(showing({main}, {sum}));
-  auto rehearsal = executable->protocol.rehearse(executable);
-  EXPECT_EQ(rehearsal->run({})[0], Words{5});
-  EXPECT_EQ(rehearsal->run({})[0], Words{5});
+  auto localRun = executable->protocol.runLocally(executable);
+  EXPECT_EQ(localRun->run({})[0], Words{5});
+  EXPECT_EQ(localRun->run({})[0], Words{5});
 }
 
 TEST(Machine, InputsAreWrappedToTheirBuffer) {

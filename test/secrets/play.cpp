@@ -4,6 +4,7 @@
 #include "runtime/core/secrets.h"
 #include "runtime/core/taint.h"
 #include "runtime/he/outsourced/files.h"
+#include "runtime/net/mesh/membership.h"
 #include "runtime/session/session.h"
 #include "runtime/vm/machine.h"
 
@@ -26,6 +27,26 @@ void overLink(const SharedExecutable &executable, const vm::PortValues &inputs, 
   auto [first, second] = link::Socket::pair();
   auto other = std::async(std::launch::async, side, 0, std::move(first));
   side(1, std::move(second));
+  other.get();
+}
+
+void byRoster(const SharedExecutable &executable, const vm::PortValues &inputs, const std::string &stem) {
+  const std::vector<std::string> &names = executable->program.parties;
+  link::Roster roster;
+  for (const std::string &name : names) {
+    link::Identity identity = link::Identity::generate();
+    identity.save(stem + name);
+    roster.members[name].key = identity.publicKey();
+  }
+  roster.members[names[0]].address = link::Listener("127.0.0.1:0", link::Reach::Anywhere).address();
+  auto side = [&](uint32_t party) {
+    link::Membership us(roster, link::Identity::load(stem + names[party]), names, party);
+    Session session(executable, us.gather(Seconds(600)));
+    session.run(vm::visibleInputs(executable->program, int32_t(party), inputs));
+    session.finish();
+  };
+  auto other = std::async(std::launch::async, side, 0);
+  side(1);
   other.get();
 }
 
@@ -58,6 +79,8 @@ void play(const std::string &how, const std::string &path) {
   } else if (how == "tls") {
     Secret<std::array<std::byte, 32>> key{randomValue<std::array<std::byte, 32>>()};
     overLink(executable, inputs, link::Security::sharedKey(key.value));
+  } else if (how == "roster") {
+    byRoster(executable, inputs, path + ".");
   } else if (how == "files") {
     byFiles(executable, inputs);
   } else if (how == "local") {
@@ -65,7 +88,7 @@ void play(const std::string &how, const std::string &path) {
     for (uint32_t party = 0; party < executable->program.locals.size(); ++party)
       vm::runLocal(executable->program, party, inputs);
   } else {
-    executable->protocol.rehearse(executable)->run(inputs);
+    executable->protocol.runLocally(executable)->run(inputs);
   }
 }
 

@@ -86,6 +86,7 @@ def test_a_planted_leak_is_caught(leak, words):
     [
         *(("alone", name) for name in CASES),
         ("tls", "yao"),
+        ("roster", "yao"),
         *((how, name) for how in ("link", "files") for name in ("bfv", "cmux")),
     ],
 )

@@ -43,7 +43,7 @@ nb::tuple toTuple(const ginger::Outcome &outcome) {
 
 void bindGinger(nb::module_ &module) {
   using Program = const ProgramHandle &;
-  nb::class_<BatchesHandle>(module, "GingerRehearsal")
+  nb::class_<BatchesHandle>(module, "GingerLocalRun")
       .def(nb::init<Program>(), "program"_a)
       .def("run_batch", &BatchesHandle::run, "inputs"_a, "threads"_a, "progress"_a = nb::none())
       .def_prop_ro("stats", &BatchesHandle::stats);

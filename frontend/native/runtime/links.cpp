@@ -1,11 +1,15 @@
 #include "frontend/native/runtime/ginger.h"
 #include "runtime/net/link/lobby.h"
+#include "runtime/net/mesh/membership.h"
 #include "runtime/session/session.h"
 
 namespace quatrain::python {
 namespace {
 
 using namespace nb::literals;
+using link::Identity;
+using link::Membership;
+using link::Roster;
 using link::Security;
 
 constexpr double defaultTimeout = 60;
@@ -66,6 +70,19 @@ struct SessionHandle {
           return Session(program.executable, party, std::move(connection), Seconds(timeout));
         })) {}
 
+  SessionHandle(const ProgramHandle &program, const Membership &us, const std::string &listenAt, double timeout)
+      : session(withoutGil([&] {
+          return Session(program.executable, us.gather(Seconds(timeout), listenAt), recordOf(us.security()));
+        })) {}
+
+  SessionHandle(const ProgramHandle &program, const Membership &us, ConnectionHandle &handle, double timeout)
+      : session(withoutGil([&, connection = handle.take()]() mutable {
+          if (!connection.secured)
+            connection.secured = us.security().secure(std::move(connection.socket), connection.side, Seconds(timeout));
+          return Session(program.executable, us.admit(std::move(connection.secured), Seconds(timeout)),
+                         connection.record);
+        })) {}
+
   template <typename Work> auto use(Work work, nb::handle progress = nb::none()) {
     // A thread that was inside at the time of a fork is not in the child.
     isBusy = isBusy && !session.isInherited();
@@ -98,6 +115,24 @@ void bindSecurity(nb::module_ &module) {
       .def_static("certificates", &Security::certificates, "cert"_a, "key"_a, "ca"_a, "peer_name"_a);
 }
 
+void bindRosters(nb::module_ &module) {
+  nb::class_<Identity>(module, "Identity")
+      .def_static("generate", &Identity::generate)
+      .def_static(
+          "load", [](const nb::str &path) { return Identity::load(toPath(path)); }, "path"_a)
+      .def(
+          "save", [](const Identity &self, const nb::str &path) { self.save(toPath(path)); }, "path"_a)
+      .def_prop_ro("public_key", [](const Identity &self) { return link::publicKeyText(self.publicKey()); });
+  nb::class_<Roster>(module, "Roster")
+      .def_static("parse", [](const std::string &text) { return Roster::parse(text); }, "text"_a);
+  nb::class_<Membership>(module, "Membership")
+      .def(nb::init<Roster, Identity, std::vector<std::string>, uint32_t>(), "roster"_a, "identity"_a, "names"_a,
+           "own"_a)
+      .def_prop_ro(
+          "security", [](const Membership &self) { return self.security(); }, nb::rv_policy::move)
+      .def_prop_ro("address", [](const Membership &self) { return self.addressOf(self.self()); });
+}
+
 void bindSockets(nb::module_ &module) {
   nb::class_<ConnectionHandle>(module, "Connection")
       .def_ro("peer", &ConnectionHandle::peer)
@@ -120,19 +155,23 @@ void bindSockets(nb::module_ &module) {
         return ConnectionHandle({std::move(socket), security, side, recordOf(security, side, address)});
       },
       "address"_a, "security"_a, "timeout"_a = defaultTimeout);
-  module.def("is_loopback", &link::isLoopback, "address"_a, nb::call_guard<nb::gil_scoped_release>());
 }
 
 } // namespace
 
 void bindLinks(nb::module_ &module) {
   bindSecurity(module);
+  bindRosters(module);
   bindSockets(module);
   nb::class_<InputsId>(module, "InputsId").def(nb::init<>());
   using Self = SessionHandle &;
   nb::class_<SessionHandle>(module, "Session")
       .def(nb::init<const ProgramHandle &, uint32_t, ConnectionHandle &, double>(), "program"_a, "party"_a,
            "connection"_a, "timeout"_a = defaultTimeout)
+      .def(nb::init<const ProgramHandle &, const Membership &, const std::string &, double>(), "program"_a,
+           "membership"_a, "listen_at"_a, "timeout"_a)
+      .def(nb::init<const ProgramHandle &, const Membership &, ConnectionHandle &, double>(), "program"_a,
+           "membership"_a, "connection"_a, "timeout"_a)
       .def("run", &SessionHandle::run, "inputs"_a, "progress"_a = nb::none(), "id"_a = nb::none())
       .def("run_batch", &SessionHandle::runBatch, "inputs"_a.none(), "progress"_a = nb::none())
       .def("prepare", [](Self self) { self.use([&] { self.session.prepare(); }); })

@@ -5,21 +5,21 @@ namespace {
 
 using namespace nb::literals;
 
-struct RehearsalHandle {
-  explicit RehearsalHandle(const ProgramHandle &program)
-      : rehearsal(withoutGil([&] { return program.executable->protocol.rehearse(program.executable); })) {}
+struct LocalRunHandle {
+  explicit LocalRunHandle(const ProgramHandle &program)
+      : local(withoutGil([&] { return program.executable->protocol.runLocally(program.executable); })) {}
 
   PortBytes run(const PortBytes &inputs, nb::handle progress) {
     Exclusive exclusive(isBusy);
     vm::PortValues values = toValues(inputs);
-    return toBytes(withoutGil([&] { return rehearsal->run(values); }, progress));
+    return toBytes(withoutGil([&] { return local->run(values); }, progress));
   }
   Stats stats() {
     Exclusive exclusive(isBusy);
-    return rehearsal->stats();
+    return local->stats();
   }
 
-  std::unique_ptr<Rehearsal> rehearsal;
+  std::unique_ptr<LocalRun> local;
   bool isBusy = false;
 };
 
@@ -81,7 +81,6 @@ void bindPrograms(nb::module_ &module) {
       .def_prop_ro("sites", [](Self self) { return self->sites; })
       .def_prop_ro("estimated_gates", [](Self self) { return self->estimatedGates; })
       .def_prop_ro("memory", [](Self self) { return self.executable->protocol.memory(self.executable->program); })
-      .def_prop_ro("is_interactive", [](Self self) { return self.executable->interactive() != nullptr; })
       .def("describe",
            [](Self self) {
              return withoutGil([&] { return self.executable->protocol.describe(self.executable->program); });
@@ -93,18 +92,18 @@ void bindPrograms(nb::module_ &module) {
       .def(
           "run",
           [](Self self, const PortBytes &inputs, nb::handle progress) {
-            RehearsalHandle rehearsal(self);
-            PortBytes outputs = rehearsal.run(inputs, progress);
-            return nb::make_tuple(outputs, rehearsal.stats());
+            LocalRunHandle local(self);
+            PortBytes outputs = local.run(inputs, progress);
+            return nb::make_tuple(outputs, local.stats());
           },
           "inputs"_a, "progress"_a = nb::none());
 
-  nb::class_<RehearsalHandle>(module, "Rehearsal")
+  nb::class_<LocalRunHandle>(module, "LocalRun")
       .def(nb::init<const ProgramHandle &>(), "program"_a)
-      .def("run", &RehearsalHandle::run, "inputs"_a, "progress"_a = nb::none())
+      .def("run", &LocalRunHandle::run, "inputs"_a, "progress"_a = nb::none())
       .def(
-          "use_threads", [](RehearsalHandle &self, unsigned count) { self.rehearsal->useThreads(count); }, "count"_a)
-      .def_prop_ro("stats", &RehearsalHandle::stats);
+          "use_threads", [](LocalRunHandle &self, unsigned count) { self.local->useThreads(count); }, "count"_a)
+      .def_prop_ro("stats", &LocalRunHandle::stats);
 }
 
 } // namespace quatrain::python

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 from quatrain.api.backends import BACKENDS, Compiled, Inputs, NativeBackend, backends_of
 from quatrain.api.built import Built
 from quatrain.api.protocols.link import Link
-from quatrain.api.protocols.roles import DEFAULT_TIMEOUT, Role, Server
+from quatrain.api.protocols.roles import DEFAULT_TIMEOUT, Member, Role, Server
 from quatrain.api.runner import Progress
 from quatrain.api.stats import Stats
 from quatrain.errors import InputError, UsageError
@@ -109,18 +109,47 @@ class Program(Compiled):
         with Server(player, listen) as server:
             return server.accept()
 
+    def join(
+        self,
+        role: str,
+        roster: PathLike,
+        identity: PathLike,
+        *,
+        listen: str | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+    ) -> Link:
+        """Plays `role` with the other parties of a roster, once all have come. `identity` is this party's key file.
+
+        `listen` is the address to bind, if that is not the roster's, as behind NAT. `timeout` is as for `connect`.
+        """
+        return Member(self, role, roster, identity, timeout).join(listen)
+
     def listen(
         self,
         role: str,
-        address: str,
+        address: str | None = None,
         *,
         psk: SharedKey | None = None,
         certificates: Certificates | None = None,
         insecure: bool = False,
+        roster: PathLike | None = None,
+        identity: PathLike | None = None,
         timeout: float = DEFAULT_TIMEOUT,
     ) -> Server:
-        """Binds `address` and returns at once, to play `role` with any number of peers. Port 0 picks a free one."""
-        return Server(Role(self, role, link_security(psk, certificates, insecure), timeout), address)
+        """Binds `address` and returns at once, to play `role` with any number of peers. Port 0 picks a free one.
+
+        With `roster` and `identity`, its peers `join`, and the address is by default the roster's.
+        """
+        if roster is None and identity is None:
+            if address is None:
+                raise UsageError("give an address to listen at, or a roster")
+            return Server(Role(self, role, link_security(psk, certificates, insecure), timeout), address)
+        if roster is None or identity is None:
+            raise UsageError("a roster and an identity go together")
+        if psk is not None or certificates is not None or insecure:
+            raise UsageError("a roster takes the place of `psk`, `certificates` and `insecure`")
+        member = Member(self, role, roster, identity, timeout)
+        return Server(member, member.address(address))
 
 
 class LocalRun:

@@ -56,7 +56,7 @@ class NativeRunner(Runner):
     def __init__(self, built: Built) -> None:
         self._built = built
         with public_errors():
-            self._native = runtime.Rehearsal(built.native)
+            self._native = runtime.LocalRun(built.native)
 
     def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
         self._native.use_threads(min(self.threads, MOST_THREADS))

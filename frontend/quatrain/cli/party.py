@@ -1,4 +1,4 @@
-"""`psk` and `party`."""
+"""`psk`, `identity`, `roster` and `party`."""
 
 from __future__ import annotations
 
@@ -35,6 +35,29 @@ def psk(console: Console, output: Path) -> None:
     console.status(f"wrote {output}; pass it to the other party over a channel that you trust")
 
 
+@command()
+@click.option("--output", "-o", type=OUTPUT, required=True, help="The key file, which only its owner may read.")
+def identity(console: Console, output: Path) -> None:
+    """Make a party's own key, and print its public key for a roster."""
+    if str(output) == "-":
+        raise UsageError("a key is never printed; give `-o` the name of a file")
+    public_key = quatrain.identity(output)
+    console.status(f"wrote {output}, to keep secret; this is its public key, for the roster:")
+    console.result(public_key)
+
+
+@command()
+@target_options("PROGRAM", backends=backends_of(Protocol))
+@click.option("--output", "-o", type=OUTPUT, required=True, help="The folder for roster.toml and each party's key.")
+def roster(console: Console, target: Target, output: Path) -> None:
+    """Make a roster and its keys, for a trial on this machine."""
+    if str(output) == "-":
+        raise UsageError("keys are never printed; give `-o` the name of a folder")
+    program = target.defaulting_to(Protocol).program(console)
+    path = quatrain.roster(program, output)
+    console.status(f"wrote {path}, and beside it {' and '.join(f'{name}.key' for name in program.parties)}")
+
+
 @dataclass(frozen=True, slots=True)
 class Network:
     listen: str | None
@@ -46,12 +69,21 @@ class Network:
     key: Path | None
     ca: Path | None
     peer_name: str | None
+    roster_file: Path | None
+    identity_file: Path | None
     insecure: bool
     timeout: float
 
     def __post_init__(self) -> None:
+        if (self.roster_file is None) != (self.identity_file is None):
+            raise UsageError("`--roster` and `--identity` go together")
+        if self.roster_file:
+            others = (self.connect, self.psk_file, self.cert, self.key, self.ca, self.peer_name)
+            if self.insecure or any(option is not None for option in others):
+                raise UsageError("`--roster` takes the place of `--connect`, `--psk`, `--cert` and `--insecure`")
+            return
         if (self.listen is None) == (self.connect is None):
-            raise UsageError("give one of `--listen` and `--connect`")
+            raise UsageError("give one of `--listen` and `--connect`, or `--roster`")
         if self.serve and self.listen is None:
             raise UsageError("`--serve` goes with `--listen`")
         given = [option is not None for option in (self.cert, self.key, self.ca, self.peer_name)]
@@ -71,7 +103,7 @@ class Network:
 network_options = gathered(
     "network",
     Network,
-    click.option("--listen", metavar="HOST:PORT", help="Wait here for the peer."),
+    click.option("--listen", metavar="HOST:PORT", help="Wait here for the peer, whatever a roster says."),
     click.option("--connect", metavar="HOST:PORT", help="Reach the peer there, retrying until the timeout."),
     click.option("--serve", is_flag=True, help="Keep listening, and play with every peer that comes."),
     click.option(
@@ -87,6 +119,8 @@ network_options = gathered(
     click.option("--key", type=PATH, help="The private key of --cert."),
     click.option("--ca", type=PATH, help="The authority that signed the peer's certificate."),
     click.option("--peer-name", metavar="NAME", help="The name that the peer's certificate must have."),
+    click.option("--roster", "roster_file", type=PATH, help="TLS by the keys in this roster, at its addresses."),
+    click.option("--identity", "identity_file", type=PATH, help="With --roster: this party's key."),
     click.option("--insecure", is_flag=True, help="Allow a clear link beyond loopback, or to another user."),
     click.option(
         "--timeout",
@@ -126,8 +160,8 @@ def _play(
         console.warn("other users of this machine can see a command line; give secrets by `--input`")
     takes_orders = leader not in (None, role) and not feed.is_given
     runs = None if takes_orders else feed.runs(console, program, role)
-    if network.serve and program.target.ranks is Ranks.EVERY and cluster.place().size > 1:
-        raise UsageError("`--serve` does not work over several ranks")
+    if (network.serve or network.roster_file) and program.target.ranks is Ranks.EVERY and cluster.place().size > 1:
+        raise UsageError(f"`--{'serve' if network.serve else 'roster'}` does not work over several ranks")
     if network.serve:
         _serve(console, program, role, network, feed, runs, stats_file)
         return
@@ -157,13 +191,18 @@ def _end_batch(console: Console, link: quatrain.Link) -> None:
 
 
 def _listen(console: Console, program: quatrain.Program, role: str, network: Network) -> quatrain.Server:
-    assert network.listen is not None
-    server = program.listen(role, network.listen, **network.protection())
+    server = program.listen(
+        role, network.listen, roster=network.roster_file, identity=network.identity_file, **network.protection()
+    )
     console.status(f"listening on {server.address}")
     return server
 
 
 def _link(console: Console, program: quatrain.Program, role: str, network: Network) -> quatrain.Link:
+    if network.roster_file and network.identity_file:
+        with console.working("waiting for the peer"):
+            files = network.roster_file, network.identity_file
+            return program.join(role, *files, listen=network.listen, timeout=network.timeout)
     if program.target.ranks is Ranks.EVERY and cluster.place().size > 1:
         return _link_of_rank(console, program, role, network)
     if network.connect is not None:

@@ -114,9 +114,9 @@ private:
   std::unique_ptr<const ServerKey> key;
 };
 
-class SteppedRehearsal final : public Rehearsal {
+class SteppedLocalRun final : public LocalRun {
 public:
-  explicit SteppedRehearsal(std::shared_ptr<const Executable> shared)
+  explicit SteppedLocalRun(std::shared_ptr<const Executable> shared)
       : executable(std::move(shared)), scheme(schemeOf(*executable)) {
     requireMemory(executable->protocol.memory(executable->program));
   }
@@ -169,16 +169,15 @@ private:
 
 const Scheme &schemeOf(const Executable &executable) { return *sharedBy(executable).scheme; }
 
-std::unique_ptr<Role> Protocol::join(const Executable &executable, uint32_t party, link::Link &link,
-                                     const Digest &) const {
+std::unique_ptr<Role> Protocol::join(const Executable &executable, link::Mesh &mesh, const Digest &) const {
   Shared &shared = sharedBy(executable);
-  if (party == shared.scheme->clientParty())
-    return std::make_unique<ClientRole>(*shared.scheme, link);
-  return std::make_unique<ServerRole>(executable.program, shared, link);
+  if (mesh.self() == shared.scheme->clientParty())
+    return std::make_unique<ClientRole>(*shared.scheme, mesh.onlyLink());
+  return std::make_unique<ServerRole>(executable.program, shared, mesh.onlyLink());
 }
 
-std::unique_ptr<Rehearsal> Protocol::rehearse(std::shared_ptr<const Executable> executable) const {
-  return std::make_unique<SteppedRehearsal>(std::move(executable));
+std::unique_ptr<LocalRun> Protocol::runLocally(std::shared_ptr<const Executable> executable) const {
+  return std::make_unique<SteppedLocalRun>(std::move(executable));
 }
 
 } // namespace quatrain::outsourced

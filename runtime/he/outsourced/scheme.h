@@ -1,5 +1,5 @@
 // Protocols of one round trip: a client sends its encrypted inputs, and decrypts the server's answer. A back end of
-// this kind gives a `Scheme`, and gets the files, the link and the rehearsal from here.
+// this kind gives a `Scheme`, and gets the files, the link and the local run from here.
 #pragma once
 
 #include "runtime/core/parallel.h"
@@ -63,10 +63,9 @@ public:
   virtual std::unique_ptr<Scheme> open(const vm::Program &program) const = 0;
 
   void check(const vm::Program &program) const final { open(program); }
-  std::unique_ptr<Role> join(const Executable &executable, uint32_t party, link::Link &link,
-                             const Digest &linkId) const final;
+  std::unique_ptr<Role> join(const Executable &executable, link::Mesh &mesh, const Digest &sessionId) const final;
   /// Takes the steps one after another, each with every thread.
-  std::unique_ptr<Rehearsal> rehearse(std::shared_ptr<const Executable> executable) const final;
+  std::unique_ptr<LocalRun> runLocally(std::shared_ptr<const Executable> executable) const final;
 };
 
 /// The executable's one scheme. Throws `Refused` if its protocol is of another kind.

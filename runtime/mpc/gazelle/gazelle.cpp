@@ -28,10 +28,9 @@ class Gazelle final : public InteractiveProtocol {
     return plan.homomorphic ? he::describe(plan.homomorphic->schedule) : "no layer is homomorphic: all is garbled\n";
   }
 
-  std::unique_ptr<Role> join(const Executable &executable, uint32_t party, link::Link &link,
-                             const Digest &linkId) const override {
+  std::unique_ptr<Role> join(const Executable &executable, link::Mesh &mesh, const Digest &sessionId) const override {
     const Plan &plan = executable.state<Plan>([&] { return new Plan(executable.program); });
-    return (int32_t(party) == plan.client ? makeClient : makeServer)(plan, link, linkId);
+    return (int32_t(mesh.self()) == plan.client ? makeClient : makeServer)(plan, mesh.onlyLink(), sessionId);
   }
 };
 

@@ -53,10 +53,10 @@ public:
     return bytes;
   }
 
-  std::unique_ptr<Role> join(const Executable &executable, uint32_t party, link::Link &link,
-                             const Digest &linkId) const override {
+  std::unique_ptr<Role> join(const Executable &executable, link::Mesh &mesh, const Digest &sessionId) const override {
     const vm::Program &program = executable.program;
-    return party == generatorParty ? makeGenerator(program, link, linkId) : makeEvaluator(program, link, linkId);
+    return mesh.self() == generatorParty ? makeGenerator(program, mesh.onlyLink(), sessionId)
+                                         : makeEvaluator(program, mesh.onlyLink(), sessionId);
   }
 };
 

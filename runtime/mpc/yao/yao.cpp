@@ -52,10 +52,9 @@ public:
 
   uint64_t memory(const vm::Program &program) const override { return Party::memory(program); }
 
-  std::unique_ptr<Role> join(const Executable &executable, uint32_t party, link::Link &link,
-                             const Digest &linkId) const override {
+  std::unique_ptr<Role> join(const Executable &executable, link::Mesh &mesh, const Digest &sessionId) const override {
     const vm::Program &program = executable.program;
-    return (party == garblerParty ? makeGarbler : makeEvaluator)(program, link, linkId);
+    return (mesh.self() == garblerParty ? makeGarbler : makeEvaluator)(program, mesh.onlyLink(), sessionId);
   }
 };
 

@@ -61,6 +61,28 @@ int findKey(SSL *ssl, const unsigned char *identity, size_t size, SSL_SESSION **
   return 1;
 }
 
+/// TLS carries a key only in a certificate, until OpenSSL 3.2.
+Owned<X509, X509_free> selfSigned(EVP_PKEY *key) {
+  Owned<X509, X509_free> certificate(ensure(X509_new()));
+  X509_NAME *name = X509_get_subject_name(certificate.get());
+  ensure(X509_NAME_add_entry_by_txt(name, "CN", MBSTRING_ASC, keyName, sizeof(keyName), -1, 0));
+  ensure(X509_set_issuer_name(certificate.get(), name));
+  ensure(ASN1_INTEGER_set(X509_get_serialNumber(certificate.get()), 1));
+  ensure(ASN1_TIME_set(X509_getm_notBefore(certificate.get()), 0));
+  ensure(ASN1_TIME_set_string(X509_getm_notAfter(certificate.get()), "99991231235959Z"));
+  ensure(X509_set_pubkey(certificate.get(), key));
+  ensure(X509_sign(certificate.get(), key, nullptr));
+  return certificate;
+}
+
+/// In place of the check of a chain. The handshake itself then proves that the peer holds the private key.
+int checkPinnedKey(X509_STORE_CTX *offered, void *settings) {
+  std::optional<PublicKey> key = keyIn(X509_STORE_CTX_get0_cert(offered));
+  bool isPinned = key && std::ranges::count(static_cast<TlsSettings *>(settings)->pinnedKeys, *key) > 0;
+  X509_STORE_CTX_set_error(offered, isPinned ? X509_V_OK : X509_V_ERR_CERT_REJECTED);
+  return isPinned;
+}
+
 } // namespace
 
 Security Security::none(Reach reach) { return {reach, nullptr}; }
@@ -102,6 +124,19 @@ Security Security::certificates(const std::string &certificate, const std::strin
     require(X509_VERIFY_PARAM_set1_host(expected, peerName.data(), peerName.size()), "the peer's name");
   Digest trusted = sha256({InputFile(authority, "authority").bytes()});
   settings->accepted = sha256({"quatrain peers by certificate", bytesOf(trusted), peerName});
+  return {Reach::Anywhere, settings};
+}
+
+Security Security::pinned(const Identity &identity, std::vector<PublicKey> peers) {
+  std::shared_ptr<TlsSettings> settings = baseSettings();
+  SSL_CTX *context = settings->context.get();
+  ensure(SSL_CTX_use_certificate(context, selfSigned(identity.nativeHandle()).get()));
+  ensure(SSL_CTX_use_PrivateKey(context, identity.nativeHandle()));
+  SSL_CTX_set_cert_verify_callback(context, checkPinnedKey, settings.get());
+  std::ranges::sort(peers);
+  settings->accepted = sha256(
+      {"quatrain peers by identity", {reinterpret_cast<const char *>(peers.data()), peers.size() * sizeof(PublicKey)}});
+  settings->pinnedKeys = std::move(peers);
   return {Reach::Anywhere, settings};
 }
 

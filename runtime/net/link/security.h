@@ -5,6 +5,7 @@
 #include "runtime/net/link/stream.h"
 
 #include <memory>
+#include <vector>
 
 namespace quatrain::link {
 
@@ -21,6 +22,9 @@ public:
   /// Certificates both ways, from PEM files. The peer's must chain to `authority`, and be for `peerName`.
   static Security certificates(const std::string &certificate, const std::string &key, const std::string &authority,
                                const std::string &peerName);
+  /// Ed25519 keys both ways, each in a self-signed certificate. The peer's must be one of `peers`, and nothing else in
+  /// its certificate counts.
+  static Security pinned(const Identity &identity, std::vector<PublicKey> peers);
 
   Reach reach() const { return allowed; }
 

@@ -214,7 +214,7 @@ Listener::Listener(const std::string &address, Reach reach) : reach(reach) {
   throw Unavailable("cannot listen on " + address + ": " + reason(code));
 }
 
-uint16_t Listener::port() const { return std::stoi(splitAddress(bound).second); }
+uint16_t Listener::port() const { return portOf(bound); }
 
 Socket Listener::accept(Seconds timeout) {
   for (Clock::time_point deadline = deadlineAfter(timeout);; Watch::checkpoint()) {
@@ -280,6 +280,8 @@ Socket connect(const std::string &address, Reach reach, Seconds timeout) {
     Watch::checkpoint();
   }
 }
+
+uint16_t portOf(const std::string &address) { return std::stoi(splitAddress(address).second); }
 
 bool isLoopback(const std::string &address) {
   return std::ranges::all_of(resolve(address, Reach::Anywhere), &Endpoint::isLoopback);

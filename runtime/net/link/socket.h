@@ -94,6 +94,9 @@ private:
 /// listener has accepted, and throws `Refused` if that is another user's.
 Socket connect(const std::string &address, Reach reach, Seconds timeout);
 
+/// Throws `Refused` if it is not an address.
+uint16_t portOf(const std::string &address);
+
 /// Whether all that the address resolves to is loopback. It sends nothing to the address.
 bool isLoopback(const std::string &address);
 

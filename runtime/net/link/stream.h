@@ -1,6 +1,7 @@
 // The bytes under a link: those of a socket, or of TLS over one.
 #pragma once
 
+#include "runtime/net/link/identity.h"
 #include "runtime/net/link/socket.h"
 
 #include <string_view>
@@ -20,6 +21,8 @@ public:
   virtual bool shakeHands() { return true; }
   /// Whether an unfinished handshake waits for room to write, and not for bytes to read.
   virtual bool waitsToWrite() const { return false; }
+  /// After the handshake: the Ed25519 key that the peer has proved that it holds, if any.
+  virtual std::optional<PublicKey> peerKey() const { return {}; }
 
   /// As `Socket::read`. Throws if the stream has been tampered with.
   virtual std::optional<size_t> read(std::span<std::byte> bytes) { return socket.read(bytes); }

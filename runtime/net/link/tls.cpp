@@ -57,6 +57,8 @@ public:
 
   bool waitsToWrite() const override { return SSL_want_write(ssl.get()); }
 
+  std::optional<PublicKey> peerKey() const override { return keyIn(SSL_get0_peer_certificate(ssl.get())); }
+
   std::optional<size_t> read(std::span<std::byte> bytes) override {
     size_t count = 0;
     ERR_clear_error();
@@ -103,7 +105,12 @@ private:
       throw BadPeer("the peer sent noise: TLS reports \"" + detail + "\"");
     if (settings->usesSharedKey)
       throw Refused("the peer does not have the same shared key (" + detail + ")");
-    if (long verdict = SSL_get_verify_result(ssl.get()); verdict != X509_V_OK)
+    long verdict = SSL_get_verify_result(ssl.get());
+    if (!settings->pinnedKeys.empty())
+      throw Refused(verdict != X509_V_OK
+                        ? "the peer's key is not the one in the roster"
+                        : "the peer has no identity, or its roster lacks this side's key (" + detail + ")");
+    if (verdict != X509_V_OK)
       throw Refused(std::string("the peer's certificate is refused: ") + X509_verify_cert_error_string(verdict));
     throw Refused("the peer has no certificate, or refuses this side's (" + detail + ")");
   }
@@ -149,6 +156,15 @@ private:
 };
 
 } // namespace
+
+std::optional<PublicKey> keyIn(const X509 *certificate) {
+  const EVP_PKEY *key = certificate ? X509_get0_pubkey(certificate) : nullptr;
+  PublicKey bytes;
+  size_t size = bytes.size();
+  if (!key || !EVP_PKEY_is_a(key, "ED25519") || !EVP_PKEY_get_raw_public_key(key, bytes.data(), &size))
+    return {};
+  return bytes;
+}
 
 std::unique_ptr<Stream> startTls(std::shared_ptr<const TlsSettings> settings, Socket socket, Side side) {
   return std::make_unique<TlsStream>(std::move(settings), std::move(socket), side);

@@ -76,7 +76,7 @@ struct ScratchFolder {
 };
 
 /// Runs with the same hidden inputs share one obfuscation.
-class AllStages final : public Rehearsal {
+class AllStages final : public LocalRun {
 public:
   explicit AllStages(std::shared_ptr<const Executable> executable) : executable(std::move(executable)) {}
 
@@ -154,7 +154,7 @@ class Ggh15 final : public Protocol {
     return parametersOf(branching::shapeOf(program)).obfuscateMemory();
   }
 
-  std::unique_ptr<Rehearsal> rehearse(std::shared_ptr<const Executable> executable) const override {
+  std::unique_ptr<LocalRun> runLocally(std::shared_ptr<const Executable> executable) const override {
     return std::make_unique<AllStages>(std::move(executable));
   }
 

@@ -122,13 +122,12 @@ public:
 
   uint64_t memory(const vm::Program &program) const override { return memoryFor(Plan(program)); }
 
-  std::unique_ptr<Role> join(const Executable &executable, uint32_t party, link::Link &link,
-                             const Digest &) const override {
+  std::unique_ptr<Role> join(const Executable &executable, link::Mesh &mesh, const Digest &) const override {
     const vm::Program &program = executable.program;
-    return std::make_unique<Party>(program, party, link);
+    return std::make_unique<Party>(program, mesh.self(), mesh.onlyLink());
   }
 
-  std::unique_ptr<Rehearsal> rehearse(std::shared_ptr<const Executable> executable) const override {
+  std::unique_ptr<LocalRun> runLocally(std::shared_ptr<const Executable> executable) const override {
     return std::make_unique<BothSides>(std::move(executable));
   }
 };

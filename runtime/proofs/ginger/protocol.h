@@ -21,7 +21,7 @@ struct Outcome {
   std::optional<uint32_t> failure;
 };
 
-/// A `run` of its sessions or its rehearsal is a batch of one.
+/// A `run` of its sessions or of `BothSides` is a batch of one.
 const Protocol &protocol();
 
 /// Plays one batch in the session's role. A prover needs no inputs, but any that it has must be the verifier's.
@@ -31,7 +31,7 @@ Outcome playBatch(Session &session, std::optional<Batch> inputs);
 Outcome proveBatch(Session &session, Prover &prover);
 
 /// The verifier and the prover in one process. It counts the bytes that they hand each other.
-class BothSides final : public Rehearsal {
+class BothSides final : public LocalRun {
 public:
   explicit BothSides(std::shared_ptr<const Executable> executable);
   ~BothSides() override;

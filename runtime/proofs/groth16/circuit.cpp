@@ -73,7 +73,7 @@ Digest Circuit::fingerprint(unsigned threads) const {
 std::pair<Witness, vm::PortValues> Circuit::solve(const vm::PortValues &inputs) const {
   if (!system)
     throw Refused("a `.r1cs` file does not say how to compute its witness: give a `.wtns` file");
-  vm::PortValues outputs = executable->protocol.rehearse(executable)->run(inputs);
+  vm::PortValues outputs = executable->protocol.runLocally(executable)->run(inputs);
   return {Witness(curve(), constraints::solveWitness(*system, executable->program.inputs, inputs)), std::move(outputs)};
 }
 

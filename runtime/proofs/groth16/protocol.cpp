@@ -24,8 +24,8 @@ public:
 
   uint64_t memory(const vm::Program &program) const override { return plain::protocol().memory(program); }
 
-  std::unique_ptr<Rehearsal> rehearse(std::shared_ptr<const Executable> executable) const override {
-    return plain::protocol().rehearse(std::move(executable));
+  std::unique_ptr<LocalRun> runLocally(std::shared_ptr<const Executable> executable) const override {
+    return plain::protocol().runLocally(std::move(executable));
   }
 };
 

@@ -1,4 +1,4 @@
-// The registry's entry for `groth16`. It rehearses a program in the clear: curve.h has the stages of a proof.
+// The registry's entry for `groth16`. It runs a program in the clear: curve.h has the stages of a proof.
 #pragma once
 
 #include "runtime/session/protocol.h"

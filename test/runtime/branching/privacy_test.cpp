@@ -225,12 +225,13 @@ TEST(Privacy, AQueryOfTheFirstVersionIsRefusedOnALink) {
   std::shared_ptr<const Executable> executable = test::build(equality(server));
   outsourced::Sizes sizes = outsourced::schemeOf(*executable).firstSizes();
   test::LinkPair links;
-  link::Link &asking = *links.first, &serving = *links.second;
+  link::Link &asking = *links.first;
+  link::Mesh serving(server, std::move(links.second));
   auto sent = test::inBackground([&] {
     asking.sendBytes(std::string(sizes.evaluationKey + sizes.query, 0));
     asking.flush();
   });
-  std::unique_ptr<Role> role = protocol().join(*executable, server, serving, {});
+  std::unique_ptr<Role> role = protocol().join(*executable, serving, {});
   EXPECT_TRUE(test::throws<Refused>([&] { role->run({{}, vm::Words{5}}); }, "have it upgrade"));
 }
 

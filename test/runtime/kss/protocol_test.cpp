@@ -13,11 +13,11 @@ INSTANTIATE_TEST_SUITE_P(, Kss, testing::Values(Priority::Time, Priority::Traffi
 TEST_P(Kss, GivesEachItsOutputsInTheBytesThatCostPredicts) {
   // More than a block of the evaluator's bits, and more than a part of tables.
   auto executable = build(underKss(sumsProgram(20), Parameters::forSecurity(40, GetParam())));
-  std::unique_ptr<Rehearsal> rehearsal = executable->protocol.rehearse(executable);
+  std::unique_ptr<LocalRun> localRun = executable->protocol.runLocally(executable);
   vm::PortValues inputs = sumsInputs(20, 1);
-  EXPECT_EQ(rehearsal->run(inputs), sumsOutputs(inputs));
+  EXPECT_EQ(localRun->run(inputs), sumsOutputs(inputs));
 
-  const Stats &stats = rehearsal->stats();
+  const Stats &stats = localRun->stats();
   Cost cost = executable->protocol.cost(executable->program);
   EXPECT_EQ(cost.counts["copies"], 123U);
   EXPECT_EQ(stats.bytes.at("setup") + stats.bytes.at("online"), cost.counts["bytes"]);
@@ -25,9 +25,9 @@ TEST_P(Kss, GivesEachItsOutputsInTheBytesThatCostPredicts) {
 
 TEST_P(Kss, RunsAgainAfterAFailedCheck) {
   auto executable = build(underKss(sumsProgram(2), Parameters::forSecurity(20, GetParam())));
-  std::unique_ptr<Rehearsal> rehearsal = executable->protocol.rehearse(executable);
-  EXPECT_TRUE(throws<RunFailed>([&] { rehearsal->run(sumsInputs(2, 1, true)); }));
-  EXPECT_EQ(rehearsal->run(sumsInputs(2, 2)), sumsOutputs(sumsInputs(2, 2)));
+  std::unique_ptr<LocalRun> localRun = executable->protocol.runLocally(executable);
+  EXPECT_TRUE(throws<RunFailed>([&] { localRun->run(sumsInputs(2, 1, true)); }));
+  EXPECT_EQ(localRun->run(sumsInputs(2, 2)), sumsOutputs(sumsInputs(2, 2)));
 }
 
 TEST_P(Kss, AgreesWhateverTheThreadsOfEachSide) {

@@ -214,7 +214,7 @@ std::shared_ptr<const Executable> build(const vm::Program &program) {
 
 vm::PortValues runOnce(const vm::Program &program, const vm::PortValues &inputs) {
   std::shared_ptr<const Executable> executable = build(program);
-  return executable->protocol.rehearse(executable)->run(inputs);
+  return executable->protocol.runLocally(executable)->run(inputs);
 }
 
 } // namespace quatrain::test

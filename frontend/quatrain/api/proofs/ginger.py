@@ -69,7 +69,7 @@ class _BothSides(Runner):
     def __init__(self, built: Built) -> None:
         self._built = built
         with public_errors():
-            self._native = runtime.GingerRehearsal(built.native)
+            self._native = runtime.GingerLocalRun(built.native)
 
     def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
         (outputs,) = self.run_batch([inputs], progress)

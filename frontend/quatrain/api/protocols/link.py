@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Self
 
@@ -42,13 +42,13 @@ class FixedInputs(Mapping[str, Value]):
 class Link:
     """A session with one peer that has the same program, for any number of runs. One thread at a time may use it."""
 
-    def __init__(self, program: Compiled, role: str, connection: runtime.Connection, timeout: float) -> None:
+    def __init__(self, program: Compiled, role: str, peer: str, open_session: Callable[[], runtime.Session]) -> None:
         self._program = program
         self._role = role
-        self.peer = connection.peer
-        """The peer's `host:port`."""
+        self.peer = peer
+        """The peer's `host:port`, or after `Program.join` its name."""
         with self._errors():
-            self._session = runtime.Session(program.built.native, program.parties.index(role), connection, timeout)
+            self._session = open_session()
 
     def run(self, inputs: Mapping[str, object] | None = None, progress: Progress | None = None) -> dict[str, Value]:
         """Takes this party's and the public inputs, and gives this party's outputs and those to all.

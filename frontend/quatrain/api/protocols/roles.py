@@ -9,8 +9,10 @@ from typing import Self
 from quatrain.api.backends import Compiled
 from quatrain.api.protocols.family import protocol_of
 from quatrain.api.protocols.link import Link
-from quatrain.errors import RunFailed, SurroundingsError, UsageError
+from quatrain.api.protocols.rosters import membership
+from quatrain.errors import InputError, RunFailed, SurroundingsError, UsageError
 from quatrain.native import native_text, public_errors, runtime
+from quatrain.paths import PathLike
 
 DEFAULT_TIMEOUT = 60.0
 DEFAULT_MOST_PEERS = 64
@@ -35,7 +37,39 @@ class Role:
         return self.play(connection)
 
     def play(self, connection: runtime.Connection) -> Link:
-        return self._protocol.link_type(self.program, self.name, connection, self.timeout)
+        return self._protocol.link_type(self.program, self.name, connection.peer, lambda: self._session(connection))
+
+    def _session(self, connection: runtime.Connection) -> runtime.Session:
+        party = self.program.parties.index(self.name)
+        return runtime.Session(self.program.built.native, party, connection, self.timeout)
+
+
+class Member(Role):
+    """A role whose peers, and the ways to them, a roster gives."""
+
+    def __init__(self, program: Compiled, name: str, roster: PathLike, identity: PathLike, timeout: float) -> None:
+        protocol_of(program, name)
+        self._membership = membership(program, name, roster, identity)
+        super().__init__(program, name, self._membership.security, timeout)
+
+    def address(self, instead: str | None) -> str:
+        """Where it listens: at the roster's address, unless that leads to another."""
+        if not self._membership.address:
+            raise InputError(f"the roster gives `{self.name}` no address, so it only connects and cannot listen")
+        return self._membership.address if instead is None else native_text(instead, "the address")
+
+    def join(self, listen: str | None) -> Link:
+        address = "" if listen is None else self.address(listen)
+        peers = ", ".join(party for party in self.program.parties if party != self.name)
+        return self._protocol.link_type(
+            self.program,
+            self.name,
+            peers,
+            lambda: runtime.Session(self.program.built.native, self._membership, address, self.timeout),
+        )
+
+    def _session(self, connection: runtime.Connection) -> runtime.Session:
+        return runtime.Session(self.program.built.native, self._membership, connection, self.timeout)
 
 
 class Server:

@@ -37,9 +37,9 @@ void playBoth(const std::function<void(uint32_t party)> &play) {
       std::rethrow_exception(error);
 }
 
-class TwoPartyRehearsal final : public Rehearsal {
+class TwoPartyLocalRun final : public LocalRun {
 public:
-  explicit TwoPartyRehearsal(std::shared_ptr<const Executable> shared) : executable(std::move(shared)) {
+  explicit TwoPartyLocalRun(std::shared_ptr<const Executable> shared) : executable(std::move(shared)) {
     requireMemory(2 * executable->protocol.memory(executable->program));
     auto [first, second] = link::Socket::pair();
     link::Socket sockets[] = {std::move(first), std::move(second)};
@@ -88,8 +88,8 @@ private:
 
 } // namespace
 
-std::unique_ptr<Rehearsal> InteractiveProtocol::rehearse(std::shared_ptr<const Executable> executable) const {
-  return std::make_unique<TwoPartyRehearsal>(std::move(executable));
+std::unique_ptr<LocalRun> InteractiveProtocol::runLocally(std::shared_ptr<const Executable> executable) const {
+  return std::make_unique<TwoPartyLocalRun>(std::move(executable));
 }
 
 } // namespace quatrain

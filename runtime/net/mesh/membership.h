@@ -1,0 +1,51 @@
+// How one member of a roster gets its links. Each is TLS 1.3, with both ends' keys pinned by the roster.
+#pragma once
+
+#include "runtime/net/link/security.h"
+#include "runtime/net/mesh/mesh.h"
+#include "runtime/net/mesh/roster.h"
+
+namespace quatrain::link {
+
+/// Immutable, and safe to share between threads.
+class Membership {
+public:
+  /// `names` are the members that are to meet, in the order of their numbers in the mesh. Throws `Refused` unless the
+  /// roster has them all, every two have an address between them, and the identity is that of `names[self]`.
+  Membership(Roster roster, Identity identity, std::vector<std::string> names, uint32_t self);
+
+  /// Waits until there is a link to every other member. They may start in any order, and a stranger disturbs nothing.
+  /// `listenAt` is what to bind, if that is not the roster's address. `timeout` also bounds each link's silence.
+  ///
+  /// Throws `Refused` for a member with another roster, name or key, but only once it has met the rest or waited for
+  /// them, so that each finds out for itself. Otherwise it throws `Unavailable`, naming those who have not come.
+  Mesh gather(Seconds timeout, const std::string &listenAt = {}) const;
+
+  /// For one of two members that listens for any number of sessions: the mesh of a stream that `security` has secured.
+  Mesh admit(std::unique_ptr<Stream> stream, Seconds timeout) const;
+
+  /// Lets in each of the other members.
+  const Security &security() const { return anyPeer; }
+  uint32_t self() const { return own; }
+  /// Empty if the roster gives none.
+  const std::string &addressOf(uint32_t member) const { return entryOf(member).address; }
+
+private:
+  class Gathering;
+
+  const Roster::Member &entryOf(uint32_t member) const { return roster.members.at(names[member]); }
+  std::string quoted(uint32_t member) const { return "`" + names[member] + "`"; }
+  /// Whose key the peer of a secured stream has proved that it holds.
+  uint32_t memberAt(const Stream &stream) const;
+  /// Compares names and rosters with the peer.
+  std::unique_ptr<Link> introduce(std::unique_ptr<Stream> stream, Seconds timeout) const;
+  std::vector<PublicKey> checkedPeers() const;
+
+  Roster roster;
+  Identity identity;
+  std::vector<std::string> names;
+  uint32_t own;
+  Security anyPeer;
+};
+
+} // namespace quatrain::link
