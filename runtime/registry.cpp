@@ -29,6 +29,7 @@ const Protocol &protocolFor(const std::string &backend) {
 
 Executable::Executable(vm::HashedProgram loaded)
     : program(std::move(loaded.program)), hash(loaded.hash), protocol(protocolFor(program.backend)) {
+  checkPrimitives(protocol, program);
   protocol.check(program);
 }
 

@@ -21,9 +21,18 @@ constexpr uint32_t maxBits = 1U << 24;
 
 using Words = std::vector<uint64_t>;
 
-/// Clear values are computed by the VM. Wired ones are `bits` cells of the protocol's domain, lowest bit first. Both
-/// start every run as 0, unless they are constants or have contents, and keep their values from one call to the next.
-enum class Storage : uint8_t { Clear, Wired };
+/// The kind of a value. The VM computes on clear ones, and only copies the rest, whose bytes the protocol lays out. All
+/// start every run as zeros, unless they are constants or have contents, and keep their values from one call to the
+/// next.
+enum class Storage : uint8_t {
+  Clear,
+  /// A cell for each bit, lowest first.
+  Wired,
+  /// An integer modulo 2^bits, as a cell for each of its 64-bit words.
+  Ring,
+  /// An element of the protocol's field, as one cell.
+  Field,
+};
 
 struct Register {
   IntType type;
@@ -77,7 +86,7 @@ enum class Opcode : uint8_t {
   Popcount,
   /// Operands: x, m. The inverse of x modulo m in 0..m, or 0 if there is none or m < 2.
   Invert,
-  /// One operand. Clear registers may differ in type; two wired registers have the same.
+  /// One operand. Clear registers may differ in type; two of another kind have the same.
   Move,
 
   /// The result is `buffers[0][operands...]`, with the buffer's type and storage. Indices are clear and have at most 64
@@ -115,6 +124,9 @@ enum class Opcode : uint8_t {
   Release,
   /// The wired `results[0]` takes the bits of party `index`'s next additive share.
   TakeShare,
+  /// Does the protocol's own operation number `index`, such as a product or a sort, on any `operands` and `buffers`.
+  /// It writes `results` and buffers, none of them clear. The protocol says which kinds and lengths it takes.
+  Primitive,
 };
 
 constexpr bool isArithmetic(Opcode opcode) { return opcode <= Opcode::Move; }

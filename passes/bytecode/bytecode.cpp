@@ -34,7 +34,10 @@ vm::IntType intTypeOf(Type type) {
 }
 
 vm::Storage storageOf(Type type) {
-  return getElementTypeOrSelf(type).isIntOrIndex() ? vm::Storage::Clear : vm::Storage::Wired;
+  type = getElementTypeOrSelf(type);
+  return type.isIntOrIndex()            ? vm::Storage::Clear
+         : isa<boolean::WordType>(type) ? vm::Storage::Wired
+                                        : vm::Storage::Field;
 }
 
 void appendWords(vm::Words &words, const APInt &value, vm::IntType type) {
@@ -237,7 +240,7 @@ private:
         .Case<boolean::ApplyOp, boolean::MapOp>([&](auto apply) { emitApply(code, apply); })
         .Case([&](boolean::VerdictOp) { code.push_back(mirror(op, Opcode::Verdict)); })
         .Default([&](Operation *) {
-          code.push_back(mirror(op, Opcode::Apply, tables.traced.size()));
+          code.push_back(mirror(op, Opcode::Primitive, tables.traced.size()));
           tables.traced.push_back(op);
         });
   }

@@ -25,8 +25,8 @@ private:
 
 /// Every clear value of the module has a sized type. Fills in the parties, ports, functions, kernels and sites.
 ///
-/// A module that is to be traced, and not stored, may have types and operations of its own. Each such value is one
-/// wired cell, and each such operation an `Apply` whose index is its place in the list that this gives.
+/// A module that is to be traced, and not stored, may have types and operations of its own. Each such value is a
+/// `Field`, and each such operation a `Primitive` whose index is its place in the list that this gives.
 std::vector<mlir::Operation *> emitBytecode(mlir::ModuleOp module, vm::Program &program);
 
 } // namespace quatrain

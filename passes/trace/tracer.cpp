@@ -40,8 +40,12 @@ void Tracer::execute(size_t cellSize, Apply apply) {
   struct Cells final : vm::Domain {
     explicit Cells(Apply step) : step(step) {}
 
-    void apply(uint32_t index, std::span<const vm::Value> operands, std::span<const vm::Value> results) override {
+    void primitive(uint32_t index, std::span<const vm::Value> operands, std::span<const vm::Value> results,
+                   std::span<const vm::Vector>) override {
       step(index, operands, results.empty() ? nullptr : results[0].data);
+    }
+    void apply(uint32_t, std::span<const vm::Value>, std::span<const vm::Value>) override {
+      throw std::logic_error("a trace has no kernels");
     }
     void receive(uint32_t, vm::Value) override { throw std::logic_error("a trace has no parties"); }
     void output(uint32_t, const void *) override { throw std::logic_error("a trace has no ports"); }
@@ -50,7 +54,7 @@ void Tracer::execute(size_t cellSize, Apply apply) {
     Apply step;
   } cells(apply);
   vm::PortValues none;
-  vm::Machine(code, code.main, cellSize).run({none, none, nullptr, &cells});
+  vm::Machine(code, code.main, {0, 0, cellSize}).run({none, none, nullptr, &cells});
 }
 
 } // namespace quatrain

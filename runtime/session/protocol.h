@@ -88,6 +88,8 @@ public:
   virtual ~Protocol() = default;
   /// Throws `Refused` if the program is not one that this protocol can run.
   virtual void check(const vm::Program &program) const = 0;
+  /// Whether it has that primitive, for registers and buffers of those kinds and lengths.
+  virtual bool takesPrimitive(const vm::Function &, const vm::Instruction &) const { return false; }
   virtual Cost cost(const vm::Program &program) const = 0;
   /// The bytes that the most demanding role needs.
   virtual uint64_t memory(const vm::Program &program) const = 0;
@@ -95,6 +97,9 @@ public:
   /// Its payload as text for people, where it has such a form.
   virtual std::string describe(const vm::Program &) const { return ""; }
 };
+
+/// Throws `Refused` unless the protocol takes each of the program's primitives.
+void checkPrimitives(const Protocol &protocol, const vm::Program &program);
 
 /// A protocol that parties play over links.
 class InteractiveProtocol : public Protocol {

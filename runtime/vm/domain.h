@@ -1,4 +1,4 @@
-// What the VM hands wired values to.
+// What the VM hands protected values to.
 #pragma once
 
 #include "model/encoding.h"
@@ -9,24 +9,31 @@
 
 namespace quatrain::vm {
 
-/// Where a register lies: `bits` cells if it is wired, and else its words. Aligned to 16 bytes if it is wired.
+/// The bytes of one cell of each kind of storage, at most 2^11.
+struct CellSizes {
+  CellSizes(size_t wire = 0, size_t ring = 0, size_t field = 0) : wire(wire), ring(ring), field(field) {}
+
+  size_t wire, ring, field;
+};
+
+/// Where a register lies: its words if it is clear, and else its cells, aligned to 16 bytes.
 struct Value {
   void *data;
   uint32_t bits;
   Storage storage;
 };
 
-/// Where the elements of a buffer lie, `stride` bytes apart.
+/// Where the `length` elements of a buffer lie, `stride` bytes apart.
 struct Vector {
   Value first;
-  size_t stride;
+  size_t stride, length;
 
   Value operator[](size_t lane) const {
     return {static_cast<std::byte *>(first.data) + lane * stride, first.bits, first.storage};
   }
 };
 
-/// Gives meaning to the cells of wired values: labels, lanes of labels, or plain bits. The VM copies cells as bytes,
+/// Gives meaning to cells: labels, shares, plain bits, or the terms of a trace. The VM copies cells as bytes,
 /// and a cell whose bytes are all zero is the wire 0. Each function does the instruction of its name.
 class Domain {
 public:
@@ -50,6 +57,10 @@ public:
   /// `cells` are the bits of the port's elements in order, and last only until this returns.
   virtual void output(uint32_t port, const void *cells) = 0;
   virtual void verdict(const void *cell) = 0;
+  virtual void primitive(uint32_t /*index*/, std::span<const Value> /*operands*/, std::span<const Value> /*results*/,
+                         std::span<const Vector> /*buffers*/) {
+    refuseMalformed("its protocol has no primitives");
+  }
   virtual void release(Value, bool /*isSigned*/) { refuseMalformed("its protocol has no additive shares"); }
   virtual void takeShare(uint32_t /*party*/, Value) { refuseMalformed("its protocol has no additive shares"); }
 };

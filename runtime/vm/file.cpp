@@ -7,7 +7,8 @@
 namespace quatrain::vm {
 namespace {
 
-/// Version 2 adds an `Apply` to buffers. A program with none is written as version 1, which earlier runtimes read.
+/// Version 2 adds an `Apply` to buffers, and primitives with their kinds of storage. A program with none of these is
+/// written as version 1, which earlier runtimes read.
 constexpr FileKind programFile{"program", 2};
 
 /// Writes two sections side by side: `code`, which the hash covers, and `notes`, which only describe it.
@@ -44,7 +45,11 @@ private:
     code.list(values, [&](uint64_t word) { code.signedNumber(static_cast<int64_t>(word)); });
   }
   void write(IntType type) { code.number(uint64_t{type.bits} << 1 | type.isSigned); }
-  void write(Storage storage) { code.number(static_cast<uint8_t>(storage)); }
+  void write(Storage storage) {
+    code.number(static_cast<uint8_t>(storage));
+    if (storage > Storage::Wired)
+      version = 2;
+  }
 
   void write(const Port &port) {
     code.number(static_cast<uint32_t>(port.party) + 1);
@@ -72,7 +77,8 @@ private:
     if (isArithmetic(instruction.opcode))
       return;
     numbers(instruction.buffers);
-    if (instruction.opcode == Opcode::Apply && !instruction.buffers.empty())
+    if (instruction.opcode == Opcode::Primitive ||
+        (instruction.opcode == Opcode::Apply && !instruction.buffers.empty()))
       version = 2;
     (instruction.opcode == Opcode::Check ? notes : code).number(instruction.index);
     if (instruction.opcode == Opcode::Apply)
@@ -158,7 +164,7 @@ private:
   }
   Port port() { return {static_cast<int32_t>(code.number32() - 1), type(), code.number(), words(), words()}; }
   Buffer buffer() {
-    return {type(), upTo(Storage::Wired), code.list([&] { return code.number(); }), code.number(1) != 0, words()};
+    return {type(), upTo(Storage::Field), code.list([&] { return code.number(); }), code.number(1) != 0, words()};
   }
 
   std::vector<Instruction> block(unsigned depth) {
@@ -176,7 +182,7 @@ private:
     return instructions;
   }
   void readFields(Instruction &instruction) {
-    instruction.opcode = upTo(Opcode::TakeShare);
+    instruction.opcode = upTo(Opcode::Primitive);
     instruction.results = indices();
     instruction.operands = indices();
     if (isArithmetic(instruction.opcode))
@@ -187,7 +193,7 @@ private:
       instruction.costs = notes.list([&] { return SiteCost{notes.number32(), notes.number32()}; });
   }
   Function function() {
-    return {code.list([&] { return Register{type(), upTo(Storage::Wired), words()}; }),
+    return {code.list([&] { return Register{type(), upTo(Storage::Field), words()}; }),
             code.list([&] { return buffer(); }), indices(), indices(), block(0)};
   }
   Kernel kernel() {

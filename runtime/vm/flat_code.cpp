@@ -88,8 +88,8 @@ struct Frame {
 
 class Flattener {
 public:
-  Flattener(const Program &program, uint32_t entry, size_t cellSize)
-      : program(program), cellSize(cellSize), secrecy(program, entry), frames(entry + 1) {
+  Flattener(const Program &program, uint32_t entry, CellSizes cellSizes)
+      : program(program), cellSizes(cellSizes), secrecy(program, entry), frames(entry + 1) {
     code.arenaWords = reservedWords;
     code.initializers.push_back({zeroWord, &reservedValues});
     std::vector<bool> reached = reachableFunctions(program, entry);
@@ -108,10 +108,15 @@ public:
 
 private:
   uint64_t bytesOf(IntType type, Storage storage) const {
-    return storage == Storage::Wired ? type.bits * cellSize : uint64_t{type.words()} * 8;
+    switch (storage) {
+    case Storage::Wired: return type.bits * cellSizes.wire;
+    case Storage::Ring: return type.words() * cellSizes.ring;
+    case Storage::Field: return cellSizes.field;
+    default: return uint64_t{type.words()} * 8;
+    }
   }
   uint64_t allocate(uint64_t bytes, Storage storage) {
-    if (storage == Storage::Wired)
+    if (storage != Storage::Clear)
       code.arenaWords += code.arenaWords % 2;
     return std::exchange(code.arenaWords, code.arenaWords + (bytes + 7) / 8);
   }
@@ -242,6 +247,7 @@ private:
       break;
     case Opcode::Release: addDomainStep(StepKind::Release, instruction); break;
     case Opcode::TakeShare: addDomainStep(StepKind::TakeShare, instruction); break;
+    case Opcode::Primitive: addPrimitive(instruction); break;
     case Opcode::Verdict: add({.kind = StepKind::Verdict, .a = at(operands[0])}); break;
     default: addArithmetic(instruction);
     }
@@ -331,21 +337,33 @@ private:
       addCopy(place(call.results[index]), callee.registers[function.results[index]]);
   }
 
-  Step &addTransfer(StepKind kind, const Instruction &instruction) {
-    add({.kind = kind, .a = static_cast<uint32_t>(code.transfers.size()), .index = instruction.index});
+  /// Gives the first's index.
+  uint32_t addTransfers(const Instruction &instruction) {
     for (uint32_t index : instruction.buffers) {
       const Buffer &buffer = frame->function->buffers[index];
-      code.transfers.push_back(
-          {frame->firstBuffer + index, buffer.type, buffer.storage, bytesOf(buffer.type, buffer.storage)});
+      code.transfers.push_back({frame->firstBuffer + index, buffer.type, buffer.storage,
+                                bytesOf(buffer.type, buffer.storage), buffer.elementCount()});
     }
-    return code.steps.back();
+    return code.transfers.size() - instruction.buffers.size();
+  }
+
+  void addTransfer(StepKind kind, const Instruction &instruction) {
+    add({.kind = kind, .a = addTransfers(instruction), .index = instruction.index});
   }
 
   void addLanes(const Instruction &apply) {
-    Step &step = addTransfer(StepKind::ApplyToLanes, apply);
-    step.b = operandBuffers(*frame->function, apply, program.kernels[apply.index]);
-    step.c = apply.buffers.size() - step.b;
-    step.limit = lanesOf(*frame->function, apply);
+    uint32_t operands = operandBuffers(*frame->function, apply, program.kernels[apply.index]);
+    add({.kind = StepKind::ApplyToLanes,
+         .r = addTransfers(apply),
+         .b = operands,
+         .index = apply.index,
+         .size = apply.buffers.size()});
+  }
+
+  void addPrimitive(const Instruction &primitive) {
+    addDomainStep(StepKind::Primitive, primitive);
+    code.steps.back().r = addTransfers(primitive);
+    code.steps.back().size = primitive.buffers.size();
   }
 
   void addDomainStep(StepKind kind, const Instruction &instruction) {
@@ -360,7 +378,7 @@ private:
   }
 
   const Program &program;
-  uint64_t cellSize;
+  const CellSizes cellSizes;
   const Secrecy secrecy;
   std::vector<Frame> frames;
   const Frame *frame = nullptr;
@@ -383,8 +401,8 @@ std::vector<bool> reachableFunctions(const Program &program, uint32_t entry) {
   return reached;
 }
 
-FlatCode flatten(const Program &program, uint32_t entry, size_t cellSize) {
-  return std::move(Flattener(program, entry, cellSize).code);
+FlatCode flatten(const Program &program, uint32_t entry, CellSizes cellSizes) {
+  return std::move(Flattener(program, entry, cellSizes).code);
 }
 
 } // namespace quatrain::vm

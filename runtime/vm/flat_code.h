@@ -3,6 +3,7 @@
 
 #include "model/vm/arithmetic.h"
 #include "model/vm/program.h"
+#include "runtime/vm/domain.h"
 #include "runtime/vm/scan.h"
 
 namespace quatrain::vm {
@@ -89,11 +90,13 @@ enum class StepKind : uint8_t {
   Receive,
   /// Kernel `index`, with `b` operands and then `c` results from `values[a]` on.
   Apply,
-  /// The same over `limit` lanes, from `transfers[a]` on.
+  /// The same over `size` buffers from `transfers[r]` on, of which `b` are operands.
   ApplyToLanes,
   Verdict,
   Release,
   TakeShare,
+  /// Its registers are as for `Apply`, and its buffers as for `ApplyToLanes`.
+  Primitive,
 };
 
 struct Step {
@@ -122,7 +125,7 @@ struct Transfer {
   uint32_t buffer;
   IntType type;
   Storage storage;
-  uint64_t elementBytes;
+  uint64_t elementBytes, length;
 };
 
 struct Initializer {
@@ -147,8 +150,8 @@ struct FlatCode {
 /// For each function of a verified program, whether `entry` can reach it.
 std::vector<bool> reachableFunctions(const Program &program, uint32_t entry);
 
-/// Flattens what `entry` can reach in a verified program, for wired cells of `cellSize` bytes (at most 2^11). If it is
+/// Flattens what `entry` can reach in a verified program. If it is
 /// a party's local function, the steps that touch that party's secrets are those of constant time.
-FlatCode flatten(const Program &program, uint32_t entry, size_t cellSize);
+FlatCode flatten(const Program &program, uint32_t entry, CellSizes cellSizes);
 
 } // namespace quatrain::vm

@@ -36,8 +36,8 @@ void feed(FedBits &fed, const uint64_t *source, uint32_t bits) {
 
 } // namespace
 
-Machine::Machine(const Program &program, uint32_t entry, size_t cellSize)
-    : program(program), code(flatten(program, entry, cellSize)) {
+Machine::Machine(const Program &program, uint32_t entry, CellSizes cellSizes)
+    : program(program), code(flatten(program, entry, cellSizes)) {
   requireMemory(code.arenaWords * 8);
   arena.resize(code.arenaWords);
   for (uint64_t at : code.buffers)
@@ -46,8 +46,8 @@ Machine::Machine(const Program &program, uint32_t entry, size_t cellSize)
     values.push_back({&arena[place.at], place.type.bits, place.storage});
 }
 
-uint64_t Machine::memory(const Program &program, uint32_t entry, size_t cellSize) {
-  FlatCode code = flatten(program, entry, cellSize);
+uint64_t Machine::memory(const Program &program, uint32_t entry, CellSizes cellSizes) {
+  FlatCode code = flatten(program, entry, cellSizes);
   return code.arenaWords * 8 + code.steps.size() * sizeof(Step);
 }
 
@@ -174,7 +174,16 @@ void Machine::execute(const RunContext &context) {
       context.domain->apply(step.index, {operands, step.b}, {operands + step.b, step.c});
       break;
     }
-    case StepKind::ApplyToLanes: applyToLanes(step, *context.domain); break;
+    case StepKind::ApplyToLanes: {
+      std::span<const Vector> all = vectorsOf(step);
+      context.domain->applyToLanes(step.index, all[0].length, all.first(step.b), all.subspan(step.b));
+      break;
+    }
+    case StepKind::Primitive: {
+      const Value *operands = values.data() + step.a;
+      context.domain->primitive(step.index, {operands, step.b}, {operands + step.b, step.c}, vectorsOf(step));
+      break;
+    }
     case StepKind::Verdict: context.domain->verdict(&words[step.a]); break;
     case StepKind::Release: context.domain->release(values[step.a], step.index != 0); break;
     case StepKind::TakeShare: context.domain->takeShare(step.index, values[step.a]); break;
@@ -193,11 +202,11 @@ template <bool HasSecret> void Machine::compute(const GeneralStep &step) {
     evaluate(step.opcode, step.result.type, &arena[step.result.at], {operands, count});
 }
 
-void Machine::applyToLanes(const Step &step, Domain &domain) {
+std::span<const Vector> Machine::vectorsOf(const Step &step) {
   vectors.clear();
-  for (const Transfer &each : std::span(code.transfers).subspan(step.a, size_t{step.b} + step.c))
-    vectors.push_back({{buffers[each.buffer], each.type.bits, each.storage}, each.elementBytes});
-  domain.applyToLanes(step.index, step.limit, std::span(vectors).first(step.b), std::span(vectors).last(step.c));
+  for (const Transfer &each : std::span(code.transfers).subspan(step.r, step.size))
+    vectors.push_back({{buffers[each.buffer], each.type.bits, each.storage}, each.elementBytes, each.length});
+  return vectors;
 }
 
 void Machine::readInput(const Step &step, const RunContext &context) {

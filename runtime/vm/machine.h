@@ -23,7 +23,7 @@ struct RunContext {
 class Machine {
 public:
   /// Allocates all that a run needs, or throws `Unavailable`. The program must outlive the machine.
-  Machine(const Program &program, uint32_t entry, size_t cellSize = 0);
+  Machine(const Program &program, uint32_t entry, CellSizes cellSizes = {});
   Machine(const Machine &) = delete;
   Machine &operator=(const Machine &) = delete;
 
@@ -31,12 +31,12 @@ public:
   void run(const RunContext &context);
 
   /// The bytes that such a machine allocates.
-  static uint64_t memory(const Program &program, uint32_t entry, size_t cellSize = 0);
+  static uint64_t memory(const Program &program, uint32_t entry, CellSizes cellSizes = {});
 
 private:
   void execute(const RunContext &context);
   template <bool HasSecret> void compute(const GeneralStep &step);
-  void applyToLanes(const Step &step, Domain &domain);
+  std::span<const Vector> vectorsOf(const Step &step);
   void readInput(const Step &step, const RunContext &context);
   void writeOutput(const Step &step, const RunContext &context);
 

@@ -94,7 +94,7 @@ bool reachesDomain(const Function &function, const Instruction &instruction) {
     return function.buffers[instruction.buffers[0]].storage == Storage::Wired;
   return instruction.opcode == Opcode::Receive || instruction.opcode == Opcode::Apply ||
          instruction.opcode == Opcode::Verdict || instruction.opcode == Opcode::Release ||
-         instruction.opcode == Opcode::TakeShare;
+         instruction.opcode == Opcode::TakeShare || instruction.opcode == Opcode::Primitive;
 }
 
 Slice controlSlice(const Program &program, uint32_t entry, const Counted &isCounted) {

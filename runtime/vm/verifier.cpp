@@ -92,7 +92,7 @@ private:
       nonEmptyCount *= std::max<uint64_t>(dim, 1);
     }
     countStorage(buffer.type, buffer.elementCount());
-    effects.wires |= buffer.storage == Storage::Wired;
+    effects.wires |= buffer.storage != Storage::Clear;
     if (buffer.contents.empty())
       return;
     require(buffer.storage == Storage::Clear && !buffer.isParameter, "a wired or parameter buffer has contents");
@@ -102,7 +102,7 @@ private:
   void verifyFunction() {
     for (const Register &reg : function->registers) {
       countStorage(reg.type, 1);
-      effects.wires |= reg.storage == Storage::Wired;
+      effects.wires |= reg.storage != Storage::Clear;
       if (!reg.constant.empty())
         verifyValues(reg.type, reg.constant, reg.storage == Storage::Clear);
     }
@@ -131,6 +131,7 @@ private:
 
   const Register &reg(uint32_t index) const { return function->registers[index]; }
   bool isClear(uint32_t index) const { return reg(index).storage == Storage::Clear; }
+  bool isWired(uint32_t index) const { return reg(index).storage == Storage::Wired; }
   bool isClearWord(uint32_t index) const { return isClear(index) && reg(index).type.bits <= 64; }
 
   static void requireCounts(const Instruction &instruction, size_t results, size_t operands, size_t buffers = 0) {
@@ -167,16 +168,20 @@ private:
       return require(isClear(operands[0]), "a wired value is fed");
     case Opcode::Release:
       requireCounts(instruction, 0, 1);
-      return require(!isClear(operands[0]), "a clear value is released");
+      return require(isWired(operands[0]), "a value that is not wired is released");
     case Opcode::TakeShare:
     case Opcode::Receive:
       requireCounts(instruction, 1, 0);
       lookUp(program.parties, instruction.index);
-      return require(!isClear(results[0]), "fed bits are received in the clear");
+      return require(isWired(results[0]), "fed bits are received in the clear, or not as wires");
     case Opcode::Apply: return verifyApply(instruction);
+    case Opcode::Primitive:
+      effects.wires = true;
+      return require(std::ranges::none_of(results, [&](uint32_t i) { return isClear(i); }),
+                     "a primitive's result is clear");
     case Opcode::Verdict:
       requireCounts(instruction, 0, 1);
-      return require(!isClear(operands[0]) && reg(operands[0]).type.bits == 1, "a verdict is not one wire");
+      return require(isWired(operands[0]) && reg(operands[0]).type.bits == 1, "a verdict is not one wire");
     default: return verifyArithmetic(instruction);
     }
   }
@@ -227,6 +232,7 @@ private:
     bool isInput = instruction.opcode == Opcode::Input;
     const Port &port = lookUp(isInput ? program.inputs : program.outputs, instruction.index);
     require(buffer.elementCount() == port.count, "a port and its buffer differ in length");
+    require(buffer.storage <= Storage::Wired, "a port is neither clear nor wired");
     if (!isInput)
       return require(buffer.type == port.type, "an output and its buffer differ in type");
     require(buffer.storage == Storage::Clear, "an input fills a wired buffer");
@@ -252,11 +258,12 @@ private:
       lookUp(program.sites, cost.site);
     uint64_t outputCount = 0;
     auto give = [&](const auto &result) {
-      require(result.storage == Storage::Wired, "a kernel's result is clear");
+      require(result.storage == Storage::Wired, "a kernel's result is clear, or not wired");
       outputCount += result.type.bits;
     };
     std::vector<InputSpan> inputs;
     auto take = [&](const auto &operand) {
+      require(operand.storage <= Storage::Wired, "a kernel's operand is neither clear nor wired");
       if (inputs.empty() || inputs.back().storage != operand.storage)
         inputs.push_back({operand.storage, 0});
       inputs.back().count += operand.type.bits;

@@ -96,7 +96,7 @@ void changeInstruction(vm::Program &program, Mutator &mutator) {
   case 1: block.insert(place, other); break;
   case 2: *place = {vm::Opcode::Loop, {anyRegister()}, {anyRegister()}, {}, 0, {*place}}; break;
   case 3: *place = {vm::Opcode::If, {}, {anyRegister()}, {}, 0, {*place}}; break;
-  case 4: place->opcode = vm::Opcode(mutator.below(uint64_t(vm::Opcode::TakeShare) + 1)); break;
+  case 4: place->opcode = vm::Opcode(mutator.below(uint64_t(vm::Opcode::Primitive) + 1)); break;
   case 5:
     function.registers.push_back({{uint32_t(mutator.numberFor(64)), mutator.below(2) == 0}, vm::Storage::Clear, {}});
     [[fallthrough]];

@@ -249,7 +249,7 @@ FAULTS = [
         "yao",
         "runtime/vm/flat_code.cpp",
         "? addScan(instruction) :",
-        "&& cellSize > 0 ? addScan(instruction) :",
+        "&& cellSizes.wire > 0 ? addScan(instruction) :",
         ("local taint",),
     ),
     Fault(

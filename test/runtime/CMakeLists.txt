@@ -14,6 +14,7 @@ add_executable(
   machine_test.cpp
   mesh_test.cpp
   ot_test.cpp
+  primitives_test.cpp
   secrecy_test.cpp
   session_test.cpp
   support/programs.cpp
