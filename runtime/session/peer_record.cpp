@@ -61,7 +61,9 @@ void PeerRecord::requireGoodStanding() const {
   if (isBarred())
     throw BadPeer(
         "a peer was caught cheating, so no peer with its credentials gets another try" +
-        (mark ? "; change them, or if the peer was not at fault remove " + barredPeers().pathOf(*mark).string() : ""));
+        (mark && barredPeers().has(*mark)
+             ? "; change them, or if the peer was not at fault, stop and remove " + barredPeers().pathOf(*mark).string()
+             : ""));
 }
 
 void PeerRecord::putToTest(const std::function<void()> &check) const {
@@ -76,9 +78,13 @@ void PeerRecord::putToTest(const std::function<void()> &check) const {
   try {
     requireGoodStanding();
     check();
-  } catch (...) {
+  } catch (const Error &) {
     failure = std::current_exception();
     bar();
+  } catch (...) {
+    // This side was interrupted, which is not held against the peers once it has restarted.
+    failure = std::current_exception();
+    PeerRecord(name).bar();
   }
   lock.lock();
   all.checks.erase(own);

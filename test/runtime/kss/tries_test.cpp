@@ -2,6 +2,9 @@
 #include "test/runtime/kss/match.h"
 #include "test/runtime/support/expect.h"
 
+#include <filesystem>
+#include <unistd.h>
+
 namespace quatrain::test {
 namespace {
 
@@ -93,6 +96,18 @@ TEST_P(TriesAtOnce, ALaterRunWaitsForAnEarlierCut) {
   });
   for (const Ending &ending : later.get())
     EXPECT_FALSE(ending.outputs);
+}
+
+TEST(StoredRecord, HoldsACheatAndNotAnInterruption) {
+  const std::filesystem::path home = testing::TempDir() + "state-" + std::to_string(getpid());
+  setenv("XDG_STATE_HOME", home.c_str(), 1);
+  struct Interrupted {};
+  EXPECT_THROW(PeerRecord(Digest{1}, link::Side::Listening).putToTest([] { throw Interrupted(); }), Interrupted);
+  EXPECT_FALSE(std::filesystem::exists(home));
+  EXPECT_THROW(PeerRecord(Digest{2}, link::Side::Listening).putToTest([] { throw BadPeer("a cheat"); }), BadPeer);
+  EXPECT_FALSE(std::filesystem::is_empty(home / "quatrain/barred-peers"));
+  EXPECT_FALSE(PeerRecord(Digest{2}, link::Side::Connecting).isBarred());
+  std::filesystem::remove_all(home);
 }
 
 TEST_P(Tries, HonestRunsOverlap) {
