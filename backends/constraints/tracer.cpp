@@ -31,7 +31,8 @@ public:
     statement.begin(numbers.forms);
   }
 
-  void apply(uint32_t index, std::span<const vm::Value> operands, std::span<const vm::Value> results) override {
+  void primitive(uint32_t index, std::span<const vm::Value> operands, std::span<const vm::Value> results,
+                 std::span<const vm::Vector>) override {
     current = ops[index];
     numbers.forms.site = sites[index];
     Number *result = nullptr;
@@ -46,6 +47,9 @@ public:
     checkSize();
   }
 
+  void apply(uint32_t, std::span<const vm::Value>, std::span<const vm::Value>) override {
+    throw std::logic_error("a trace has no kernels");
+  }
   void receive(uint32_t, vm::Value) override { throw std::logic_error("a trace has no parties"); }
   void output(uint32_t, const void *) override { throw std::logic_error("a trace has no ports"); }
   void verdict(const void *) override { throw std::logic_error("a trace has no verdict"); }
@@ -253,7 +257,7 @@ Refusals trace(ModuleOp module, const Backend &backend, const Compilation &compi
   Tracer tracer(*quat::modulusOf(&module.front()), statement, ops, sites, limits.constraints);
   try {
     vm::PortValues none;
-    vm::Machine(traced, traced.main, sizeof(Number *)).run({none, none, nullptr, &tracer});
+    vm::Machine(traced, traced.main, {0, 0, sizeof(Number *)}).run({none, none, nullptr, &tracer});
     if (statement.finish(tracer.numbers, tracer.values, program) > limits.constraints)
       throw PastLimit();
   } catch (const PastLimit &cause) {

@@ -56,9 +56,9 @@ void ColumnSum::reduceToTwoRows() {
       for (; rest.size() >= 2; rest = rest.drop_front(std::min<size_t>(3, rest.size()))) {
         if (rest.size() == 2 && next[position].empty())
           break;
-        Bit a = rest[0], b = rest[1], c = rest.size() > 2 ? rest[2] : Bit::constant(false);
-        next[position + 1].push_back(netlist.majority(a, b, c));
-        next[position].push_back(netlist.makeXor(a, netlist.makeXor(b, c)));
+        Bit third = rest.size() > 2 ? rest[2] : Bit::constant(false);
+        next[position + 1].push_back(netlist.majority(rest[0], rest[1], third));
+        next[position].push_back(netlist.makeXor(rest[0], netlist.makeXor(rest[1], third)));
       }
       llvm::append_range(next[position], rest);
     }
