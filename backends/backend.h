@@ -37,6 +37,9 @@ public:
   /// Why it cannot take a valid `quat` module, if it cannot. Otherwise it may complete the module's roles.
   virtual Refusals admit(mlir::ModuleOp module) const = 0;
 
+  /// The primitives that its pipeline takes as they are. All others are expanded ahead of it.
+  virtual llvm::SmallVector<std::string> claimedPrimitives() const { return {}; }
+
   /// The whole pipeline, from an admitted module to what `generate` writes out. `quatrain-opt` has it as
   /// `--lower-NAME`.
   virtual void addPasses(mlir::OpPassManager &passes, bool optimize) const = 0;

@@ -2,6 +2,7 @@
 #include "model/error.h"
 #include "model/watch.h"
 #include "passes/bytecode/bytecode.h"
+#include "passes/primitives/passes.h"
 #include "passes/quat/passes.h"
 #include "passes/refusal.h"
 #include "runtime/vm/file.h"
@@ -48,7 +49,10 @@ CompileResult compileModule(ModuleOp module, const Backend &backend, const Compi
                             const Compilation &compilation) {
   setLimit(module, "gates", request.limits.gates);
   setLimit(module, "constraints", request.limits.constraints);
-  compilation.run(module, [](OpPassManager &passes) { passes.addPass(createValidate()); });
+  compilation.run(module, [&](OpPassManager &passes) {
+    passes.addPass(createValidate());
+    passes.addPass(createExpandPrimitives({backend.claimedPrimitives()}));
+  });
   if (Refusals refusals = backend.admit(module); !refusals.empty())
     return refusals;
   if (request.stopAfterLowering) {

@@ -24,7 +24,8 @@ function(quatrain_tablegen target source)
     add_custom_command(
       OUTPUT ${output} DEPENDS ${source} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
       COMMAND ${LLVM_TOOLS_BINARY_DIR}/mlir-tblgen -${generator} ${ARG_FLAGS} ${includes} ${source} --write-if-changed
-              -o ${output})
+              -o ${output}
+      VERBATIM)
     target_sources(${target} PRIVATE ${output})
   endforeach()
 endfunction()

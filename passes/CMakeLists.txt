@@ -30,6 +30,7 @@ quatrain_mlir_library(
   constraint/lower_to_terms.cpp
   poly/balance_extremes.cpp
   poly/encrypt_inputs.cpp
+  poly/factor_products.cpp
   poly/halves.cpp
   poly/holders.cpp
   poly/lower.cpp
@@ -37,6 +38,9 @@ quatrain_mlir_library(
   poly/polynomials.cpp
   poly/spread_accesses.cpp
   poly/tabulate.cpp
+  primitives/claim_products.cpp
+  primitives/expand_primitives.cpp
+  primitives/find_products.cpp
   quat/annotate.cpp
   quat/builder.cpp
   quat/contract_arrays.cpp
@@ -61,6 +65,7 @@ quatrain_tablegen(quatrain_passes quat/Passes.td FLAGS -name=Quat ACTIONS gen-pa
 quatrain_tablegen(quatrain_passes boolean/Passes.td FLAGS -name=Boolean ACTIONS gen-pass-decls=.h)
 quatrain_tablegen(quatrain_passes constraint/Passes.td FLAGS -name=Constraint ACTIONS gen-pass-decls=.h)
 quatrain_tablegen(quatrain_passes poly/Passes.td FLAGS -name=Poly ACTIONS gen-pass-decls=.h)
+quatrain_tablegen(quatrain_passes primitives/Passes.td FLAGS -name=Primitive ACTIONS gen-pass-decls=.h)
 
 add_subdirectory(branching)
 add_subdirectory(packing)

@@ -6,6 +6,7 @@
 #include "passes/packing/passes.h"
 #include "passes/poly/holders.h"
 #include "passes/poly/passes.h"
+#include "passes/primitives/passes.h"
 #include "passes/quat/builder.h"
 #include "passes/quat/passes.h"
 #include "passes/rlwe/export.h"
@@ -41,7 +42,11 @@ class Bfv : public Backend {
     return refusals;
   }
 
+  SmallVector<std::string> claimedPrimitives() const override { return productPrimitives(); }
+
   void addPasses(OpPassManager &passes, bool optimize) const override {
+    passes.addPass(createFindProducts());
+    passes.addPass(createClaimProducts());
     passes.addPass(createRemoveDead());
     passes.addPass(createEncryptInputs());
     if (optimize)

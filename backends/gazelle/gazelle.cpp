@@ -6,6 +6,7 @@
 #include "passes/bytecode/bytecode.h"
 #include "passes/packing/passes.h"
 #include "passes/poly/holders.h"
+#include "passes/primitives/passes.h"
 #include "passes/rlwe/export.h"
 #include "passes/rlwe/passes.h"
 #include "runtime/vm/file.h"
@@ -20,7 +21,11 @@ class Gazelle : public GarbledCircuits {
 
   Refusals admit(ModuleOp module) const override { return admitClientAndServer(module, name()); }
 
+  SmallVector<std::string> claimedPrimitives() const override { return productPrimitives(); }
+
   void addPasses(OpPassManager &passes, bool optimize) const override {
+    passes.addPass(createFindProducts());
+    passes.addPass(createClaimProducts());
     passes.addPass(createPackRegions({.optimize = optimize}));
     rlwe::addPasses(passes.nest<rlwe::ScheduleOp>());
     GarbledCircuits::addPasses(passes.nest<ModuleOp>(), optimize);

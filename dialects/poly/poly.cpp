@@ -10,7 +10,7 @@
 #include <dialects/poly/poly_ops.cpp.inc>
 
 void quatrain::poly::PolyDialect::initialize() {
-  addTypes<TermType, TableType>();
+  addTypes<TermType, TableType, VectorType>();
   addOperations<
 #define GET_OP_LIST
 #include <dialects/poly/poly_ops.cpp.inc>

@@ -23,6 +23,11 @@ def Poly_Table : TypeDef<Poly_Dialect, "Table"> {
   let summary = "function on 0, 1, ... that the server knows";
 }
 
+def Poly_Vector : TypeDef<Poly_Dialect, "Vector", [MemRefElementTypeInterface]> {
+  let mnemonic = "vector";
+  let summary = "list of terms that is one factor of a sum of products";
+}
+
 def Poly_Number : Type<CPred<"::quatrain::poly::isNumber($_self)">, "number">;
 
 class Poly_Op<string mnemonic, list<Trait> traits = []> : Op<Poly_Dialect, mnemonic, traits>;
@@ -83,6 +88,27 @@ def Poly_LookupOp : Poly_Op<"lookup", [Pure]> {
   let arguments = (ins Poly_Table:$table, Poly_Term:$index);
   let results = (outs Poly_Term:$result);
   let assemblyFormat = "$table `[` $index `]` attr-dict";
+}
+
+def Poly_ElementOp : Poly_Op<"element"> {
+  let summary = "Adds a term to the next vector. Gives the term if it is encrypted, and otherwise 0.";
+  let arguments = (ins Poly_Term:$value);
+  let results = (outs Poly_Term:$result);
+  let assemblyFormat = "$value attr-dict";
+}
+
+def Poly_VectorOp : Poly_Op<"vector"> {
+  let summary = "The elements since the last vector. `sum` is their sum, grouped as that of their products is.";
+  let arguments = (ins UnitAttr:$is_weights, Poly_Term:$sum);
+  let results = (outs Poly_Vector:$result);
+  let assemblyFormat = "(`weights` $is_weights^)? $sum attr-dict";
+}
+
+def Poly_DotOp : Poly_Op<"dot", [Pure]> {
+  let summary = "`start` plus the dot product of the server's weights and encrypted inputs";
+  let arguments = (ins Poly_Term:$start, Poly_Vector:$weights, Poly_Vector:$inputs);
+  let results = (outs Poly_Term:$result);
+  let assemblyFormat = "$weights `,` $inputs `plus` $start attr-dict";
 }
 
 def Poly_DemandOp : Poly_Op<"demand"> {

@@ -1,6 +1,8 @@
 // The quat dialect's syntax and verifiers.
 #include "dialects/quat/quat.h"
 
+#include "dialects/quat/primitive.h"
+
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/IR/DialectImplementation.h>
 
@@ -154,6 +156,7 @@ using namespace quatrain::quat;
 
 void QuatDialect::initialize() {
   addTypes<IntType>();
+  addOperations<PrimitiveOp, YieldOp>();
   addOperations<
 #define GET_OP_LIST
 #include <dialects/quat/quat_ops.cpp.inc>

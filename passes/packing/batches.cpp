@@ -86,7 +86,7 @@ LinearForm Circuit::product(LinearForm left, LinearForm right, uint32_t site) {
 void Circuit::formBatches() {
   std::vector<bool> isLive(atoms.size());
   auto use = [&](const LinearForm &form) {
-    for (const Term &term : form.terms)
+    for (const Term &term : form.unshifted())
       isLive[term.atom] = true;
   };
   std::ranges::for_each(outputs, use);

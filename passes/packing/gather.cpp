@@ -16,16 +16,16 @@ bool gather(ScheduleWriter &writer, std::vector<Value> &ciphertexts, std::vector
   std::vector<llvm::BitVector> taken;
   for (const SlotValues &mask : masks) {
     auto fits = [&](Spot move) {
-      return std::ranges::none_of(
-          mask, [&](auto entry) { return taken[move.ciphertext][slots.add(entry.first, move.slot)]; });
+      return std::ranges::none_of(mask,
+                                  [&](auto entry) { return taken[move.ciphertext][slots.add(entry.slot, move.slot)]; });
     };
     Spot move;
     while (move.ciphertext < taken.size() && !fits(move))
       move = move.slot + 1 < degree ? Spot{move.ciphertext, move.slot + 1} : Spot{move.ciphertext + 1, 0};
     if (move.ciphertext == taken.size())
       taken.emplace_back(degree);
-    for (auto [slot, one] : mask)
-      taken[move.ciphertext].set(slots.add(slot, move.slot));
+    for (SlotValue one : mask)
+      taken[move.ciphertext].set(slots.add(one.slot, move.slot));
     moves.push_back(move);
   }
   if (taken.size() == ciphertexts.size())

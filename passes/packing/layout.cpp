@@ -4,6 +4,20 @@
 
 namespace quatrain::he {
 
+std::pair<uint32_t, uint32_t> Footprints::keyOf(const SharedTerms &shared, uint32_t slot) {
+  uint32_t origin = sources.spots[shared.terms[0].atom].slot;
+  auto [entry, isNew] = known.try_emplace(&shared);
+  if (isNew) {
+    std::vector<std::array<uint32_t, 3>> footprint;
+    footprint.reserve(shared.terms.size());
+    for (auto [atom, scale] : shared.terms)
+      footprint.push_back(
+          {sources.spots[atom].ciphertext, sources.slots.subtract(sources.spots[atom].slot, origin), scale});
+    entry->second = numbers.try_emplace(std::move(footprint), numbers.size()).first->second;
+  }
+  return {entry->second, sources.slots.subtract(origin, slot)};
+}
+
 Channels channelsByWeight(std::span<const uint32_t> inputs, std::span<const LinearForm *const> forms,
                           const Scalars &scalars) {
   constexpr uint32_t absent = UINT32_MAX;
@@ -11,10 +25,26 @@ Channels channelsByWeight(std::span<const uint32_t> inputs, std::span<const Line
   for (uint32_t rank = 0; rank < inputs.size(); ++rank)
     ranks[inputs[rank]] = rank;
   llvm::IntEqClasses classes(inputs.size());
-  for (const LinearForm *form : forms)
+  auto meet = [&](uint32_t &first, uint32_t rank) { first = first == absent ? rank : classes.join(first, rank); };
+  std::map<Scalar, std::vector<const SharedTerms *>> byShift;
+  for (const LinearForm *form : forms) {
+    if (form->shared)
+      byShift[form->shift].push_back(form->shared);
     for (auto [atom, scale] : form->terms)
       if (atom < ranks.size() && ranks[atom] != absent && !scalars.isConstant(scale))
-        firstInputs[scale] = firstInputs[scale] == absent ? ranks[atom] : classes.join(firstInputs[scale], ranks[atom]);
+        meet(firstInputs[scale], ranks[atom]);
+  }
+  // The filters of a convolution all read the same windows, so the windows are walked once.
+  std::map<std::vector<const SharedTerms *>, llvm::DenseMap<Scalar, uint32_t>> walked;
+  for (auto &[shift, windows] : byShift) {
+    auto [entry, isNew] = walked.try_emplace(std::move(windows));
+    for (size_t index = 0; isNew && index < entry->first.size(); ++index)
+      for (auto [atom, scale] : entry->first[index]->terms)
+        if (atom < ranks.size() && ranks[atom] != absent)
+          meet(entry->second.try_emplace(scale, absent).first->second, ranks[atom]);
+    for (auto [scale, rank] : entry->second)
+      meet(firstInputs[scale + shift], rank);
+  }
   classes.compress();
   std::vector<uint32_t> sizes(classes.getNumClasses());
   Channels channels;

@@ -47,6 +47,21 @@ struct Rows {
   }
 };
 
+/// Numbers the ways in which shared terms lie in the sources. Those of one number are the same but for a rotation, as
+/// the windows of a convolution are away from the borders, so whatever holds for one of them holds for all.
+class Footprints {
+public:
+  explicit Footprints(const Sources &sources) : sources(sources) {}
+
+  /// Rows with one key have the same terms at the same offsets from their slots, but for their shifts.
+  std::pair<uint32_t, uint32_t> keyOf(const SharedTerms &shared, uint32_t slot);
+
+private:
+  const Sources &sources;
+  llvm::DenseMap<const SharedTerms *, uint32_t> known;
+  std::map<std::vector<std::array<uint32_t, 3>>, uint32_t> numbers;
+};
+
 /// For each input in order, its channel and its place within it.
 using Channels = std::vector<std::pair<uint32_t, uint32_t>>;
 

@@ -35,8 +35,7 @@ public:
     for (auto &[key, values] : diagonals) {
       Watch::checkpoint();
       uint32_t baby = split.baby(key.first, slots.columns), giant = slots.subtract(key.first, baby);
-      for (auto &[slot, scale] : values)
-        slot = slots.add(slot, giant);
+      moveUp(values, 0, giant, slots);
       byGiant[giant].push_back(writer.times(writer.rotate(sources[key.second], baby), values, read, giant));
     }
     // As in Horner's rule, each giant step goes only as far as the next, so that even ones share a key.
@@ -58,10 +57,12 @@ private:
     constexpr size_t mostLeft = 3, mostTries = 8;
     UniformDiagonals rest;
     for (const auto &[key, values] : diagonals) {
-      auto isAlike = [&](auto entry) { return entry.second == values[0].second; };
-      if (values.size() != read.size() || !std::ranges::all_of(values, isAlike))
+      size_t alike = 0;
+      for (SlotValue entry : values)
+        alike += entry.value == values[0].value ? entry.count : 0;
+      if (alike != read.size())
         return {};
-      rest[key] = values[0].second;
+      rest[key] = values[0].value;
     }
     std::vector<uint32_t> distances;
     for (size_t other = 1; other < std::min(rest.size(), mostTries) && rest.size() % 2 == 0; ++other) {
@@ -102,21 +103,43 @@ std::vector<Value> writeLinear(ScheduleWriter &writer, const Rows &rows, uint32_
     rowsOf[mapping.placement.spots[row].ciphertext].push_back(row);
 
   std::vector<Value> results;
+  Footprints footprints(sources);
   for (const std::vector<uint32_t> &members : rowsOf) {
     llvm::DenseMap<Key, SlotValues> gathered;
     SlotValues constants;
     std::vector<uint32_t> read;
-    for (uint32_t row : members) {
-      uint32_t slot = mapping.resultOf(row, slots).slot;
-      forEachSubset(mapping.fold, [&](uint32_t part) { read.push_back(slots.add(slot, part)); });
-      constants.emplace_back(slot, rows[row][side]->constant);
-      for (auto [atom, scale] : rows[row][side]->terms) {
+    // Adds a row's terms, for each of the slots whose rows have the same ones at the same offsets.
+    auto gather = [&](uint32_t row, std::span<const SlotValue> alike) {
+      for (auto [atom, scale] : rows[row][side]->all()) {
         Spot source = sources.spots[atom];
         uint32_t offset = slots.subtract(sources.offsetTo(source, mapping.placement.spots[row].slot), mapping.shift);
-        gathered[{offset & ~mapping.fold, source.ciphertext}].emplace_back(slots.add(slot, offset & mapping.fold),
-                                                                           scale);
+        SlotValues &values = gathered[{offset & ~mapping.fold, source.ciphertext}];
+        for (SlotValue stretch : alike)
+          values.push_back({stretch.slot, scale, stretch.count});
+        moveUp(values, values.size() - alike.size(), offset & mapping.fold, slots);
       }
+    };
+    // By footprint and shift: the first such row, and the slots of all.
+    std::map<std::pair<Key, Scalar>, std::pair<uint32_t, SlotValues>> kinds;
+    for (uint32_t row : members) {
+      const LinearForm &form = *rows[row][side];
+      uint32_t slot = mapping.resultOf(row, slots).slot;
+      forEachSubset(mapping.fold, [&](uint32_t part) { read.push_back(slots.add(slot, part)); });
+      constants.emplace_back(slot, form.constant);
+      SlotValue own{slot, Scalars::zero};
+      if (!form.shared) {
+        gather(row, {&own, 1});
+        continue;
+      }
+      SlotValues &alike =
+          kinds.try_emplace({footprints.keyOf(*form.shared, slot), form.shift}, row, SlotValues()).first->second.second;
+      if (!alike.empty() && alike.back().slot + alike.back().count == slot && slot != slots.columns)
+        ++alike.back().count;
+      else
+        alike.push_back(own);
     }
+    for (const auto &[first, alike] : llvm::make_second_range(kinds))
+      gather(first, alike);
     Diagonals diagonals;
     for (auto &[key, values] : gathered)
       diagonals[key] = std::move(values);

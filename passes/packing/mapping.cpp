@@ -4,6 +4,7 @@
 
 #include <cmath>
 #include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <set>
 
@@ -13,7 +14,6 @@ namespace {
 struct Diagonal {
   /// `target` counts each side of each ciphertext.
   uint32_t target, source, offset;
-  auto operator<=>(const Diagonal &) const = default;
 };
 using Diagonals = std::vector<Diagonal>;
 
@@ -39,12 +39,8 @@ public:
     for (uint32_t fold : foldsOf(*diagonals, free)) {
       mapping.fold = fold;
       mapping.replicas = purpose.kind == Purpose::Kind::Broadcast ? fold : 0;
-      Diagonals folded = *diagonals;
-      for (Diagonal &diagonal : folded)
-        diagonal.offset &= ~fold;
-      std::ranges::sort(folded);
-      folded.erase(std::ranges::unique(folded).begin(), folded.end());
-      considerSplits(mapping, folded);
+      if (!isHopeless(mapping, double(diagonals->size()) / std::exp2(std::popcount(fold)), 0))
+        considerSplits(mapping, folded(*diagonals, fold));
     }
   }
 
@@ -59,8 +55,9 @@ private:
   }
 
   /// Gives up once there are too many. Also sets the shift, so that the offsets start at 0.
-  std::optional<Diagonals> diagonalsOf(Mapping &mapping, uint32_t free) const {
+  std::optional<Diagonals> diagonalsOf(Mapping &mapping, uint32_t free) {
     std::map<std::pair<uint32_t, uint32_t>, llvm::BitVector> offsets;
+    llvm::DenseSet<std::pair<std::pair<uint32_t, uint32_t>, uint32_t>> seen;
     for (size_t row = 0; row < rows.size(); ++row)
       for (uint32_t side = 0; side < rows.sides; ++side) {
         if (std::has_single_bit(row)) {
@@ -71,9 +68,12 @@ private:
             return std::nullopt;
         }
         Spot target = mapping.placement.spots[row];
+        const LinearForm &form = *rows[row][side];
+        if (form.shared && !seen.insert({footprints.keyOf(*form.shared, target.slot), target.ciphertext}).second)
+          continue;
         llvm::BitVector *set = nullptr;
         uint32_t current = UINT32_MAX;
-        for (const Term &term : rows[row][side]->terms) {
+        for (const Term &term : form.unshifted()) {
           Spot source = sources.spots[term.atom];
           if (std::exchange(current, source.ciphertext) != source.ciphertext)
             set =
@@ -92,6 +92,16 @@ private:
     for (Diagonal &diagonal : diagonals)
       diagonal.offset = slots.subtract(diagonal.offset, mapping.shift);
     return diagonals;
+  }
+
+  /// Without the bits of the fold, and each once. The diagonals between two ciphertexts stay together.
+  Diagonals folded(const Diagonals &diagonals, uint32_t fold) const {
+    Diagonals kept;
+    std::vector<std::pair<uint32_t, uint32_t>> lastEnds(2 * slots.columns, {UINT32_MAX, 0});
+    for (auto [target, source, offset] : diagonals)
+      if (std::exchange(lastEnds[offset & ~fold], {target, source}) != std::pair(target, source))
+        kept.push_back({target, source, offset & ~fold});
+    return kept;
   }
 
   uint32_t freeBits(const Placement &placement) const {
@@ -219,6 +229,7 @@ private:
   double bound;
   const Prices::Ring time;
   const double limbs;
+  Footprints footprints{sources};
   llvm::BitVector babies;
   /// For each giant step, the split and the target that last took it. Clearing it would cost more than counting does.
   std::vector<uint64_t> lastUses = std::vector<uint64_t>(2 * slots.columns);
@@ -267,7 +278,7 @@ std::optional<Mapping> chooseMapping(const Rows &rows, const Sources &sources, c
                                      const Purpose &purpose, double bound) {
   constexpr uint32_t mostAlike = 64;
   Search search(rows, sources, goal, purpose, bound);
-  bool sums = std::ranges::any_of(rows.forms, [](const LinearForm *form) { return form->terms.size() > 1; });
+  bool sums = std::ranges::any_of(rows.forms, [](const LinearForm *form) { return form->size() > 1; });
   std::optional<Placement> forced;
   if (goal.method == Method::Naive && sums)
     forced = placeAlone(rows);
@@ -283,11 +294,12 @@ std::optional<Mapping> chooseMapping(const Rows &rows, const Sources &sources, c
     if ((goal.method == Method::Auto || !sums || plane == (isDense ? 1 : sources.plane) ||
          (plane == 1 && !search.best)) &&
         tried.insert(plane).second) {
-      std::optional<Placement> together = placeByStencil(rows, sources, plane, false);
+      std::vector<Anchor> anchors = anchorsOf(rows, sources, plane);
+      std::optional<Placement> together = placeByStencil(rows, sources, anchors, plane, false);
       bool mayDiffer = together && together->stencils > 1;
       search.consider(std::move(together));
       if (mayDiffer)
-        search.consider(placeByStencil(rows, sources, plane, true));
+        search.consider(placeByStencil(rows, sources, anchors, plane, true));
     }
   return search.best;
 }

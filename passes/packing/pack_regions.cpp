@@ -7,6 +7,7 @@
 #include "passes/poly/partition.h"
 #include "passes/poly/tracer.h"
 #include "passes/quat/passes.h"
+#include "passes/rlwe/levels.h"
 #include "passes/rlwe/passes.h"
 #include "passes/run.h"
 
@@ -40,28 +41,73 @@ void addPreparation(OpPassManager &passes, bool optimize) {
   passes.addPass(createRemoveDead());
 }
 
-void writeLayer(ScheduleWriter &writer, const RowGroup &group, const Scalars &scalars, const Goal &goal) {
+/// A group of rows, with the layout that suits it best.
+struct PlannedLayer {
+  const RowGroup *group;
+  Sources sources;
+  Mapping mapping;
+  double score;
+};
+
+Rows rowsOf(const RowGroup &group) {
   Rows rows;
   for (const LinearForm &form : group.forms)
     rows.forms.push_back(&form);
+  return rows;
+}
+
+std::vector<uint32_t> atomsOf(const RowGroup &group) {
   std::vector<uint32_t> atoms(group.inputs.size());
   std::iota(atoms.begin(), atoms.end(), 0);
-  size_t count = atoms.size();
+  return atoms;
+}
 
-  std::optional<std::pair<Sources, Mapping>> best;
-  double bound = INFINITY;
-  for (const Channels &channels : channelsToTry(atoms, {&count, 1}, {}, rows.forms, scalars, goal.method)) {
-    Sources sources = packInputs(2 * writer.slots.columns, atoms, channels, goal.method != Method::Naive);
-    double inputs = scoreOfInputs(sources, goal);
-    if (auto mapping = chooseMapping(rows, sources, scalars, goal, {Purpose::Kind::Shares}, bound - inputs)) {
-      bound = inputs + mapping->score;
-      best.emplace(std::move(sources), std::move(*mapping));
-    }
+class LayerPlanner {
+public:
+  LayerPlanner(gazelle::Sharing &sharing, const Scalars &scalars, const Goal &goal, uint32_t degree)
+      : sharing(sharing), scalars(scalars), goal(goal), degree(degree) {}
+
+  /// A long row is summed by folds, which short rows in the same ciphertext rule out: it then takes a diagonal for each
+  /// term. So the two kinds become layers of their own, if that at least halves the score.
+  std::vector<PlannedLayer> plan(const RowGroup &group) {
+    PlannedLayer whole = layOut(group);
+    std::vector<PlannedLayer> layers;
+    double score = 0;
+    for (RowGroup &part : goal.method == Method::Auto ? sharing.splitByLength(group) : std::vector<RowGroup>())
+      for (PlannedLayer &layer : plan(parts.emplace_back(std::move(part))))
+        score += layers.emplace_back(std::move(layer)).score;
+    if (layers.empty() || 2 * score > whole.score)
+      layers = {std::move(whole)};
+    return layers;
   }
-  const auto &[sources, mapping] = best.value();
-  std::vector<Value> inputs = writer.inputs(sources, atoms, group.inputs, group.isShared);
-  writer.answer(writeLinear(writer, rows, 0, sources, inputs, mapping, false), mapping.results(sources.slots),
-                mapping.fold, group.results);
+
+private:
+  PlannedLayer layOut(const RowGroup &group) const {
+    Rows rows = rowsOf(group);
+    std::vector<uint32_t> atoms = atomsOf(group);
+    size_t count = atoms.size();
+    std::optional<PlannedLayer> best;
+    for (const Channels &channels : channelsToTry(atoms, {&count, 1}, {}, rows.forms, scalars, goal.method)) {
+      Sources sources = packInputs(degree, atoms, channels, goal.method != Method::Naive);
+      double inputs = scoreOfInputs(sources, goal), bound = best ? best->score : INFINITY;
+      if (auto mapping = chooseMapping(rows, sources, scalars, goal, {Purpose::Kind::Shares}, bound - inputs))
+        best = {&group, std::move(sources), *mapping, inputs + mapping->score};
+    }
+    return std::move(best).value();
+  }
+
+  gazelle::Sharing &sharing;
+  const Scalars &scalars;
+  const Goal &goal;
+  uint32_t degree;
+  std::deque<RowGroup> parts;
+};
+
+void writeLayer(ScheduleWriter &writer, const PlannedLayer &layer) {
+  const auto &[group, sources, mapping, score] = layer;
+  std::vector<Value> inputs = writer.inputs(sources, atomsOf(*group), group->inputs, group->isShared);
+  writer.answer(writeLinear(writer, rowsOf(*group), 0, sources, inputs, mapping, false), mapping.results(sources.slots),
+                mapping.fold, group->results);
 }
 
 /// Packs the terms of one partition, and charges each region's rounds and layers against the seconds that it saves.
@@ -83,7 +129,7 @@ public:
     for (uint32_t site : sharing.roundSites)
       charge(savings, site, Prices::round);
     for (const RowGroup &group : sharing.groups)
-      charge(left, group.site, goal.prices.leastLayer());
+      charge(left, group.sites[0], goal.prices.leastLayer());
     if (dropsRegions(left) || dropsRegions(savings))
       return {};
 
@@ -91,16 +137,23 @@ public:
     for (uint32_t degree = 2 * leastDegree; degree <= greatestDegree; degree *= 2) {
       ScheduleWriter writer(terms.getLoc(), scalars, degree, integerOption(terms, "statistical_security", 40));
       writer.schedule->setPlain(int64_t(plain));
-      for (const RowGroup &group : sharing.groups) {
-        writer.startLayer(group.stage, sites[group.site]);
-        writeLayer(writer, group, scalars, goal);
+      LayerPlanner planner(sharing, scalars, goal, degree);
+      std::vector<uint32_t> layerSites;
+      for (auto [index, group] : llvm::enumerate(sharing.groups)) {
+        for (const PlannedLayer &layer : planner.plan(group)) {
+          writer.startLayer(group.stage, sites[layerSites.emplace_back(layer.group->sites[0])]);
+          writeLayer(writer, layer);
+        }
+        // A ring that cannot hold the first few layers is given up early.
+        if (std::has_single_bit(index) && rlwe::needsKeys(*writer.schedule) && !rlwe::tryLowering(*writer.schedule))
+          break;
       }
       std::optional<Schedule> lowered = rlwe::tryLowering(*writer.schedule);
       if (!lowered)
         continue;
-      for (auto [group, layer] : llvm::zip_equal(sharing.groups, lowered->layers)) {
+      for (auto [site, layer] : llvm::zip_equal(layerSites, lowered->layers)) {
         Counts counts = countsOf(lowered->parameters, layer, goal.prices);
-        charge(savings, group.site, counts.seconds + Prices::onceShare * counts.encodingSeconds);
+        charge(savings, site, counts.seconds + Prices::onceShare * counts.encodingSeconds);
       }
       if (dropsRegions(savings))
         return {};

@@ -2,24 +2,39 @@
 
 namespace quatrain::he {
 
+void moveUp(SlotValues &values, size_t first, uint32_t amount, Slots slots) {
+  for (size_t index = first, end = amount ? values.size() : 0; index < end; ++index) {
+    auto &[slot, value, count] = values[index];
+    slot = slots.add(slot, amount);
+    if (uint32_t room = slots.columns - (slot & (slots.columns - 1)); count > room)
+      values.push_back({slot & slots.columns, value, std::exchange(count, room) - room});
+  }
+}
+
 Packing Packer::pack(const SlotValues &values) {
   uint32_t first = scratch.size(), end = 0, base = values.empty() ? 0 : none;
-  for (auto [slot, value] : values) {
-    scratch[slot] = value;
+  for (uint32_t index = 0; index < values.size(); ++index) {
+    auto [slot, value, count] = values[index];
+    scratch[slot] = index;
     std::tie(first, end, base) = std::tuple(std::min(first, slot), std::max(end, slot + 1), std::min(base, value));
   }
   Pattern pattern;
-  for (uint32_t slot = first; slot < end; ++slot) {
-    Scalar value = std::exchange(scratch[slot], none);
-    if (value == none)
+  for (uint32_t slot = first; slot < end;) {
+    if (scratch[slot] == none) {
+      ++slot;
       continue;
-    Run *run = pattern.empty() || pattern.back().slot + pattern.back().count != slot ? nullptr : &pattern.back();
-    if (run && run->count == 1)
-      run->step = int32_t(value - base - run->offset);
-    if (run && run->offset + run->count * uint32_t(run->step) == value - base)
-      ++run->count;
-    else
-      pattern.push_back({slot, 1, value - base, 0});
+    }
+    const SlotValue &next = values[std::exchange(scratch[slot], none)];
+    for (uint32_t offset = next.value - base, last = slot + next.count; slot < last;) {
+      Run *run = pattern.empty() || pattern.back().slot + pattern.back().count != slot ? nullptr : &pattern.back();
+      if (run && run->count == 1)
+        run->step = int32_t(offset - run->offset);
+      if (run && run->offset + run->count * uint32_t(run->step) == offset)
+        run->count += run->step == 0 ? last - slot : 1;
+      else
+        pattern.push_back({slot, 1, offset, 0});
+      slot = pattern.back().slot + pattern.back().count;
+    }
   }
   auto [entry, isNew] = patterns.try_emplace(std::move(pattern), patterns.size());
   if (isNew)

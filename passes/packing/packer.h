@@ -6,8 +6,17 @@
 
 namespace quatrain::he {
 
-/// Pairs of a slot and what it holds, each slot once.
-using SlotValues = std::vector<std::pair<uint32_t, Scalar>>;
+/// `count` slots from `slot` on, within one row, that all hold one value.
+struct SlotValue {
+  uint32_t slot;
+  Scalar value;
+  uint32_t count = 1;
+};
+/// Each slot is named at most once.
+using SlotValues = std::vector<SlotValue>;
+
+/// Moves the values from `first` on up by `amount` slots. One that then passes the end of its row is split.
+void moveUp(SlotValues &values, size_t first, uint32_t amount, Slots slots);
 
 /// Makes each pattern and packing of a schedule once.
 class Packer {
@@ -23,7 +32,8 @@ public:
   void finish(Schedule &schedule) const;
 
 private:
-  std::vector<Scalar> scratch;
+  /// For each slot, the number of the value that starts there.
+  std::vector<uint32_t> scratch;
   std::map<Pattern, uint32_t> patterns;
   std::map<Packing, uint32_t> packings;
   std::vector<const Pattern *> patternList;

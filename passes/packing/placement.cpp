@@ -1,5 +1,6 @@
 #include "passes/packing/placement.h"
 
+#include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/DenseSet.h>
 #include <map>
 #include <numeric>
@@ -12,13 +13,6 @@ using Pixels = std::vector<uint32_t>;
 /// Rows at an image's border see only a part of the stencil. Parts are looked for in so many stencils, of such a size.
 constexpr size_t mostStencils = 16, largestStencil = 256;
 
-/// Where the rows that read one set of pixels go.
-struct Anchor {
-  uint32_t stencil = 0;
-  /// Negative where the stencil starts in the padding.
-  int32_t pixel = 0;
-};
-
 class Stencils {
 public:
   explicit Stencils(uint32_t plane) : plane(plane) {}
@@ -28,13 +22,17 @@ public:
     uint32_t start = pixels.empty() ? 0 : startOf(pixels, plane);
     Pixels offsets;
     for (uint32_t pixel : pixels)
-      offsets.push_back((pixel - start) % plane);
+      offsets.push_back((pixel - start) & (plane - 1));
     std::ranges::sort(offsets);
     std::optional<Anchor> anchor = fitWithin(offsets, start);
     if (!anchor) {
       auto [entry, isNew] = numbers.try_emplace(offsets, numbers.size());
-      if (isNew && searched.size() < mostStencils && offsets.size() <= largestStencil)
+      if (isNew && searched.size() < mostStencils && offsets.size() <= largestStencil) {
         searched.push_back(&*entry);
+        members.emplace_back(plane);
+        for (uint32_t offset : offsets)
+          members.back().set(offset);
+      }
       anchor = Anchor{entry->second, int32_t(start)};
     }
     taken.insert({anchor->stencil, uint32_t(anchor->pixel) % plane});
@@ -42,23 +40,46 @@ public:
   }
 
 private:
-  std::optional<Anchor> fitWithin(const Pixels &offsets, uint32_t start) const {
-    for (const auto *entry : searched) {
-      const auto &[stencil, number] = *entry;
+  /// The stencils, and the pixels of each, from which they cover some offsets. So many stencils have been tried.
+  struct Fits {
+    std::vector<std::pair<uint32_t, uint32_t>> places;
+    size_t tried = 0;
+  };
+
+  std::optional<Anchor> fitWithin(const Pixels &offsets, uint32_t start) {
+    if (offsets.size() > largestStencil)
+      return std::nullopt;
+    auto &[places, tried] = fits[offsets];
+    for (; tried < searched.size(); ++tried) {
+      const auto &[stencil, number] = *searched[tried];
       for (uint32_t first : stencil) {
-        auto isCovered = [&](uint32_t offset) { return std::ranges::binary_search(stencil, (first + offset) % plane); };
-        if (!taken.contains({number, (start - first) % plane}) && std::ranges::all_of(offsets, isCovered))
-          return Anchor{number, int32_t(start - first)};
+        auto isCovered = [&](uint32_t offset) { return members[tried].test((first + offset) & (plane - 1)); };
+        if (offsets.size() <= stencil.size() && llvm::all_of(llvm::reverse(offsets), isCovered))
+          places.emplace_back(number, first);
       }
     }
+    for (auto [number, first] : places)
+      if (!taken.contains({number, (start - first) & (plane - 1)}))
+        return Anchor{number, int32_t(start - first)};
     return std::nullopt;
   }
 
   uint32_t plane;
   std::map<Pixels, uint32_t> numbers;
   std::vector<const std::pair<const Pixels, uint32_t> *> searched;
+  std::vector<llvm::BitVector> members;
+  std::map<Pixels, Fits> fits;
   llvm::DenseSet<std::pair<uint32_t, uint32_t>> taken;
 };
+
+std::optional<Spot> firstSpot(std::span<const LinearForm *const> row, const Sources &sources) {
+  for (const LinearForm *form : row)
+    if (form->size() > 0)
+      return sources.spots[form->unshifted()[0].atom];
+  return std::nullopt;
+}
+
+} // namespace
 
 std::vector<Anchor> anchorsOf(const Rows &rows, const Sources &sources, uint32_t plane) {
   std::vector<Anchor> anchors(rows.size());
@@ -67,17 +88,23 @@ std::vector<Anchor> anchorsOf(const Rows &rows, const Sources &sources, uint32_t
   std::map<Pixels, std::vector<uint32_t>> readers;
   std::vector<size_t> lastReader(plane, SIZE_MAX);
   Pixels pixels;
+  llvm::DenseMap<const SharedTerms *, std::vector<uint32_t> *> sharers;
   for (size_t row = 0; row < rows.size(); ++row) {
+    const SharedTerms *shared = rows[row][0]->shared;
+    if (std::vector<uint32_t> *known = shared ? sharers.lookup(shared) : nullptr) {
+      known->push_back(row);
+      continue;
+    }
     pixels.clear();
     for (const LinearForm *form : rows[row])
-      for (const Term &term : form->terms) {
+      for (const Term &term : form->unshifted()) {
         Spot spot = sources.spots[term.atom];
         bool isEverywhere = (~sources.replicas[spot.ciphertext] & (plane - 1)) == 0;
         if (!isEverywhere && std::exchange(lastReader[spot.slot & (plane - 1)], row) != row)
           pixels.push_back(spot.slot & (plane - 1));
       }
     std::ranges::sort(pixels);
-    readers[pixels].push_back(row);
+    (sharers[shared] = &readers[pixels])->push_back(row);
   }
   std::vector<const decltype(readers)::value_type *> sets;
   for (const auto &entry : readers)
@@ -92,15 +119,6 @@ std::vector<Anchor> anchorsOf(const Rows &rows, const Sources &sources, uint32_t
   return anchors;
 }
 
-std::optional<Spot> firstSpot(std::span<const LinearForm *const> row, const Sources &sources) {
-  for (const LinearForm *form : row)
-    if (!form->terms.empty())
-      return sources.spots[form->terms[0].atom];
-  return std::nullopt;
-}
-
-} // namespace
-
 uint32_t startOf(std::span<const uint32_t> places, uint32_t cycle) {
   uint32_t start = places.front(), widest = places.front() + cycle - places.back();
   for (size_t index = 1; index < places.size(); ++index)
@@ -109,8 +127,8 @@ uint32_t startOf(std::span<const uint32_t> places, uint32_t cycle) {
   return start;
 }
 
-std::optional<Placement> placeByStencil(const Rows &rows, const Sources &sources, uint32_t plane, bool isApart) {
-  std::vector<Anchor> anchors = anchorsOf(rows, sources, plane);
+std::optional<Placement> placeByStencil(const Rows &rows, const Sources &sources, std::span<const Anchor> anchors,
+                                        uint32_t plane, bool isApart) {
   // At each pixel, rows take lanes in the order of the lanes that they read.
   std::vector<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t>> order;
   for (uint32_t row = 0; row < rows.size(); ++row) {
@@ -156,7 +174,7 @@ std::optional<Placement> placeAlike(const Rows &rows, const Sources &sources, co
     uint32_t slot = placement.spots[row].slot = half | uint32_t(anchors[row].pixel) % columns;
     decltype(kinds)::key_type signature{{rows.sides, rows.tags.empty() ? 0 : rows.tags[row], 0, 0}};
     for (uint32_t side = 0; side < rows.sides; ++side)
-      for (auto [atom, scale] : rows[row][side]->terms)
+      for (auto [atom, scale] : rows[row][side]->all())
         signature.emplace_back(side, sources.spots[atom].ciphertext, sources.offsetTo(sources.spots[atom], slot),
                                scalars.isConstant(scale) ? scale : Scalars::zero);
     std::ranges::sort(signature);

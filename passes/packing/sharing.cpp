@@ -1,8 +1,8 @@
 #include "passes/packing/sharing.h"
 
-#include <llvm/ADT/ArrayRef.h>
 #include <llvm/ADT/IntEqClasses.h>
 #include <numeric>
+#include <set>
 
 namespace quatrain::gazelle {
 
@@ -36,7 +36,7 @@ uint32_t Sharing::sum(LinearForm form, uint32_t site) {
         total = scalars.add(total, scalars.multiply(term.atom, term.scale));
       return scalars.isConstant(term.scale);
     });
-  if (form.terms.empty())
+  if (form.size() == 0)
     return total;
   size_t hash = hashOf(form);
   for (auto [entry, end] = rowsByHash.equal_range(hash); entry != end; ++entry)
@@ -63,6 +63,7 @@ LinearForm Sharing::product(LinearForm left, LinearForm right, uint32_t site) {
 
 template <typename Mark, typename OfGiven> std::vector<Mark> Sharing::propagate(OfGiven ofGiven) const {
   std::vector<Mark> marks;
+  llvm::DenseMap<const SharedTerms *, Mark> ofShared;
   auto row = rows.begin();
   for (const RecipeStep &step : scalars.steps()) {
     Mark mark{};
@@ -72,8 +73,15 @@ template <typename Mark, typename OfGiven> std::vector<Mark> Sharing::propagate(
       mark = marks[step.a];
     } else if (step.kind == Kind::Given) {
       bool isResult = row != rows.end() && row->result == marks.size();
-      for (Term term : isResult ? llvm::ArrayRef((row++)->form.terms) : llvm::ArrayRef<Term>())
-        mark = std::max({mark, marks[term.atom], marks[term.scale]});
+      const LinearForm *form = isResult ? &(row++)->form : nullptr;
+      if (form && form->shared && ofShared.contains(form->shared)) {
+        mark = ofShared[form->shared];
+      } else if (form) {
+        for (Term term : form->all())
+          mark = std::max({mark, marks[term.atom], marks[term.scale]});
+        // Shared terms are scaled by the server's own numbers, which have the least mark.
+        ofShared[form->shared] = mark;
+      }
       mark = ofGiven(mark, isResult);
     }
     marks.insert(marks.end(), step.count, mark);
@@ -131,17 +139,28 @@ void Sharing::formGroups() {
   std::vector<uint32_t> readers(scalars.count(), none);
   for (const auto &[stage, members] : byStage) {
     llvm::IntEqClasses sets(members.size());
-    for (uint32_t index = 0; index < members.size(); ++index)
-      for (Term term : rows[members[index]].form.terms)
+    llvm::DenseMap<const SharedTerms *, uint32_t> firstSharers;
+    std::vector<uint32_t> read;
+    for (uint32_t index = 0; index < members.size(); ++index) {
+      const LinearForm &form = rows[members[index]].form;
+      if (form.shared && !firstSharers.try_emplace(form.shared, index).second) {
+        sets.join(firstSharers[form.shared], index);
+        continue;
+      }
+      for (Term term : form.unshifted()) {
+        if (readers[term.atom] == none)
+          read.push_back(term.atom);
         readers[term.atom] = readers[term.atom] == none ? index : sets.join(readers[term.atom], index);
+      }
+    }
+    for (uint32_t atom : read)
+      readers[atom] = none;
     sets.compress();
     using Size = std::pair<size_t, size_t>;
     std::vector<Size> sizes(sets.getNumClasses());
     for (uint32_t index = 0; index < members.size(); ++index) {
       ++sizes[sets[index]].first;
-      sizes[sets[index]].second += rows[members[index]].form.terms.size();
-      for (Term term : rows[members[index]].form.terms)
-        readers[term.atom] = none;
+      sizes[sets[index]].second += rows[members[index]].form.size();
     }
     std::map<Size, size_t> totals;
     for (Size size : sizes)
@@ -149,34 +168,65 @@ void Sharing::formGroups() {
     std::map<Size, std::vector<uint32_t>> together;
     for (uint32_t index = 0; index < members.size(); ++index)
       together[totals[sizes[sets[index]]] < leastTerms ? Size() : sizes[sets[index]]].push_back(members[index]);
-    for (const auto &[size, group] : together)
-      addGroup(group);
+    for (const auto &[size, indices] : together) {
+      RowGroup &group = groups.emplace_back(RowGroup{stage});
+      for (uint32_t index : indices)
+        group.add(std::move(rows[index].form), rows[index].result, rows[index].site);
+      rankInputs(group, {});
+    }
   }
 }
 
-void Sharing::addGroup(std::span<const uint32_t> members) {
-  RowGroup group{rows[members[0]].stage, rows[members[0]].site, {}, {}, {}, false};
-  Scalar least = none, greatest = 0;
-  for (uint32_t member : members) {
-    least = std::min(least, rows[member].form.terms.front().atom);
-    greatest = std::max(greatest, rows[member].form.terms.back().atom);
+void Sharing::rankInputs(RowGroup &group, std::span<const Scalar> values) {
+  uint32_t least = none, greatest = 0;
+  for (const LinearForm &form : group.forms) {
+    least = std::min(least, form.unshifted().front().atom);
+    greatest = std::max(greatest, form.unshifted().back().atom);
   }
   std::vector<uint32_t> ranks(greatest - least + 1, none);
-  for (uint32_t member : members)
-    for (Term term : rows[member].form.terms)
-      ranks[term.atom - least] = 0;
-  for (Scalar value = least; value <= greatest; ++value)
-    if (ranks[value - least] != none) {
-      ranks[value - least] = group.inputs.size();
-      group.inputs.push_back(value);
-      group.isShared |= !clientsAlone.contains(value);
+  llvm::DenseMap<const SharedTerms *, const SharedTerms *> renumbered;
+  for (const LinearForm &form : group.forms)
+    if (!form.shared || renumbered.try_emplace(form.shared).second)
+      for (Term term : form.unshifted())
+        ranks[term.atom - least] = 0;
+  for (uint32_t atom = least; atom <= greatest; ++atom)
+    if (ranks[atom - least] != none) {
+      ranks[atom - least] = group.inputs.size();
+      group.isShared |= !clientsAlone.contains(group.inputs.emplace_back(values.empty() ? atom : values[atom]));
     }
-  for (uint32_t member : members) {
-    for (Term &term : group.forms.emplace_back(std::move(rows[member].form)).terms)
+  auto renumber = [&](auto terms) {
+    for (Term &term : terms)
       term.atom = ranks[term.atom - least];
-    group.results.push_back(rows[member].result);
+    return terms;
+  };
+  for (auto &[shared, copy] : renumbered)
+    copy = &sharedTerms.emplace_back(renumber(shared->terms));
+  for (LinearForm &form : group.forms) {
+    renumber(std::span(form.terms));
+    form.shared = renumbered.lookup(form.shared);
   }
-  groups.push_back(std::move(group));
+}
+
+std::vector<RowGroup> Sharing::splitByLength(const RowGroup &group) {
+  constexpr double leastRatio = 8;
+  std::set<size_t> lengths;
+  for (const LinearForm &form : group.forms)
+    lengths.insert(form.size());
+  size_t longest = 0, shorter = *lengths.begin();
+  double widest = leastRatio;
+  for (size_t length : lengths) {
+    if (double ratio = double(length) / double(shorter); ratio >= widest)
+      std::tie(longest, widest) = std::pair(shorter, ratio);
+    shorter = length;
+  }
+  if (longest == 0)
+    return {};
+  std::vector<RowGroup> parts(2, RowGroup{group.stage});
+  for (auto [form, result, site] : llvm::zip_equal(group.forms, group.results, group.sites))
+    parts[form.size() > longest].add(form, result, site);
+  for (RowGroup &part : parts)
+    rankInputs(part, group.inputs);
+  return parts;
 }
 
 } // namespace quatrain::gazelle

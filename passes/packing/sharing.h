@@ -11,13 +11,21 @@ namespace quatrain::gazelle {
 
 /// Rows of one stage that are packed together.
 struct RowGroup {
-  uint32_t stage, site;
+  uint32_t stage;
   /// The recipe's values, in order. The atoms of `forms` are indices into them.
-  std::vector<he::Scalar> inputs;
-  std::vector<he::LinearForm> forms;
-  std::vector<he::Scalar> results;
+  std::vector<he::Scalar> inputs = {};
+  /// These three have an entry for each row.
+  std::vector<he::LinearForm> forms = {};
+  std::vector<he::Scalar> results = {};
+  std::vector<uint32_t> sites = {};
   /// Whether the server has a share of any input.
-  bool isShared;
+  bool isShared = false;
+
+  void add(he::LinearForm form, he::Scalar result, uint32_t site) {
+    forms.push_back(std::move(form));
+    results.push_back(result);
+    sites.push_back(site);
+  }
 };
 
 /// An atom is one of the recipe's values.
@@ -25,6 +33,9 @@ class Sharing final : private he::Atoms {
 public:
   /// Also gives each of the recipe's `Given` steps its stage.
   explicit Sharing(he::Trace &trace);
+
+  /// The short rows and the long ones, or nothing unless each long one has many times the terms of any short one.
+  std::vector<RowGroup> splitByLength(const RowGroup &group);
 
   /// In the order of their stages.
   std::vector<RowGroup> groups;
@@ -49,7 +60,8 @@ private:
   template <typename Mark, typename OfGiven> std::vector<Mark> propagate(OfGiven ofGiven) const;
   void formRounds(const he::Trace &trace, std::span<const he::Scalar> demanded);
   void formGroups();
-  void addGroup(std::span<const uint32_t> members);
+  /// Sets the inputs, and makes the atoms indices into them. Until then they index `values`, or with none are values.
+  void rankInputs(RowGroup &group, std::span<const he::Scalar> values);
 
   he::Scalars &scalars;
   std::vector<Row> rows;

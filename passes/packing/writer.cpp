@@ -112,22 +112,24 @@ void ScheduleWriter::answer(std::span<const Value> ciphertexts, std::span<const 
 
 Summand ScheduleWriter::times(Value ciphertext, const SlotValues &values, std::span<const uint32_t> read,
                               uint32_t later) {
-  Scalar first = values[0].second;
-  if (std::ranges::all_of(values, [&](auto entry) { return entry.second == first; })) {
+  Scalar first = values[0].value;
+  if (std::ranges::all_of(values, [&](auto entry) { return entry.value == first; })) {
     // Each diagonal has a rotation of its own, whose support need not be made.
     auto rotation = ciphertext.getDefiningOp<RotateOp>();
     uint32_t amount = rotation ? rotation.getAmount() : 0;
     const llvm::BitVector &support = supportOf(rotation ? rotation.getInput() : ciphertext);
     auto isSupported = [&](uint32_t slot) { return support[slots.add(slot, amount)]; };
-    if (std::ranges::count_if(values, [&](auto entry) { return isSupported(entry.first); }) ==
-        std::ranges::count_if(read, [&](uint32_t slot) { return isSupported(slots.add(slot, later)); }))
+    ptrdiff_t covered = 0;
+    for (auto [slot, value, count] : values)
+      covered += llvm::count_if(llvm::seq(slot, slot + count), isSupported);
+    if (covered == llvm::count_if(read, [&](uint32_t slot) { return isSupported(slots.add(slot, later)); }))
       return {ciphertext, first == Scalars::one ? Value() : splat(first)};
   }
   return {ciphertext, encode(packer.pack(values))};
 }
 
 Value ScheduleWriter::addend(SlotValues values) {
-  std::erase_if(values, [](auto entry) { return entry.second == Scalars::zero; });
+  std::erase_if(values, [](auto entry) { return entry.value == Scalars::zero; });
   return values.empty() ? Value() : encode(packer.pack(values));
 }
 

@@ -34,6 +34,19 @@ def LowerToEncrypted : Poly_Pass<"poly-lower"> {
   let summary = "Make a term of every joint value, and a demand of every output";
 }
 
+def FactorProducts : Poly_Pass<"poly-factor-products"> {
+  let summary = "Gather the two factors of a matrix product or convolution once, and not once for each result";
+  let description = [{
+    It takes the sums that `quat-claim-products` has marked, in the module that is traced. Each factor is gathered into
+    vectors, in copies of only those loops around the sum on which it depends. For M filters of K weights at P pixels,
+    that leaves MK + PK + MP operations in place of MPK. The inputs' vectors are the columns of im2col.
+
+        for m, p:                          for m: weights[m] = vector(w[m, k] for k)
+          s = sum(w[m, k] * x[p + k]  =>   for p: inputs[p] = vector(x[p + k] for k)
+                  for k)                   for m, p: s = poly.dot weights[m], inputs[p]
+  }];
+}
+
 def Partition : Poly_Pass<"poly-partition"> {
   let summary = "Make terms of the sums and products that cost less as additive shares than as gates";
   let description = [{

@@ -66,4 +66,20 @@ Expression Graph::lookup(Expression index, uint32_t table) {
   return append(Kind::Lookup, index, known(table), std::bit_width(entries.size() - 1) - 1);
 }
 
+Expression Graph::summand(Dot product, uint32_t element) const {
+  const auto &byNode = inputVectors[product.inputs].byNode;
+  uint32_t position = std::ranges::lower_bound(byNode, std::pair(element, 0U))->second;
+  return {element, product.weights.shift + weightPatterns[product.weights.pattern][position]};
+}
+
+Expression Graph::dot(Expression start, Dot product) {
+  const Inputs &inputs = inputVectors[product.inputs];
+  uint32_t top = inputs.sum.node;
+  if (top < inputs.firstNode)
+    return top == 0 ? start : summand(product, top);
+  site = sites[top];
+  dots.push_back(product);
+  return append(Kind::Dot, start, known(dots.size() - 1), depths[top]);
+}
+
 } // namespace quatrain::he

@@ -36,9 +36,30 @@ public:
     Product,
     /// Entry `left` of the table `right.scale`.
     Lookup,
+    /// `left`, which the server knows, plus the dot product `dots[right.scale]`.
+    Dot,
   };
   struct Node {
     Expression left, right;
+  };
+
+  /// The encrypted factor of dot products, whose elements are distinct nodes, or 0.
+  struct Inputs {
+    /// Each node with its position, in the order of the positions, and in that of the nodes.
+    std::vector<std::pair<uint32_t, uint32_t>> elements, byNode;
+    /// The elements' sum, of the nodes from `firstNode` on. It shows how the products are grouped. A multiple of
+    /// node 0 in it stands for the start.
+    Expression sum;
+    uint32_t firstNode;
+  };
+  /// The weight at each position is `shift` plus the pattern's entry. The filters of one layer have one pattern.
+  struct Weights {
+    uint32_t pattern;
+    Scalar shift;
+  };
+  struct Dot {
+    Weights weights;
+    uint32_t inputs;
   };
 
   Graph() { append(Kind::One, {}, {}); }
@@ -49,6 +70,9 @@ public:
   Expression subtract(Expression a, Expression b);
   Expression multiply(Expression a, Expression b);
   Expression lookup(Expression index, uint32_t table);
+  Expression dot(Expression start, Dot product);
+  /// The summand of a dot product that an element of its inputs stands for.
+  Expression summand(Dot product, uint32_t element) const;
 
   uint32_t size() const { return kinds.size(); }
   const Node &operator[](uint32_t node) const { return chunks[node / chunkSize][node % chunkSize]; }
@@ -59,6 +83,9 @@ public:
   void clear();
 
   Scalars scalars;
+  std::vector<Inputs> inputVectors;
+  std::vector<std::vector<Scalar>> weightPatterns;
+  std::vector<Dot> dots;
   /// Where the nodes that are made from now on stand in the source.
   uint32_t site = 0;
   /// A node whose degree alone needs more products in a row than this throws `Unpackable`.

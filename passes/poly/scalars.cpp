@@ -16,7 +16,18 @@ Scalar Scalars::append(RecipeStep step) {
   return first;
 }
 
+// Most steps are the only one to read their later operand, and are found from it with no search of a large table.
 Scalar Scalars::intern(RecipeStep step) {
+  uint32_t later = std::max(step.a, step.b);
+  if (later >= firstReaders.size())
+    firstReaders.resize(later + 1);
+  auto &[index, value] = firstReaders[later];
+  if (index == 0) {
+    index = draft.steps.size();
+    return value = append(step);
+  }
+  if (const RecipeStep &first = draft.steps[index]; first.kind == step.kind && first.a == step.a && first.b == step.b)
+    return value;
   auto [entry, isNew] = byStep.try_emplace({uint32_t(step.kind), step.a, step.b}, count());
   return isNew ? append(step) : entry->second;
 }

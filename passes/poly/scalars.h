@@ -60,6 +60,8 @@ private:
   std::vector<mpq_class> constants;
   std::map<mpq_class, Scalar> byValue;
   llvm::DenseMap<int64_t, Scalar> bySmallValue;
+  /// For each number, the first step whose later operand it is, or 0, and that step's value. Others are in `byStep`.
+  std::vector<std::pair<uint32_t, Scalar>> firstReaders;
   /// Folded sums and products of constants are remembered here too.
   llvm::DenseMap<std::tuple<uint32_t, uint32_t, uint32_t>, Scalar> byStep;
   std::map<std::vector<Scalar>, uint32_t> byEntries;

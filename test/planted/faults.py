@@ -95,6 +95,14 @@ FAULTS = [
         "(location, type, ciphertext, amount - (amount > 1));",
     ),
     Fault(
+        "A shared row takes its neighbour's weight",
+        "bfv",
+        "passes/poly/linear_forms.cpp",
+        "graph.weightPatterns[dot.weights.pattern][position]});",
+        "graph.weightPatterns[dot.weights.pattern][position - (position == 2)]});",
+        ("fuzzer",),
+    ),
+    Fault(
         "Assertions under a condition are removed",
         "yao",
         "passes/quat/flatten_conditions.cpp",

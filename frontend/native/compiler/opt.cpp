@@ -5,6 +5,7 @@
 #include "passes/constraint/passes.h"
 #include "passes/packing/passes.h"
 #include "passes/poly/passes.h"
+#include "passes/primitives/passes.h"
 #include "passes/quat/passes.h"
 #include "passes/rlwe/passes.h"
 
@@ -18,13 +19,17 @@ int main(int argc, char **argv) {
   quatrain::registerQuatPasses();
   quatrain::registerBooleanPasses();
   quatrain::registerConstraintPasses();
+  quatrain::registerPrimitivePasses();
   quatrain::registerPolyPasses();
   quatrain::registerPackingPasses();
   quatrain::registerRlwePasses();
   quatrain::registerBranchingPasses();
   for (const quatrain::Backend *backend : quatrain::allBackends())
     mlir::PassPipelineRegistration<>(("lower-" + backend->name()).str(), "The back end's passes",
-                                     [backend](mlir::OpPassManager &passes) { backend->addPasses(passes, true); });
+                                     [backend](mlir::OpPassManager &passes) {
+                                       passes.addPass(quatrain::createExpandPrimitives({backend->claimedPrimitives()}));
+                                       backend->addPasses(passes, true);
+                                     });
 
   mlir::DialectRegistry registry;
   registry

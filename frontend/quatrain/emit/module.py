@@ -9,7 +9,7 @@ from quatrain import types
 from quatrain.check import Entry, Program
 from quatrain.check.ranges.facts import Facts
 from quatrain.check.ranges.values import INPUTS, Scalar, of_type, scalar
-from quatrain.emit import control, variables
+from quatrain.emit import control, primitives, variables
 from quatrain.emit.body import Body
 from quatrain.emit.buffers import Buffer, Buffers, Leaf, Leaves, View, dimensions_of, needs_buffer, uniform
 from quatrain.emit.builder import INT, ZERO, Lines, Operand, indented, literal, numerators, quoted
@@ -194,15 +194,22 @@ class ModuleWriter:
             else:
                 body.result.append(cell := code.cell(outlives_return=True))
                 scales[cell] = fact.bits
+        preamble = len(code.lines)
         self._run(body, arguments)
 
         results = [code.rescale(code.cells.get(cell, ZERO), scale) for cell, scale in scales.items()]
         returned = ", ".join([INT] * len(results))
         ending = f"return {code.names(results)} : {returned}" if results else "return"
-        text = self._function_text(body, f"private @({', '.join(declared)}) -> ({returned})", ending)
+        header = f"private @({', '.join(declared)}) -> ({returned})"
+        text = self._function_text(body, header, ending)
         # The compiler infers one secrecy for each parameter, so calls that differ in it share no function.
         key = text, tuple(fact.sources & INPUTS for _, fact in _parameter_leaves(function, facts))
         if key not in self._names_by_text:
+            if primitive := primitives.primitive_of(function):
+                leaves = [*arguments, *(each for each in body.result if isinstance(each, View))]
+                if wrapped := primitives.wrapped(code, primitive, leaves, code.lines[preamble:], results):
+                    code.lines[preamble:], yielded = wrapped
+                    text = self._function_text(body, header, f"return {yielded} : {returned}" if results else "return")
             name = self._names_by_text[key] = self._unique_name(function.name)
             self._functions.append(text.replace("private @(", f"private @{name}(", 1))
         return self._names_by_text[key]

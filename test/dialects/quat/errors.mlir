@@ -55,3 +55,12 @@ func.func private @helper(%m: memref<!quat.int>) {
   quat.output 0 to -1, %m : memref<!quat.int>
   return
 }
+
+// -----
+
+func.func @main() {
+  // expected-error @+1 {{must yield one value for each result}}
+  %r = quat.primitive @dot() : () -> !quat.int {
+  }
+  return
+}

@@ -19,7 +19,8 @@ class Tensors(Writer):
         for layer in range(layers):
             source = self.choose(*self.vectors) if self.chance(0.2) else [*self.vectors][-1]
             name, is_linear = self.name(), layer % 2 == 0 or self.chance(0.3)
-            kinds = [self.dense, self.dense, self.window, self.image, self.scatter, *[self.mixed] * (3 if layer else 1)]
+            kinds = [self.dense, self.dense, self.library, self.library, self.window, self.image, self.scatter]
+            kinds += [self.mixed] * (3 if layer else 1)
             write = self.random.choice(kinds)
             written, self.vectors[name] = (write if is_linear else self.pointwise)(name, source, self.vectors[source])
             lines += written
@@ -50,6 +51,21 @@ class Tensors(Writer):
         )
         bias = self.choose("", " - 5", lambda: f" + {self.weights(rows)}[i]")
         return [f"let {name} = [sum([{weight} * {x}[j] for j in 0..{length}]){bias} for i in 0..{rows}];"], rows
+
+    def library(self, name, x, length):
+        """A product or a convolution that is a primitive."""
+        count = self.choose(1, 2, 3, 6)
+        if self.chance(0.4):
+            return [f"let {name} = nn::dense({self.weights(count, length)}, {self.weights(count)}, {x});"], count
+        channels = 2 if length >= 8 and self.chance(0.5) else 1
+        width = self.random.randint(1, min(40 if self.style.is_large else 5, length // channels))
+        height, size, stride = length // channels // width, self.choose(1, 2, 3), self.choose(1, 1, 2)
+        image = f"nn::reshape({x}[0..{channels * height * width}], {channels}, {height}, {width})"
+        filters = f"{self.weights(count, channels, size, size)}, {self.weights(count)}"
+        pad = size // 2
+        call = f"nn::conv2d({filters}, {image}, {stride}, {stride}, {pad}, {pad}, {pad}, {pad})"
+        rows, columns = ((side + 2 * pad - size) // stride + 1 for side in (height, width))
+        return [f"let {name} = nn::flatten({call});"], count * rows * columns
 
     def window(self, name, x, length):
         size, stride = self.random.randint(1, min(length, 4)), self.choose(1, 1, 2, 3)

@@ -1,0 +1,42 @@
+// Passes that find, claim and expand primitives. Their tests are in test/passes.
+
+include "mlir/Pass/PassBase.td"
+
+class Primitive_Pass<string name> : Pass<name, "::mlir::ModuleOp"> {
+  let dependentDialects = ["quatrain::quat::QuatDialect"];
+}
+
+def ExpandPrimitives : Primitive_Pass<"quat-expand-primitives"> {
+  let summary = "Replace each primitive that is not claimed by its body";
+  let description = [{
+    It runs ahead of every back end's pipeline, with that back end's claims.
+
+        quat.primitive @sort(%a, %sorted) ... { BODY }    =>    BODY
+  }];
+  let options = [ListOption<"claimed", "claimed", "std::string", "The primitives that stay">];
+}
+
+def FindProducts : Primitive_Pass<"quat-find-products"> {
+  let summary = "Make a primitive of each sum of products that is written as plain loops";
+  let description = [{
+    The loops carry one total, add products to it, and store nothing. Inside other loops, that is an element of a
+    matrix product or of a convolution.
+
+        %s = scf.for ... iter_args(%t = %zero) {         %s = quat.primitive @dot(%w, %x) ... {
+          ...                                      =>      %r = scf.for ...
+          scf.yield %t + %w[%i, %k] * %x[%k]               quat.yield %r
+        }                                                }
+  }];
+}
+
+def ClaimProducts : Primitive_Pass<"quat-claim-products"> {
+  let summary = "Claim `@dot`, `@matvec` and `@conv2d` for packing";
+  let description = [{
+    Ranges, the partition and any garbled part all come from the body, so it takes the primitive's place. Its sums are
+    marked for `poly-factor-products`, which keeps their terms out of the trace.
+
+        quat.primitive @matvec(...) {         scf.for ... {
+          scf.for ... {                 =>      scf.for ... iter_args(...) { ... } {quat.product}
+            scf.for ... iter_args(...)        }
+  }];
+}
