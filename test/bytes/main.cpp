@@ -140,7 +140,7 @@ extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size, size_t ro
 
 int main(int count, char **arguments) {
   Targets targets;
-  for (auto some : {programTargets, fileTargets, jsonTargets, peerTargets})
+  for (auto some : {programTargets, fileTargets, jsonTargets, peerTargets, rosterTargets})
     targets.merge(some());
   if (count < 3) {
     for (const auto &[name, make] : targets)

@@ -53,16 +53,13 @@ uint32_t Membership::memberAt(const Stream &stream) const {
 std::unique_ptr<Link> Membership::introduce(std::unique_ptr<Stream> stream, Seconds timeout) const {
   const uint32_t peer = memberAt(*stream);
   const std::string facts = roster.facts();
-  auto introductionOf = [&, digest = sha256({"quatrain roster", facts})](uint32_t member) {
-    Introduction made{digest, {}};
-    names[member].copy(made.name.data(), made.name.size());
-    return made;
-  };
+  Introduction ours{sha256({"quatrain roster", facts}), {}};
+  names[own].copy(ours.name.data(), ours.name.size());
   auto link = std::make_unique<Link>(std::move(stream), timeout);
-  link->sendValue(introductionOf(own));
-  const Introduction theirs = link->receiveValue<Introduction>(), expected = introductionOf(peer);
+  link->sendValue(ours);
+  const auto theirs = link->receiveValue<Introduction>();
   std::string differences;
-  if (theirs.roster != expected.roster) {
+  if (theirs.roster != ours.roster) {
     link->sendValue(static_cast<uint32_t>(facts.size()));
     link->sendBytes(facts);
     link->flush();
@@ -71,11 +68,9 @@ std::unique_ptr<Link> Membership::introduce(std::unique_ptr<Stream> stream, Seco
       throw BadPeer("the peer broke the protocol: its roster is too long");
     differences = roster.differencesFrom(link->receiveBytes(size));
   }
-  if (theirs.name != expected.name) {
-    std::string claim(theirs.name.begin(), std::ranges::find(theirs.name, 0));
+  if (std::string claim(theirs.name.begin(), std::ranges::find(theirs.name, 0)); claim != names[peer])
     throw Refused("the peer has the key of " + quoted(peer) + ", and claims to be " +
                   (roster.members.contains(claim) ? "`" + claim + "`" : "a party that the roster does not have"));
-  }
   if (!differences.empty())
     throw Refused("the peer has another roster: " + differences);
   return link;

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import random
 import time
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
@@ -57,6 +56,8 @@ def _seconds_of(work: Callable[[], object]) -> float:
 
 def _samples(program: Compiled) -> Iterator[dict[str, Value]]:
     """Uniform inputs first. In later ones some parameters are small or 0, which more assertions let through."""
+    import random
+
     generator = random.Random(0)
 
     def numerators(leaf: Leaf, reach: float) -> tuple[list[int], int]:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import tempfile
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -139,6 +138,8 @@ def _own_key(file: File, circuit: runtime.Circuit, threads: int) -> ProvingKey:
 
 
 def _written_by(write: Callable[[Path], None]) -> bytes:
+    import tempfile
+
     with tempfile.TemporaryFile() as nameless:
         write(path_of(nameless.fileno()))
         return nameless.read()
