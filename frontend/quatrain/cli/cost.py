@@ -14,7 +14,6 @@ from quatrain.api.program import LineCost, Program
 from quatrain.api.proofs.family import BatchProof
 from quatrain.api.proofs.forecast import Forecast
 from quatrain.cli.console import Console
-from quatrain.cli.cost_page import Column, cost_page
 from quatrain.cli.options import OUTPUT, command, json_option, write_output
 from quatrain.cli.target import Target, target_options
 from quatrain.errors import CompileError, UsageError
@@ -59,7 +58,7 @@ def cost(console: Console, target: Target, as_json: bool, by_line: bool, html: P
         with console.working(f"counting for {name}"):
             counts = program.cost()
             lines = program.cost_by_line() if by_line or html else []
-        columns.append(Column(name, _spoken(program.target.main_count), lines))
+        columns.append((name, _spoken(program.target.main_count), lines))
         report[name] = {**counts, "lines": [_line_to_json(program, line) for line in lines]} if by_line else counts
         rows.append(_row(program, counts))
         if isinstance(program.target, BatchProof):
@@ -70,9 +69,12 @@ def cost(console: Console, target: Target, as_json: bool, by_line: bool, html: P
             listings.append(_listing(program, lines))
     note = f"Times are predictions for one run over a new {8 * LINK_BYTES_PER_SECOND / 1e9:g} Gbit/s link."
     if html:
+        from quatrain.cli.cost_page import Column, cost_page
+
         accepted = (each for each in programs.values() if isinstance(each, Program))
         sources = next((each.checked.sources for each in accepted if each.checked), {})
-        write_output(console, html, cost_page(target.path.name, rows, note, columns, sources))
+        page = cost_page(target.path.name, rows, note, [Column(*each) for each in columns], sources)
+        write_output(console, html, page)
     if as_json:
         console.result(json.dumps(report))
     else:
