@@ -37,8 +37,6 @@ LAYERS = """
     __main__
 """
 HEIGHTS = {part: height for height, line in enumerate(LAYERS.splitlines()) for part in line.split()}
-# The emitter's rules for each construct and the `Body` that dispatches to them still name each other, for their types.
-RING = {f"emit.{name}" for name in ("body", "control", "in_place", "module", "operations", "variables")}
 
 FILES = {
     ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
@@ -77,8 +75,7 @@ def test_each_import_follows_an_arrow():
 
 
 def test_no_modules_import_each_other():
-    graph = {module: others - RING if module in RING else others for module, others in IMPORTS.items()}
-    order = list(graphlib.TopologicalSorter(graph).static_order())
+    order = list(graphlib.TopologicalSorter(IMPORTS).static_order())
     assert order.index("api.backends") < order.index("api.protocols.yao") < order.index("api.registry")
 
 

@@ -2,38 +2,73 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import Any, Protocol
 
+from quatrain.check import Program
 from quatrain.check.ranges.facts import Facts
-from quatrain.check.ranges.values import Scalar
-from quatrain.emit import control, in_place, operations, variables
+from quatrain.check.ranges.values import Scalar, join_scalars
 from quatrain.emit.buffers import Buffers, Leaf, Leaves, Storage, View, dimensions_of, needs_buffer, uniform
 from quatrain.emit.builder import ONE, Operand, constant
-from quatrain.emit.regions import Dead
-from quatrain.typed import tree, walk
+from quatrain.emit.regions import Cell, Dead
+from quatrain.syntax.source import Span
+from quatrain.typed import shapes, tree, walk
 from quatrain.typed.exact import Exact
-
-if TYPE_CHECKING:
-    from quatrain.emit.module import ModuleWriter
 
 _NO_EFFECTS = tree.Effects()
 
 
+class Module(Protocol):
+    """What a body needs of the module that it is written into."""
+
+    program: Program
+    can_fail: bool
+    nodes_inlined: int
+    rules: Mapping[type, Callable[[Body, Any], Leaves]]
+
+    def location(self, span: Span) -> str: ...
+
+    def call(self, code: Buffers, function: tree.Function, facts: Facts, arguments: Leaves) -> Leaves: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Frame:
+    """The function, or a loop. Each flag is 1 until an exit skips the rest of what it stands for."""
+
+    running: Cell | None
+    """For the iterations still to come."""
+    active: Cell
+    """For this iteration, or for the function."""
+    is_target: bool
+    """Whether `break` and `continue` stop here."""
+
+
+def assigned_in(node: tree.Expression, facts: Facts) -> dict[tuple[tree.Variable, int], Scalar]:
+    """The hull of what the node assigns to each leaf of each variable."""
+    hulls: dict[tuple[tree.Variable, int], Scalar] = {}
+    for statement in walk.descendants(node) if walk.effects(node).writes else ():
+        for place in walk.places(statement.targets) if isinstance(statement, tree.Assign) else ():
+            variable, parts = walk.root(place), [step for step in walk.path(place)[1] if isinstance(step, tree.Part)]
+            assert variable
+            first = sum(shapes.leaves_of_part(part.base.shape, part.position).start for part in parts)
+            for position, fact in enumerate(facts.values.get(place, ()), first):
+                hulls[variable, position] = join_scalars(hulls.get((variable, position), fact), fact)
+    return hulls
+
+
 class Body:
-    def __init__(
-        self, module: ModuleWriter, function: tree.Function, facts: Facts, code: Buffers | None = None
-    ) -> None:
+    def __init__(self, module: Module, function: tree.Function, facts: Facts, code: Buffers | None = None) -> None:
         self.module = module
         self.function = function
         self.facts = facts
         self.span = function.span
         self.code = code or Buffers(lambda: module.location(self.span))
         self.variables: dict[tree.Variable, Storage] = {}
-        self.assigned = variables.assigned_in(function.body, facts)
+        self.assigned = assigned_in(function.body, facts)
         self.result: Storage = []
-        self.frames = [control.Frame(None, self.code.cell(ONE, outlives_return=True), is_target=False)]
+        self.frames = [Frame(None, self.code.cell(ONE, outlives_return=True), is_target=False)]
 
     @contextmanager
     def inlining(self, call: tree.Call) -> Iterator[Body]:
@@ -65,7 +100,7 @@ class Body:
             return known
         outer, self.span = self.span, node.span
         try:
-            return self.fitted(_WRITERS[type(node)](self, node), self.fact(node))
+            return self.fitted(self.module.rules[type(node)](self, node), self.fact(node))
         finally:
             self.span = outer
 
@@ -109,11 +144,11 @@ class Body:
         for view, leaf in zip(array, element, strict=True):
             self.code.copy(self.code.at(view, index), leaf)
 
-    def _record(self, node: tree.Record) -> Leaves:
+    def record(self, node: tree.Record) -> Leaves:
         placed = dict(zip(node.positions, self.in_order(node.parts), strict=True))
         return [leaf for position in range(len(placed)) for leaf in placed[position]]
 
-    def _elements(self, node: tree.Elements) -> Leaves:
+    def elements(self, node: tree.Elements) -> Leaves:
         if (value := _literal(node)) is not None:
             return self.code.constants(value, node.shape)
         elements, array = self.in_order(node.elements), self.array(node)
@@ -121,13 +156,13 @@ class Body:
             self.set_element(array, constant(position), element)
         return list(array)
 
-    def _repeat(self, node: tree.Repeat) -> Leaves:
+    def repeat(self, node: tree.Repeat) -> Leaves:
         element, array = self.evaluate(node.element), self.array(node)
         if any(view.buffer for view in array):
             self.code.count(node.count, lambda position: self.set_element(array, position, element))
         return list(array)
 
-    def _call(self, node: tree.Call) -> Leaves:
+    def call(self, node: tree.Call) -> Leaves:
         arguments = self.in_order(node.arguments)
         if node not in self.facts.calls:
             raise Dead
@@ -148,26 +183,3 @@ def _literal(node: tree.Expression) -> Exact | None:
             order = node.positions if isinstance(node, tree.Record) else range(len(values))
             return [value for _, value in sorted(zip(order, values, strict=True), key=lambda pair: pair[0])]
     return None
-
-
-_WRITERS: dict[type, Callable[[Body, Any], Leaves]] = {
-    tree.Apply: operations.apply,
-    tree.Assert: control.assertion,
-    tree.Assign: in_place.assign,
-    tree.Block: control.block,
-    tree.Call: Body._call,
-    tree.Elements: Body._elements,
-    tree.Exit: control.exit_,
-    tree.For: control.for_loop,
-    tree.If: control.choice,
-    tree.Index: variables.read,
-    tree.Let: variables.let,
-    tree.Logical: control.logical,
-    tree.Part: variables.read,
-    tree.Promise: lambda body, node: body.evaluate(node.value),
-    tree.Read: variables.read,
-    tree.Record: Body._record,
-    tree.Repeat: Body._repeat,
-    tree.Slice: variables.read,
-    tree.While: control.while_loop,
-}

@@ -3,34 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from quatrain.check.ranges.values import Scalar
 from quatrain.emit import variables
+from quatrain.emit.body import Body, Frame, assigned_in
 from quatrain.emit.buffers import Leaves, Storage
 from quatrain.emit.builder import ONE, ZERO, Operand, constant
 from quatrain.emit.regions import Cell, Dead
 from quatrain.typed import shapes, tree, walk
 
-if TYPE_CHECKING:
-    from quatrain.emit.body import Body
-
 # A longer chain of `else if`, or run of early exits, is written flat: MLIR walks regions by recursion.
 _DEEPEST_CHAIN = 16
 _CLEARED = Scalar(0, 0)
-
-
-@dataclass(frozen=True, slots=True)
-class Frame:
-    """The function, or a loop. Each flag is 1 until an exit skips the rest of what it stands for."""
-
-    running: Cell | None
-    """For the iterations still to come."""
-    active: Cell
-    """For this iteration, or for the function."""
-    is_target: bool
-    """Whether `break` and `continue` stop here."""
 
 
 def _all_flags_set(body: Body) -> None:
@@ -183,7 +167,7 @@ def _repeat(
     if "return" in escaping and body.function.returned in body.facts.values:
         pairs = zip(body.result, body.fact(body.function.returned), strict=True)
         carried |= {place: fact for place, fact in pairs if isinstance(place, Cell)}
-    for (variable, position), hull in variables.assigned_in(node, body.facts).items():
+    for (variable, position), hull in assigned_in(node, body.facts).items():
         place = body.variables[variable][position] if variable in body.variables else None
         if isinstance(place, Cell) and place in code.cells:
             carried[place] = hull

@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import math
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from quatrain import types
 from quatrain.emit import variables
+from quatrain.emit.body import Body, assigned_in
 from quatrain.emit.buffers import Leaf, Leaves, View
 from quatrain.emit.regions import Cell
 from quatrain.typed import shapes, tree, walk
-
-if TYPE_CHECKING:
-    from quatrain.emit.body import Body
 
 # Copying fewer scalars costs less than a second copy of the function's text; and that text stays bounded.
 FEWEST_SCALARS = 64
@@ -27,7 +24,7 @@ def _is_large(body: Body, variable: tree.Variable) -> bool:
 
 def _handed_over(body: Body, targets: list[tree.Variable], call: tree.Call) -> dict[tree.Variable, int]:
     """The targets that go to a parameter which the function changes, each with that parameter's position."""
-    changed = {variable for variable, _ in variables.assigned_in(call.function.body, body.facts.calls[call])}
+    changed = {variable for variable, _ in assigned_in(call.function.body, body.facts.calls[call])}
     return {
         argument.variable: position
         for position, argument in enumerate(map(walk.bare, call.arguments))

@@ -14,6 +14,7 @@ from quatrain.emit.body import Body
 from quatrain.emit.buffers import Buffer, Buffers, Leaf, Leaves, View, dimensions_of, needs_buffer, uniform
 from quatrain.emit.builder import INT, ZERO, Lines, Operand, indented, literal, numerators, quoted
 from quatrain.emit.regions import Cell, Dead
+from quatrain.emit.rules import RULES
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree, walk
 
@@ -31,6 +32,7 @@ class _Passing:
 class ModuleWriter:
     def __init__(self, program: Program) -> None:
         self.program = program
+        self.rules = RULES
         self.can_fail = False
         self.nodes_inlined = 0
         self._files = {source: quoted(name) for name, source in program.sources.items()}

@@ -3,19 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING
 
 from quatrain.check.ranges import intervals
 from quatrain.check.ranges.values import Scalar
 from quatrain.emit import control
+from quatrain.emit.body import Body
 from quatrain.emit.buffers import Buffers, Leaf, Leaves, View
 from quatrain.emit.builder import ONE, ZERO, Operand, constant
 from quatrain.emit.regions import Cell
 from quatrain.typed import shapes, tree
 from quatrain.types import Number
-
-if TYPE_CHECKING:
-    from quatrain.emit.body import Body
 
 # Up to this many digits are split off or joined without a loop, so that each shift is a constant.
 _MOST_DIGITS_LISTED = 64

@@ -4,33 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from quatrain import types
-from quatrain.check.ranges.facts import Facts
 from quatrain.check.ranges.values import INPUTS, Scalar, join_scalars
+from quatrain.emit.body import Body
 from quatrain.emit.buffers import Leaf, Leaves, Storage, View, needs_buffer, uniform
 from quatrain.emit.builder import Operand
 from quatrain.emit.regions import Cell, Dead
 from quatrain.typed import shapes, tree, walk
 
-if TYPE_CHECKING:
-    from quatrain.emit.body import Body
-
 _Step: TypeAlias = tree.Index | tree.Slice | tree.Part
-
-
-def assigned_in(node: tree.Expression, facts: Facts) -> dict[tuple[tree.Variable, int], Scalar]:
-    """The hull of what the node assigns to each leaf of each variable."""
-    hulls: dict[tuple[tree.Variable, int], Scalar] = {}
-    for statement in walk.descendants(node) if walk.effects(node).writes else ():
-        for place in walk.places(statement.targets) if isinstance(statement, tree.Assign) else ():
-            variable, parts = walk.root(place), [step for step in walk.path(place)[1] if isinstance(step, tree.Part)]
-            assert variable
-            first = sum(shapes.leaves_of_part(part.base.shape, part.position).start for part in parts)
-            for position, fact in enumerate(facts.values.get(place, ()), first):
-                hulls[variable, position] = join_scalars(hulls.get((variable, position), fact), fact)
-    return hulls
 
 
 def let(body: Body, node: tree.Let) -> Leaves:
