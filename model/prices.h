@@ -62,6 +62,17 @@ public:
   /// For GGH15: a multiply-add in a product of matrices, a Gaussian sample, and a byte that is written to a file.
   static constexpr double multiplyAdd = 6e-11, gaussianSample = 5e-8, storedByte = 4e-9;
 
+  // For `cost` alone, rounded from measured runs.
+  /// With one core a party and VAES, on an edit distance. Under `kss` they are for one copy.
+  static constexpr double yaoSetup = 0.05, yaoAnd = 1 / 35e6, yaoXor = 1 / 500e6;
+  static constexpr double kssSetup = 0.1, kssAnd = 1 / 40e6, kssXor = 1 / 1500e6;
+  /// One word that local work scans for a secret index, where the array fits the cache.
+  static constexpr double scannedWord = 1 / 3e9;
+  /// Proving one constraint on two cores, on BN254.
+  static constexpr double groth16Constraint = 1e-5;
+  /// Under `cmux`: an external product, a masked selection, and the work on a byte of a query.
+  static constexpr double externalProduct = 15e-6, selection = 0.4e-6, queryByte = 8e-9;
+
 private:
   constexpr double workAndTraffic(double nanoseconds, double bytes) const {
     return (nanoseconds + bytes * 8e9 / bitsPerSecond) / 1e9;

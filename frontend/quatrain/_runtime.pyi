@@ -357,6 +357,22 @@ def cluster_all_gather(data: bytes) -> list[bytes]: ...
 def random_bytes(count: int) -> bytes:
     """From OpenSSL's generator for secrets."""
 
+class Prices:
+    """In seconds, as model/prices.h describes them."""
+
+    byte: float
+    yao_setup: float
+    yao_and: float
+    yao_xor: float
+    kss_setup: float
+    kss_and: float
+    kss_xor: float
+    scanned_word: float
+    groth16_constraint: float
+    external_product: float
+    selection: float
+    query_byte: float
+
 class Draft:
     """runtime/core/draft.h describes it. Its methods raise `OSError`."""
 

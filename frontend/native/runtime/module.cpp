@@ -1,4 +1,5 @@
 #include "frontend/native/runtime/bindings.h"
+#include "model/prices.h"
 #include "runtime/core/overwrites.h"
 #include "runtime/core/secrets.h"
 #include "runtime/core/system.h"
@@ -77,6 +78,20 @@ NB_MODULE(_runtime, module) {
       "irreplaceable_kind",
       [](const nb::bytes &path) { return python::toText(irreplaceableKind({path.c_str(), path.size()})); },
       nb::arg("path"));
+  nb::class_<Prices>(module, "Prices")
+      .def(nb::init<>())
+      .def_prop_ro("byte", &Prices::byte)
+      .def_ro_static("yao_setup", &Prices::yaoSetup)
+      .def_ro_static("yao_and", &Prices::yaoAnd)
+      .def_ro_static("yao_xor", &Prices::yaoXor)
+      .def_ro_static("kss_setup", &Prices::kssSetup)
+      .def_ro_static("kss_and", &Prices::kssAnd)
+      .def_ro_static("kss_xor", &Prices::kssXor)
+      .def_ro_static("scanned_word", &Prices::scannedWord)
+      .def_ro_static("groth16_constraint", &Prices::groth16Constraint)
+      .def_ro_static("external_product", &Prices::externalProduct)
+      .def_ro_static("selection", &Prices::selection)
+      .def_ro_static("query_byte", &Prices::queryByte);
   module.def("cpu_features", &cpuFeatures);
   module.def("garbling_path", [] { return garbling::chosenEngine().name; });
   module.def("library_versions", &libraryVersions);

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from quatrain.syntax import tree
 
 DEFAULT_BACKEND = "plain"
-LINK_BYTES_PER_SECOND = 125_000_000
 
 Inputs: TypeAlias = Mapping[str, object]
 """By parameter name: ints, `Fraction`s, floats, bools, bytes, lists, dicts, NumPy arrays, or any form of the JSON."""
@@ -115,7 +114,7 @@ class Backend(ABC):
         return counts
 
     def predicted_seconds(self, counts: Mapping[str, int]) -> float | None:
-        """For one run over a link of `LINK_BYTES_PER_SECOND`, or None where there is no model."""
+        """For one run by `runtime.Prices`, or None where there is no model."""
         return None
 
     def sole_recipient(self, program: Compiled) -> str | None:

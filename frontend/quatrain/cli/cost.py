@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from quatrain.api.backends import LINK_BYTES_PER_SECOND, NativeBackend, backends_of
+from quatrain.api.backends import NativeBackend, backends_of
 from quatrain.api.program import LineCost, Program
 from quatrain.api.proofs.family import BatchProof
 from quatrain.api.proofs.forecast import Forecast
@@ -17,6 +17,7 @@ from quatrain.cli.console import Console
 from quatrain.cli.options import OUTPUT, command, json_option, write_output
 from quatrain.cli.target import Target, target_options
 from quatrain.errors import CompileError, UsageError
+from quatrain.native import runtime
 from quatrain.render import printable
 
 # Counts that have a column or a table of their own, or that only `--json` gives.
@@ -67,7 +68,7 @@ def cost(console: Console, target: Target, as_json: bool, by_line: bool, html: P
             listings.append(_layer_table(program, counts["layers"]))
         if lines and by_line:
             listings.append(_listing(program, lines))
-    note = f"Times are predictions for one run over a new {8 * LINK_BYTES_PER_SECOND / 1e9:g} Gbit/s link."
+    note = f"Times are predictions for one run over a new {8e-9 / runtime.Prices().byte:g} Gbit/s link."
     if html:
         from quatrain.cli.cost_page import Column, cost_page
 
@@ -143,7 +144,7 @@ def _row(program: Program, counts: Mapping[str, Any]) -> tuple[str, str, str, st
         size = "{constraints:,} constraints, {variables:,} variables, a {encoding} proof of {proof_length:,} entries"
         return (
             program.backend,
-            _time(seconds_once + traffic / LINK_BYTES_PER_SECOND),
+            _time(seconds_once + traffic * runtime.Prices().byte),
             _traffic(traffic),
             size.format(**counts),
         )

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from quatrain.api.backends import LINK_BYTES_PER_SECOND, Compiled, EntrySyntax, Guarantee
+from quatrain.api.backends import Compiled, EntrySyntax, Guarantee
 from quatrain.api.encryption.family import Encryption
 from quatrain.api.layered import Layered
 from quatrain.api.options import OPTIONS
 from quatrain.diagnostics import Diagnostic, Fix
+from quatrain.native import runtime
 from quatrain.types import Number, leaves
 
 _MOST_RESULT_BITS = 16
-_SECONDS_PER_PRODUCT = 15e-6
-_SECONDS_PER_SELECTION = 0.4e-6
-_SECONDS_PER_QUERY_BYTE = 8e-9
 
 
 class Cmux(Layered, Encryption):
@@ -34,9 +32,9 @@ class Cmux(Layered, Encryption):
                 return
 
     def predicted_seconds(self, counts: Mapping[str, int]) -> float:
-        per_byte = _SECONDS_PER_QUERY_BYTE + 1 / LINK_BYTES_PER_SECOND
-        walk = counts["most_products"] * _SECONDS_PER_PRODUCT + counts.get("selections", 0) * _SECONDS_PER_SELECTION
-        return walk + counts["bytes"] * per_byte
+        prices = runtime.Prices()
+        walk = counts["most_products"] * prices.external_product + counts.get("selections", 0) * prices.selection
+        return walk + counts["bytes"] * (prices.query_byte + prices.byte)
 
     def guarantee(self, program: Compiled) -> Guarantee:
         bits = program.interface.options.get("statistical_security", OPTIONS["statistical_security"].default)

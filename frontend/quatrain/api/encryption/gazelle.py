@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from quatrain.api.backends import LINK_BYTES_PER_SECOND, Compiled, Guarantee
+from quatrain.api.backends import Compiled, Guarantee
 from quatrain.api.encryption.bfv import Scheduled
-from quatrain.api.protocols.yao import SETUP_SECONDS, Yao
+from quatrain.api.protocols.yao import Yao
+from quatrain.native import runtime
 
 
 class Gazelle(Scheduled):
@@ -15,7 +16,8 @@ class Gazelle(Scheduled):
 
     def predicted_seconds(self, counts: Mapping[str, Any]) -> float:
         """With the link's set-up, as for `yao`."""
-        return SETUP_SECONDS + int(counts["setup_bytes"]) / LINK_BYTES_PER_SECOND + super().predicted_seconds(counts)
+        prices = runtime.Prices()
+        return prices.yao_setup + int(counts["setup_bytes"]) * prices.byte + super().predicted_seconds(counts)
 
     def guarantee(self, program: Compiled) -> Guarantee:
         circuits = Yao().guarantee(program)

@@ -12,10 +12,9 @@ from quatrain.api.proofs.steps import ProvingKey, key_for_one_run, prove, verify
 from quatrain.api.runner import Progress, Runner
 from quatrain.api.stats import Stats
 from quatrain.diagnostics import Diagnostic, Fix
+from quatrain.native import runtime
 from quatrain.types import Value
 
-# A round figure for two cores, on BN254.
-_CONSTRAINTS_PER_SECOND = 100_000
 _SECURITY_BITS = {"bn254": 100, "bls12-381": 120, "mnt4-753": 110}
 
 
@@ -37,7 +36,7 @@ class Groth16(Snark):
         return [Layout(interface).attribute()]
 
     def predicted_seconds(self, counts: Mapping[str, int]) -> float:
-        return counts["constraints"] / _CONSTRAINTS_PER_SECOND
+        return counts["constraints"] * runtime.Prices.groth16_constraint
 
     def runner(self, program: Compiled) -> Runner:
         return _ProverAndVerifier(program)

@@ -11,10 +11,8 @@ from quatrain.api.protocols.link import Link
 from quatrain.diagnostics import Diagnostic, Fix
 from quatrain.errors import InputError
 from quatrain.inputs.reader import quoted, suggestion
+from quatrain.native import runtime
 from quatrain.types import Field, leaves
-
-# Rounded from a histogram whose bins fit the cache.
-_SCANNED_WORDS_PER_SECOND = 3e9
 
 
 class Protocol(NativeBackend):
@@ -62,4 +60,4 @@ class TwoPartyProtocol(Protocol):
 
 def scanning_seconds(counts: Mapping[str, int]) -> float:
     """What the parties' local work spends on secret indices."""
-    return counts.get("scanned_words", 0) / _SCANNED_WORDS_PER_SECOND
+    return counts.get("scanned_words", 0) * runtime.Prices.scanned_word

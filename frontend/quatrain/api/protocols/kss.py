@@ -4,14 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from quatrain.api.backends import LINK_BYTES_PER_SECOND, Compiled, Guarantee, Ranks
+from quatrain.api.backends import Compiled, Guarantee, Ranks
 from quatrain.api.protocols.family import TwoPartyProtocol
-from quatrain.native import public_errors
-
-# Rounded from an edit distance, with one core a party and VAES.
-_SETUP_SECONDS = 0.1
-_AND_GATES_PER_SECOND = 40e6
-_XOR_GATES_PER_SECOND = 1500e6
+from quatrain.native import public_errors, runtime
 
 
 class Kss(TwoPartyProtocol):
@@ -21,8 +16,9 @@ class Kss(TwoPartyProtocol):
     ranks = Ranks.EVERY
 
     def predicted_seconds(self, counts: Mapping[str, int]) -> float:
-        one_copy = counts["and_gates"] / _AND_GATES_PER_SECOND + counts["xor_gates"] / _XOR_GATES_PER_SECOND
-        return _SETUP_SECONDS + max(counts["copies"] * one_copy, counts["bytes"] / LINK_BYTES_PER_SECOND)
+        prices = runtime.Prices()
+        one_copy = counts["and_gates"] * prices.kss_and + counts["xor_gates"] * prices.kss_xor
+        return prices.kss_setup + max(counts["copies"] * one_copy, counts["bytes"] * prices.byte)
 
     def guarantee(self, program: Compiled) -> Guarantee:
         generator, evaluator = program.parties

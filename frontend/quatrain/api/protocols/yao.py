@@ -4,13 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from quatrain.api.backends import LINK_BYTES_PER_SECOND, Compiled, Guarantee
+from quatrain.api.backends import Compiled, Guarantee
 from quatrain.api.protocols.family import TwoPartyProtocol, scanning_seconds
-
-# Rounded from an edit distance of 70 million AND gates, with one core a party and VAES.
-SETUP_SECONDS = 0.05
-_AND_GATES_PER_SECOND = 35e6
-_XOR_GATES_PER_SECOND = 500e6
+from quatrain.native import runtime
 
 
 class Yao(TwoPartyProtocol):
@@ -18,9 +14,10 @@ class Yao(TwoPartyProtocol):
     emit_kinds = ("bristol",)
 
     def predicted_seconds(self, counts: Mapping[str, int]) -> float:
-        garbling = counts["and_gates"] / _AND_GATES_PER_SECOND + counts["xor_gates"] / _XOR_GATES_PER_SECOND
+        prices = runtime.Prices()
+        garbling = counts["and_gates"] * prices.yao_and + counts["xor_gates"] * prices.yao_xor
         # Garbling and sending overlap.
-        return SETUP_SECONDS + scanning_seconds(counts) + max(garbling, counts["bytes"] / LINK_BYTES_PER_SECOND)
+        return prices.yao_setup + scanning_seconds(counts) + max(garbling, counts["bytes"] * prices.byte)
 
     def guarantee(self, program: Compiled) -> Guarantee:
         garbler, evaluator = program.parties
