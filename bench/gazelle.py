@@ -31,14 +31,14 @@ TABLE_10 = {
     ("max_pool", 1000): (164, 58, 15.6 + 8.39),
     ("max_pool", 10_000): (1413, 513, 156 + 83.9),
 }
-# The traffic of C and D, and all of CIFAR-10, are recalled, and not checked against the paper.
-TABLE_11 = {
+# The traffic of C and D, and the figures for CIFAR-10, have not been checked against the paper, and are left out.
+TABLE_11: dict[str, tuple[float, float, float | None] | None] = {
     "net_a": (0, 30, 0.5),
     "net_b": (0, 30, 0.5),
-    "net_c": (150, 50, 8),
-    "net_d": (481, 330, 70),
+    "net_c": (150, 50, None),
+    "net_d": (481, 330, None),
     "zoo_mnist8": None,
-    "cifar10": (9300, 3600, 1236),
+    "cifar10": None,
 }
 HEADING = "set-up ms  offline ms  online ms        MB  peak MB   paper: offline ms  online ms        MB"
 
@@ -54,9 +54,9 @@ class Measurement:
     peak_memory: int
     """Of the larger process."""
 
-    def row(self, paper: tuple[float, float, float] | None) -> str:
+    def row(self, paper: tuple[float, float, float | None] | None) -> str:
         times = f"{self.setup * 1e3:9,.0f}  {self.offline * 1e3:10,.1f}  {self.online * 1e3:9,.1f}"
-        theirs = f"{paper[0]:20,g}  {paper[1]:9,g}  {paper[2]:8,.4g}" if paper else ""
+        theirs = f"{paper[0]:20,g}  {paper[1]:9,g}  {paper[2] or '':8.4}" if paper else ""
         return f"{times}  {self.traffic / 1e6:8,.2f}  {self.peak_memory / 1e6:7,.0f}{theirs}"
 
 

@@ -36,3 +36,15 @@ def test_its_links_lead_somewhere(page):
 
 def test_the_readme_names_every_page():
     assert {page.resolve() for page in MANUAL} - {path for path, _ in links_of(ROOT / "README.md")} == set()
+
+
+@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+def test_the_sources_that_it_names_exist(page):
+    paths = re.findall(r"`((?:backends|bench|dialects|frontend|model|passes|runtime|test)/[\w/.]*)`", prose_of(page))
+    # Helix has a folder of that name too.
+    assert [path for path in paths if not (ROOT / path).exists() and not path.endswith(".scm")] == []
+
+
+def test_the_example_of_a_pass_is_its_source():
+    (excerpt,) = re.findall(r"```cpp(.*?)```", (ROOT / "docs/internals/extending.md").read_text(), re.DOTALL)
+    assert " ".join(excerpt.split()) in " ".join((ROOT / "passes/rlwe/hoist_rotations.cpp").read_text().split())
