@@ -9,21 +9,9 @@ quatrain_mlir_library(
   branching/layered.cpp
   cmux/cmux.cpp
   compiler.cpp
-  constraints/fold_linear.cpp
-  constraints/forms.cpp
-  constraints/gadgets.cpp
-  constraints/gate_equation.cpp
-  constraints/indexing.cpp
-  constraints/limbs.cpp
-  constraints/logic.cpp
-  constraints/numbers.cpp
-  constraints/statement.cpp
-  constraints/tracer.cpp
   gazelle/gazelle.cpp
   ggh15/ggh15.cpp
   ginger/ginger.cpp
-  ginger/tensor_rows.cpp
-  ginger/tiling.cpp
   groth16/groth16.cpp
   kss/kss.cpp
   parties.cpp

@@ -1,4 +1,17 @@
-quatrain_mlir_library(quatrain_dialects boolean/boolean.cpp branching/branching.cpp constraint/constraint.cpp poly/poly.cpp quat/folders.cpp quat/numbers.cpp quat/primitive.cpp quat/quat.cpp rlwe/rlwe.cpp)
+quatrain_mlir_library(
+  quatrain_dialects
+  boolean/boolean.cpp
+  branching/branching.cpp
+  branching/syntax.cpp
+  constraint/constraint.cpp
+  constraint/table.cpp
+  constraint/table_syntax.cpp
+  poly/poly.cpp
+  quat/folders.cpp
+  quat/numbers.cpp
+  quat/primitive.cpp
+  quat/quat.cpp
+  rlwe/rlwe.cpp)
 target_link_libraries(quatrain_dialects PUBLIC quatrain_model)
 foreach(dialect quat boolean constraint poly rlwe)
   quatrain_tablegen(
@@ -8,7 +21,7 @@ foreach(dialect quat boolean constraint poly rlwe)
 endforeach()
 quatrain_tablegen(quatrain_dialects quat/primitive.td FLAGS -I. "-op-include-regex=primitive|yield"
                   ACTIONS gen-op-decls=_ops.h gen-op-defs=_ops.cpp)
-quatrain_tablegen(quatrain_dialects constraint/constraint.td ACTIONS gen-enum-decls=_enums.h gen-enum-defs=_enums.cpp)
+quatrain_tablegen(quatrain_dialects constraint/constraint.td ACTIONS gen-attrdef-decls=_attributes.h gen-attrdef-defs=_attributes.cpp)
 quatrain_tablegen(
   quatrain_dialects branching/branching.td
   ACTIONS gen-dialect-decls=_dialect.h gen-dialect-defs=_dialect.cpp gen-op-decls=_ops.h gen-op-defs=_ops.cpp)

@@ -10,11 +10,11 @@ pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx gmp)
 
 add_library(
   quatrain_model STATIC
-  branching/bounds.cpp
   branching/rules.cpp
   branching/shape.cpp
   cmux/parameters.cpp
   constraints/system.cpp
+  exact.cpp
   ggh15/parameters.cpp
   he/costs.cpp
   he/describe.cpp
@@ -25,6 +25,7 @@ add_library(
   he/schedule_file.cpp
   he/sizes.cpp
   he/slots.cpp
+  intervals.cpp
   memory.cpp
   payloads/bfv.cpp
   payloads/gazelle.cpp

@@ -3,7 +3,6 @@ quatrain_mlir_library(
   analysis/affine_index.cpp
   analysis/call_graph.cpp
   analysis/data_flow.cpp
-  analysis/intervals.cpp
   analysis/min_cut.cpp
   analysis/range_analysis.cpp
   analysis/stage_analysis.cpp
@@ -27,7 +26,23 @@ quatrain_mlir_library(
   bytecode/bytecode.cpp
   bytecode/early_exit.cpp
   constraint/defer_wraps.cpp
+  constraint/fold_linear.cpp
+  constraint/gadgets/field_exprs.cpp
+  constraint/gadgets/gadgets.cpp
+  constraint/gadgets/gate_equation.cpp
+  constraint/gadgets/indexing.cpp
+  constraint/gadgets/limbs.cpp
+  constraint/gadgets/logic.cpp
+  constraint/gadgets/numbers.cpp
+  constraint/gadgets/statement.cpp
+  constraint/lower_lookups.cpp
+  constraint/lower_ranges.cpp
   constraint/lower_to_terms.cpp
+  constraint/payload.cpp
+  constraint/pipeline.cpp
+  constraint/tile_products.cpp
+  constraint/tiling.cpp
+  constraint/trace.cpp
   poly/balance_extremes.cpp
   poly/encrypt_inputs.cpp
   poly/factor_products.cpp

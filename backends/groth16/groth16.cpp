@@ -1,7 +1,8 @@
 #include "backends/groth16/groth16.h"
 
-#include "backends/constraints/tracer.h"
-#include "dialects/quat/quat.h"
+#include "backends/plain/plain.h"
+#include "passes/constraint/passes.h"
+#include "passes/constraint/payload.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 
@@ -31,11 +32,16 @@ class Groth16 : public Backend {
     return refusals;
   }
 
-  void addPasses(OpPassManager &passes, bool optimize) const override { constraints::addTracePasses(passes, optimize); }
+  void addPasses(OpPassManager &passes, bool optimize) const override {
+    addRankOnePasses(passes, optimize, {});
+    passes.addPass(createFoldLinear());
+  }
 
   Refusals generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
-    constraints::PackedStatement statement(module);
-    return constraints::trace(module, *this, compilation, statement, program);
+    emitInTheClear(module, compilation, program);
+    compilation.lower(module, *this);
+    program.payload = constraints::writeSystem(constraints::systemOf(module), program).bytes;
+    return {};
   }
 };
 

@@ -38,4 +38,9 @@ const Backend &plainBackend() {
   return backend;
 }
 
+void emitInTheClear(ModuleOp module, const Compilation &compilation, vm::Program &program) {
+  OwningOpRef<ModuleOp> copy = module.clone();
+  plainBackend().generate(*copy, compilation, program);
+}
+
 } // namespace quatrain

@@ -1,5 +1,7 @@
 #include "dialects/branching/branching.h"
 
+#include "dialects/branching/syntax.h"
+
 #include <mlir/IR/Builders.h>
 #include <mlir/IR/OpImplementation.h>
 
@@ -21,6 +23,12 @@ bool areBelow(ArrayRef<int64_t> numbers, size_t bound) {
 bool areBelow(ArrayAttr lists, size_t bound) {
   return llvm::all_of(lists.getAsRange<DenseI64ArrayAttr>(),
                       [&](ArrayRef<int64_t> list) { return areBelow(list, bound); });
+}
+
+bool exists(ArrayRef<int64_t> row, size_t constants, size_t tables) {
+  if (uint64_t(row[0]) > uint64_t(Op::Select))
+    return false;
+  return Op(row[0]) == Op::Constant ? size_t(row[4]) < constants : Op(row[0]) != Op::Lookup || size_t(row[4]) < tables;
 }
 
 size_t rowsBeside(Operation *op) {
@@ -50,7 +58,11 @@ LogicalResult RulesOp::verify() {
     return emitOpError("needs at most 16 results, each with at most 16 bits");
   for (size_t row = 0; row < count; ++row) {
     ArrayRef<int64_t> numbers = getRows().slice(row * columns, columns);
-    if (!areBelow(numbers.slice(1, 3), std::max<size_t>(row, 1)) || !areBelow(numbers.take_back(), getSites().size()))
+    if (!exists(numbers, getConstants().size(), getTables().size()))
+      return emitOpError("has a row whose operation, constant or table does not exist");
+    if ((row == 0 && operandCount(branching::Op(numbers[0])) > 0) ||
+        !areBelow(numbers.slice(1, 3), std::max<size_t>(row, 1)) ||
+        !areBelow(numbers.take_back(), std::max<size_t>(getSites() ? getSites()->size() : 0, 1)))
       return emitOpError("has a row that reads a later one, or has no site");
   }
   return success();

@@ -2,15 +2,15 @@
 
 include "mlir/IR/AttrTypeBase.td"
 include "mlir/IR/BuiltinTypeInterfaces.td"
-include "mlir/IR/EnumAttr.td"
 include "mlir/IR/OpBase.td"
 include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Constraint_Dialect : Dialect {
   let name = "constraint";
-  let summary = "Numbers under proof, which a trace turns into rank-1 constraints";
+  let summary = "Numbers under proof, and the system of constraints that a trace turns them into";
   let cppNamespace = "::quatrain::constraint";
   let dependentDialects = ["quatrain::quat::QuatDialect"];
+  let useDefaultAttributePrinterParser = 1;
   let useDefaultTypePrinterParser = 1;
 }
 
@@ -20,21 +20,10 @@ def Constraint_Term : TypeDef<Constraint_Dialect, "Term", [MemRefElementTypeInte
   let description = [{ It has no width: the trace works out each term's own range, and holds it as it is needed. }];
 }
 
-defvar gadgetNames = [
-  // As in the quat dialect.
-  "add", "sub", "mul", "div", "mod", "shl", "shr", "bit_and", "bit_or", "bit_xor", "min", "max", "less", "equal",
-  "select", "popcount", "field_add", "field_sub", "field_mul", "field_div", "to_field",
-  // Operands: value, bits.
-  "wrap_unsigned", "wrap_signed",
-  // Operands: value, least, greatest, guard.
-  "narrow",
-  // 1 if an index in 0..count is at a position. Operands: index, position, count.
-  "is_at",
-];
-
-def Constraint_Gadget : I32EnumAttr<"Gadget", "operation on terms", !foreach(
-    i, !range(gadgetNames), I32EnumAttrCase<gadgetNames[i], i>)> {
-  let cppNamespace = "::quatrain::constraint";
+def Constraint_Integer : Attr<CPred<"::llvm::isa<::mlir::IntegerAttr>($_self)">, "integer of any size"> {
+  let storageType = "::mlir::IntegerAttr";
+  let returnType = "::mlir::IntegerAttr";
+  let convertFromStorage = "$_self";
 }
 
 class Constraint_Op<string mnemonic, list<Trait> traits = []> : Op<Constraint_Dialect, mnemonic, traits>;
@@ -47,13 +36,60 @@ def Constraint_LiftOp : Constraint_Op<"lift", [Pure]> {
   let hasVerifier = 1;
 }
 
-def Constraint_GadgetOp : Constraint_Op<"gadget", [Pure]> {
-  let summary = "A total operation, whose constraints allow one result wherever the run really gets here";
-  let arguments = (ins Constraint_Gadget:$gadget, Variadic<Constraint_Term>:$terms);
+// A gadget is total, and its constraints allow one result wherever the run really gets to it.
+class Constraint_Gadget<string mnemonic, string text, dag operands, string format> : Constraint_Op<mnemonic, [Pure]> {
+  let summary = text;
+  let arguments = operands;
   let results = (outs Constraint_Term:$result);
-  let assemblyFormat = "$gadget $terms attr-dict";
+  let assemblyFormat = format # " attr-dict";
+}
+
+class Constraint_Unary<string mnemonic>
+    : Constraint_Gadget<mnemonic, "`quat." # mnemonic # "` on a term", (ins Constraint_Term:$value), "$value">;
+
+class Constraint_Binary<string mnemonic> : Constraint_Gadget<
+    mnemonic, "`quat." # mnemonic # "` on terms", (ins Constraint_Term:$lhs, Constraint_Term:$rhs), "$lhs `,` $rhs">;
+
+def Constraint_AddOp : Constraint_Binary<"add">;
+def Constraint_SubOp : Constraint_Binary<"sub">;
+def Constraint_MulOp : Constraint_Binary<"mul">;
+def Constraint_DivOp : Constraint_Binary<"div">;
+def Constraint_ModOp : Constraint_Binary<"mod">;
+def Constraint_ShlOp : Constraint_Binary<"shl">;
+def Constraint_ShrOp : Constraint_Binary<"shr">;
+def Constraint_AndOp : Constraint_Binary<"and">;
+def Constraint_OrOp : Constraint_Binary<"or">;
+def Constraint_XorOp : Constraint_Binary<"xor">;
+def Constraint_MinOp : Constraint_Binary<"min">;
+def Constraint_MaxOp : Constraint_Binary<"max">;
+def Constraint_LessOp : Constraint_Binary<"less">;
+def Constraint_EqualOp : Constraint_Binary<"equal">;
+def Constraint_FieldAddOp : Constraint_Binary<"field_add">;
+def Constraint_FieldSubOp : Constraint_Binary<"field_sub">;
+def Constraint_FieldMulOp : Constraint_Binary<"field_mul">;
+def Constraint_FieldDivOp : Constraint_Binary<"field_div">;
+def Constraint_ToFieldOp : Constraint_Unary<"to_field">;
+def Constraint_PopcountOp : Constraint_Unary<"popcount">;
+
+def Constraint_SelectOp : Constraint_Gadget<"select", "`quat.select` on terms",
+    (ins Constraint_Term:$condition, Constraint_Term:$ifTrue, Constraint_Term:$ifFalse),
+    "$condition `,` $ifTrue `,` $ifFalse">;
+
+def Constraint_WrapOp : Constraint_Gadget<"wrap", "`quat.wrap` on a term",
+    (ins Constraint_Term:$value, TypeAttrOf<AnyInteger>:$target), "$value `to` $target"> {
   let hasVerifier = 1;
 }
+
+def Constraint_NarrowOp : Constraint_Gadget<"narrow", "`quat.narrow` on a term. With no guard it is taken on trust",
+    (ins Constraint_Term:$value, Constraint_Integer:$least, Constraint_Integer:$greatest,
+         Optional<Constraint_Term>:$guard),
+    "$value `in` custom<Range>($least, $greatest) (`if` $guard^)?"> {
+  let hasVerifier = 1;
+}
+
+def Constraint_IsAtOp : Constraint_Gadget<"is_at", "1 if an index into `count` elements is at a constant position",
+    (ins Constraint_Term:$index, Constraint_Term:$position, ConfinedAttr<I64Attr, [IntNonNegative]>:$count),
+    "$index `,` $position `of` $count">;
 
 def Constraint_RequireOp : Constraint_Op<"require"> {
   let summary = "Only a witness that makes the condition 1 satisfies the system";
@@ -63,9 +99,10 @@ def Constraint_RequireOp : Constraint_Op<"require"> {
 
 def Constraint_InputOp : Constraint_Op<"input"> {
   let summary = "The next element of an input port, constrained to lie between two constants";
-  let arguments = (ins I32Attr:$port, Constraint_Term:$least, Constraint_Term:$greatest, UnitAttr:$is_public);
+  let arguments = (ins I32Attr:$port, Constraint_Integer:$least, Constraint_Integer:$greatest, UnitAttr:$is_public);
   let results = (outs Constraint_Term:$result);
-  let assemblyFormat = "(`public` $is_public^)? $port `in` $least `,` $greatest attr-dict";
+  let assemblyFormat = "(`public` $is_public^)? $port `in` custom<Range>($least, $greatest) attr-dict";
+  let hasVerifier = 1;
 }
 
 def Constraint_OutputOp : Constraint_Op<"output"> {
@@ -85,4 +122,42 @@ def Constraint_ChooseOp : Constraint_Op<"choose"> {
   let arguments = (ins Constraint_Term:$index, ConfinedAttr<I64Attr, [IntNonNegative]>:$count);
   let results = (outs Constraint_Term:$result);
   let assemblyFormat = "$index `of` $count attr-dict";
+}
+
+// Only the generic syntax and bytecode use the attribute. A context never frees one, so the operation has a property.
+def Constraint_TableAttr : AttrDef<Constraint_Dialect, "Table"> {
+  let mnemonic = "table";
+  let parameters = (ins AttrParameter<"::quatrain::constraints::Table", "rows", "const ::quatrain::constraints::Table &">:$table);
+  let hasCustomAssemblyFormat = 1;
+}
+
+def Constraint_Table : Property<"::quatrain::constraints::Table", "rows", "const ::quatrain::constraints::Table &"> {
+  let writeToMlirBytecode = writeMlirBytecodeWithConvertToAttribute;
+  let readFromMlirBytecode = readMlirBytecodeUsingConvertFromAttribute;
+}
+
+def Constraint_SystemOp : Constraint_Op<"system", [HasParent<"::mlir::ModuleOp">]> {
+  let summary = "A table of rows over variables, modulo the module's `quat.modulus`";
+  let description = [{
+    dialects/constraint/table.h gives the kinds of row. `site N` says that the rows after it come from `sites[N]`.
+
+    ```mlir
+    constraint.system outputs [v5] inputs [v1] {
+      v1 = hint input [0, 0, 0]
+      v2..v3 = range 2 bits (v1)
+      m0 = memory (7) (v1 + 1) (0) (9)
+      v4 = lookup m0 at (v2) (v3)
+      v5 = hint product (v4) (v4) (0)
+      assert_zero (v4) * (v4) - (v5)
+    }
+    ```
+
+    For Ginger, `limb_outputs` and `limb_inputs` are the ports whose elements enter the statement as limbs, and `tiled`
+    says that every product is an entry of a `block`.
+  }];
+  let arguments = (ins Constraint_Table:$table, OptionalAttr<LocationArrayAttr>:$sites,
+                       OptionalAttr<DenseI32ArrayAttr>:$limb_outputs, OptionalAttr<DenseI32ArrayAttr>:$limb_inputs,
+                       UnitAttr:$tiled);
+  let assemblyFormat = "custom<Table>($table) attr-dict";
+  let hasVerifier = 1;
 }

@@ -1,9 +1,38 @@
 // Constant folding and algebraic identities. What needs a range is in `quat-simplify`.
 #include "dialects/quat/quat.h"
+#include "model/vm/program.h"
+
+#include <llvm/ADT/TypeSwitch.h>
 
 using namespace mlir;
 
 namespace quatrain::quat {
+using vm::Opcode;
+
+std::optional<Opcode> opcodeOf(Operation *op) {
+  using Switch = TypeSwitch<Operation *, std::optional<Opcode>>;
+  return Switch(op)
+      .Case([](AddOp) { return Opcode::Add; })
+      .Case([](SubOp) { return Opcode::Sub; })
+      .Case([](MulOp) { return Opcode::Mul; })
+      .Case([](DivOp) { return Opcode::Div; })
+      .Case([](ModOp) { return Opcode::Mod; })
+      .Case([](ShlOp) { return Opcode::Shl; })
+      .Case([](ShrOp) { return Opcode::Shr; })
+      .Case([](AndOp) { return Opcode::And; })
+      .Case([](OrOp) { return Opcode::Or; })
+      .Case([](XorOp) { return Opcode::Xor; })
+      .Case([](LessOp) { return Opcode::Less; })
+      .Case([](EqualOp) { return Opcode::Equal; })
+      .Case([](MinOp) { return Opcode::Min; })
+      .Case([](MaxOp) { return Opcode::Max; })
+      .Case([](SelectOp) { return Opcode::Select; })
+      .Case([](PopcountOp) { return Opcode::Popcount; })
+      .Case([](InvertOp) { return Opcode::Invert; })
+      .Case([](CastOp) { return Opcode::Move; })
+      .Default(std::nullopt);
+}
+
 namespace {
 
 std::optional<Integer> known(Attribute attribute) {
@@ -40,12 +69,10 @@ struct Identities {
   bool idempotent = false;
 };
 
-using Evaluate = Integer (*)(const Integer &, const Integer &);
-
-OpFoldResult foldBinary(Operation *op, ArrayRef<Attribute> operands, Identities identities, Evaluate evaluate) {
+OpFoldResult foldBinary(Operation *op, ArrayRef<Attribute> operands, Identities identities) {
   auto lhs = known(operands[0]), rhs = known(operands[1]);
   if (lhs && rhs)
-    return give(op, evaluate(*lhs, *rhs));
+    return give(op, exact::resultOf(*opcodeOf(op), *lhs, *rhs));
   if (rhs && identities.neutral && *rhs == *identities.neutral)
     return forward(op, op->getOperand(0));
   if (rhs && identities.absorbing && *rhs == *identities.absorbing)
@@ -57,42 +84,32 @@ OpFoldResult foldBinary(Operation *op, ArrayRef<Attribute> operands, Identities 
   return identities.idempotent ? forward(op, op->getOperand(0)) : OpFoldResult();
 }
 
-Integer inverse(const Integer &value, const Integer &modulus) {
-  Integer result;
-  return modulus >= 2 && mpz_invert(result.get_mpz_t(), value.get_mpz_t(), modulus.get_mpz_t()) ? result : 0;
-}
-
 } // namespace
 
-#define FOLD_BINARY(Op, expression, ...)                                                                               \
-  OpFoldResult Op::fold(FoldAdaptor adaptor) {                                                                         \
-    return foldBinary(*this, adaptor.getOperands(), {__VA_ARGS__},                                                     \
-                      [](const Integer &a, const Integer &b) -> Integer { return expression; });                       \
-  }
+#define FOLD_BINARY(Op, ...)                                                                                           \
+  OpFoldResult Op::fold(FoldAdaptor adaptor) { return foldBinary(*this, adaptor.getOperands(), {__VA_ARGS__}); }
 
-FOLD_BINARY(AddOp, a + b, .neutral = 0)
-FOLD_BINARY(SubOp, a - b, .neutral = 0, .ofEquals = 0)
-FOLD_BINARY(MulOp, (a * b), .neutral = 1, .absorbing = 0)
-FOLD_BINARY(DivOp, floorDiv(a, b), .neutral = 1)
-FOLD_BINARY(ModOp, b == 0 ? b : Integer(a - floorDiv(a, b) * b), .ofEquals = 0)
-FOLD_BINARY(ShlOp, a << shiftAmount(b), .neutral = 0)
-FOLD_BINARY(ShrOp, a >> shiftAmount(b), .neutral = 0)
-FOLD_BINARY(AndOp, (a & b), .neutral = -1, .absorbing = 0, .idempotent = true)
-FOLD_BINARY(OrOp, a | b, .neutral = 0, .absorbing = -1, .idempotent = true)
-FOLD_BINARY(XorOp, a ^ b, .neutral = 0, .ofEquals = 0)
-FOLD_BINARY(MinOp, std::min(a, b), .idempotent = true)
-FOLD_BINARY(MaxOp, std::max(a, b), .idempotent = true)
-FOLD_BINARY(LessOp, int(a < b), .ofEquals = 0)
-FOLD_BINARY(EqualOp, int(a == b), .ofEquals = 1)
-FOLD_BINARY(InvertOp, inverse(a, b))
+FOLD_BINARY(AddOp, .neutral = 0)
+FOLD_BINARY(SubOp, .neutral = 0, .ofEquals = 0)
+FOLD_BINARY(MulOp, .neutral = 1, .absorbing = 0)
+FOLD_BINARY(DivOp, .neutral = 1)
+FOLD_BINARY(ModOp, .ofEquals = 0)
+FOLD_BINARY(ShlOp, .neutral = 0)
+FOLD_BINARY(ShrOp, .neutral = 0)
+FOLD_BINARY(AndOp, .neutral = -1, .absorbing = 0, .idempotent = true)
+FOLD_BINARY(OrOp, .neutral = 0, .absorbing = -1, .idempotent = true)
+FOLD_BINARY(XorOp, .neutral = 0, .ofEquals = 0)
+FOLD_BINARY(MinOp, .idempotent = true)
+FOLD_BINARY(MaxOp, .idempotent = true)
+FOLD_BINARY(LessOp, .ofEquals = 0)
+FOLD_BINARY(EqualOp, .ofEquals = 1)
+FOLD_BINARY(InvertOp, .idempotent = false)
 
 OpFoldResult ConstantOp::fold(FoldAdaptor) { return getValue(); }
 
 OpFoldResult PopcountOp::fold(FoldAdaptor adaptor) {
   auto value = known(adaptor.getValue());
-  if (!value)
-    return {};
-  return give(*this, *value < 0 ? 0 : mpz_popcount(value->get_mpz_t()));
+  return value ? give(*this, exact::resultOf(Opcode::Popcount, *value, *value)) : OpFoldResult();
 }
 
 OpFoldResult SelectOp::fold(FoldAdaptor adaptor) {

@@ -6,26 +6,6 @@ using namespace mlir;
 
 namespace quatrain::quat {
 
-Integer powerOfTwo(unsigned exponent) { return Integer(1) << exponent; }
-
-unsigned bitLength(const Integer &value) {
-  if (value < 0)
-    return bitLength(~value);
-  return value == 0 ? 0 : mpz_sizeinbase(value.get_mpz_t(), 2);
-}
-
-Integer floorDiv(const Integer &dividend, const Integer &divisor) {
-  Integer quotient;
-  if (divisor != 0)
-    mpz_fdiv_q(quotient.get_mpz_t(), dividend.get_mpz_t(), divisor.get_mpz_t());
-  return quotient;
-}
-
-unsigned shiftAmount(const Integer &amount) {
-  constexpr unsigned greatest = 1U << 20;
-  return amount < 0 ? 0 : amount > greatest ? greatest : amount.get_ui();
-}
-
 Integer wrapTo(IntegerType type, const Integer &value) {
   Integer low;
   mpz_fdiv_r_2exp(low.get_mpz_t(), value.get_mpz_t(), type.getWidth());
@@ -68,14 +48,21 @@ Range Range::of(IntegerType type) {
   return {least, least + span - 1};
 }
 
-Range Range::hull(const Range &other) const {
-  return {std::min(least, other.least), std::max(greatest, other.greatest)};
-}
-
-unsigned Range::width() const { return std::max(1U, std::max(bitLength(least), bitLength(greatest)) + isSigned()); }
-
 IntegerType Range::type(MLIRContext *context) const {
   return IntegerType::get(context, width(), isSigned() ? IntegerType::Signed : IntegerType::Unsigned);
+}
+
+ParseResult parseRange(OpAsmParser &parser, IntegerAttr &least, IntegerAttr &greatest) {
+  APInt low, high;
+  if (parser.parseLSquare() || parser.parseInteger(low) || parser.parseComma() || parser.parseInteger(high))
+    return failure();
+  least = toAttribute(parser.getContext(), toInteger(low, true));
+  greatest = toAttribute(parser.getContext(), toInteger(high, true));
+  return parser.parseRSquare();
+}
+
+void printRange(OpAsmPrinter &printer, Operation *, IntegerAttr least, IntegerAttr greatest) {
+  printer << "[" << toInteger(least).get_str() << ", " << toInteger(greatest).get_str() << "]";
 }
 
 } // namespace quatrain::quat

@@ -27,6 +27,8 @@ llvm::SmallVector<std::string> partiesOf(mlir::ModuleOp module);
 /// The prime of the module around `op`, if it states one.
 std::optional<Integer> modulusOf(mlir::Operation *op);
 bool isFieldOp(mlir::Operation *op);
+/// The VM's arithmetic opcode with the same meaning, if there is one.
+std::optional<vm::Opcode> opcodeOf(mlir::Operation *op);
 
 inline mlir::MemRefType bufferType(mlir::Value buffer) { return llvm::cast<mlir::MemRefType>(buffer.getType()); }
 inline bool isBuffer(mlir::Value value) { return llvm::isa<mlir::MemRefType>(value.getType()); }

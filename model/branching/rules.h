@@ -1,14 +1,16 @@
 // The arithmetic that says where each state of a branching program goes.
 #pragma once
 
-#include <algorithm>
-#include <cstdint>
-#include <gmpxx.h>
+#include "model/intervals.h"
+
+#include <optional>
 
 namespace quatrain::branching {
 
-using Integer = mpz_class;
-using Wide = __int128;
+using exact::Integer;
+using exact::Interval;
+using exact::Wide;
+using Bounds = Interval<Integer>;
 
 /// Files hold these numbers. All are total, and mean what the VM's opcodes of the same names do.
 enum class Op : uint8_t {
@@ -57,10 +59,18 @@ struct Rule {
   bool operator==(const Rule &) const = default;
 };
 
+/// The operation of the same name, if there is one before `AddMod`.
+std::optional<Op> operationOf(vm::Opcode opcode);
+
 /// The value of a rule from `Popcount` on.
 Integer compute(const Rule &rule, const Integer &a, const Integer &b, const Integer &c);
 /// The same, for operands that fit a word, but that an amount past 63 counts as that.
 Wide computeWide(const Rule &rule, Wide a, Wide b, Wide c);
+
+/// For a rule from `Popcount` on, and any operands within their bounds. It ignores the operands that the rule lacks.
+template <typename Number>
+Interval<Number> boundsOf(const Rule &rule, const Interval<Number> &a, const Interval<Number> &b,
+                          const Interval<Number> &c);
 
 /// The low 64 bits of its two's complement.
 int64_t lowWord(const Integer &number);

@@ -1,8 +1,9 @@
 #include "model/vm/arithmetic.h"
 
+#include "model/exact.h"
+
 #include <algorithm>
 #include <bit>
-#include <gmpxx.h>
 
 namespace quatrain::vm {
 namespace {
@@ -18,14 +19,6 @@ uint64_t wordAt(Operand value, uint64_t index) {
 
 bool isZero(Operand value) {
   return std::all_of(value.words, value.words + value.type.words(), [](uint64_t word) { return word == 0; });
-}
-
-/// The value as a shift amount: at least 0, and at most `maxBits`, past which every shift gives the same.
-uint64_t shiftAmount(Operand value) {
-  if (isNegative(value))
-    return 0;
-  bool isHuge = std::any_of(value.words + 1, value.words + value.type.words(), [](uint64_t word) { return word; });
-  return isHuge ? maxBits : std::min<uint64_t>(value.words[0], maxBits);
 }
 
 uint64_t popcount(Operand value) {
@@ -89,24 +82,12 @@ void fromInteger(std::span<uint64_t> result, mpz_srcptr integer) {
 }
 
 void evaluateWithGmp(Opcode opcode, std::span<uint64_t> result, Operand left, Operand right) {
-  thread_local mpz_class scratch[3];
-  mpz_ptr a = scratch[0].get_mpz_t(), b = scratch[1].get_mpz_t(), answer = scratch[2].get_mpz_t();
-  toInteger(a, left);
-  toInteger(b, right);
-  mpz_set_ui(answer, 0);
-  if (opcode == Opcode::Mul)
-    mpz_mul(answer, a, b);
-  else if (opcode == Opcode::Div && mpz_sgn(b) != 0)
-    mpz_fdiv_q(answer, a, b);
-  else if (opcode == Opcode::Mod && mpz_sgn(b) != 0)
-    mpz_fdiv_r(answer, a, b);
-  else if (opcode == Opcode::Shl && shiftAmount(right) < result.size() * 64)
-    mpz_mul_2exp(answer, a, shiftAmount(right));
-  else if (opcode == Opcode::Shr)
-    mpz_fdiv_q_2exp(answer, a, shiftAmount(right));
-  else if (opcode == Opcode::Invert && (mpz_cmp_ui(b, 2) < 0 || !mpz_invert(answer, a, b)))
-    mpz_set_ui(answer, 0);
-  fromInteger(result, answer);
+  thread_local exact::Integer a, b, answer;
+  toInteger(a.get_mpz_t(), left);
+  toInteger(b.get_mpz_t(), right);
+  // Every longer shift gives the same words.
+  exact::compute(opcode, answer, a, b, opcode == Opcode::Shl ? result.size() * 64 : maxBits);
+  fromInteger(result, answer.get_mpz_t());
 }
 
 } // namespace

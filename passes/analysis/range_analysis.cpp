@@ -1,7 +1,8 @@
 #include "passes/analysis/range_analysis.h"
 
 #include "dialects/boolean/boolean.h"
-#include "passes/analysis/intervals.h"
+
+#include <llvm/ADT/TypeSwitch.h>
 
 using namespace mlir;
 
@@ -54,6 +55,28 @@ std::optional<Range> rangeOfTable(TableOp table) {
       range = range.value_or(Range{value, value}).hull({value, value});
   }
   return range;
+}
+
+/// Bounds the exact result of a pure operation with one result, given its operands' ranges in order. Where the result
+/// is only "some value", as for a divisor of 0, it need not lie within them.
+Range resultRange(Operation *op, ArrayRef<const Range *> operands) {
+  if (isFieldOp(op))
+    return {0, *modulusOf(op) - 1};
+  const Range &first = *operands.front(), &last = *operands.back();
+  return TypeSwitch<Operation *, Range>(op)
+      .Case<CastOp, ShareOp>([&](auto) { return first; })
+      .Case([&](MulOp mul) { return productRange(first, last, mul.getLhs() == mul.getRhs()); })
+      .Case([&](WrapOp wrap) {
+        Range target = Range::of(wrap.getTarget());
+        return target.contains(first) ? first : target;
+      })
+      .Case([&](NarrowOp narrow) {
+        Range stated = statedRange(narrow);
+        return Range{std::clamp(first.least, stated.least, stated.greatest),
+                     std::clamp(first.greatest, stated.least, stated.greatest)};
+      })
+      .Case([&](SelectOp) { return first.isSingle() ? *operands[first.least != 0 ? 1 : 2] : operands[1]->hull(last); })
+      .Default([&](Operation *) { return exact::rangeOf(opcodeOf(op).value(), first, last); });
 }
 
 /// The range of a value that is computed from no other.

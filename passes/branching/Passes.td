@@ -3,7 +3,7 @@
 include "mlir/Pass/PassBase.td"
 
 class Branching_Pass<string name> : Pass<name, "::mlir::ModuleOp"> {
-  let dependentDialects = ["quatrain::branching::BranchingDialect"];
+  let dependentDialects = ["quatrain::branching::BranchingDialect", "quatrain::quat::QuatDialect"];
 }
 
 def TraceRules : Branching_Pass<"branching-trace"> {

@@ -5,12 +5,12 @@
 
 namespace quatrain::branching {
 
-Array::Array(Graph &graph, Forms &forms, std::span<const int64_t> dimensions)
-    : graph(graph), forms(forms), dimensions(dimensions.begin(), dimensions.end()) {
+Array::Array(Graph &graph, NodeSums &sums, std::span<const int64_t> dimensions)
+    : graph(graph), sums(sums), dimensions(dimensions.begin(), dimensions.end()) {
   size_t count = 1;
   for (int64_t dimension : dimensions)
     count *= dimension;
-  forms.spend(4 * count);
+  sums.spend(4 * count);
   elements.resize(count);
 }
 
@@ -22,20 +22,20 @@ std::vector<size_t> Array::Reach::places() const {
   return places;
 }
 
-Array::Reach Array::reachOf(std::span<const Form> indices) {
+Array::Reach Array::reachOf(std::span<const NodeSum> indices) {
   Reach reach;
   size_t stride = 1, weight = 1;
   for (size_t axis = indices.size(); axis-- > 0; stride *= dimensions[axis]) {
     size_t size = dimensions[axis];
-    Form index = indices[axis];
+    NodeSum index = indices[axis];
     if (index.isStatic()) {
       reach.first += index.constant >= 0 && index.constant < size ? index.constant.get_ui() * stride : 0;
       continue;
     }
-    if (!forms.isSmall(forms.add({}, index, 1 << 24)))
-      index = forms.apply(Op::Mod, index, {std::bit_ceil(size)});
+    if (!sums.isSmall(sums.add({}, index, 1 << 24)))
+      index = sums.apply(Op::Mod, index, {std::bit_ceil(size)});
     reach.open.emplace_back(size, stride);
-    reach.choice = forms.add(reach.choice, index, weight);
+    reach.choice = sums.add(reach.choice, index, weight);
     weight *= size;
   }
   return reach;
@@ -45,43 +45,43 @@ std::optional<int64_t> Array::tableOf(const Reach &reach) {
   auto [found, isNew] = tables.try_emplace({reach.first, reach.open});
   if (isNew) {
     std::vector<size_t> places = reach.places();
-    forms.spend(places.size());
+    sums.spend(places.size());
     if (std::ranges::all_of(places,
-                            [&](size_t at) { return !forms.isFed(elements[at]) && forms.isSmall(elements[at]); })) {
+                            [&](size_t at) { return !sums.isFed(elements[at]) && sums.isSmall(elements[at]); })) {
       std::vector<NodeId> entries(places.size());
-      std::ranges::transform(places, entries.begin(), [&](size_t at) { return forms.collapse(elements[at]); });
+      std::ranges::transform(places, entries.begin(), [&](size_t at) { return sums.collapse(elements[at]); });
       found->second = graph.addTable(std::move(entries));
     }
   }
   return found->second;
 }
 
-Form Array::load(std::span<const Form> indices) {
+NodeSum Array::load(std::span<const NodeSum> indices) {
   if (elements.empty())
     return {};
   Reach reach = reachOf(indices);
   if (reach.open.empty())
     return elements[reach.first];
   if (std::optional<int64_t> table = reach.choice.isStatic() ? std::nullopt : tableOf(reach))
-    return forms.of(graph.make({Op::Lookup, {forms.collapse(reach.choice)}, *table}));
+    return sums.of(graph.make({Op::Lookup, {sums.collapse(reach.choice)}, *table}));
   std::vector<size_t> places = reach.places();
-  forms.spend(8 * places.size());
-  Form value = elements[places[0]];
+  sums.spend(8 * places.size());
+  NodeSum value = elements[places[0]];
   for (size_t at = 1; at < places.size(); ++at)
-    value = forms.select(forms.apply(Op::Equal, reach.choice, {at}), elements[places[at]], value);
+    value = sums.select(sums.apply(Op::Equal, reach.choice, {at}), elements[places[at]], value);
   return value;
 }
 
-void Array::store(const Form &value, std::span<const Form> indices, const Form &guard) {
+void Array::store(const NodeSum &value, std::span<const NodeSum> indices, const NodeSum &guard) {
   if (elements.empty())
     return;
   tables.clear();
   Reach reach = reachOf(indices);
   std::vector<size_t> places = reach.places();
-  forms.spend(8 * (places.size() - 1));
+  sums.spend(8 * (places.size() - 1));
   for (size_t at = 0; at < places.size(); ++at) {
-    Form isWritten = forms.apply(Op::Mul, guard, forms.apply(Op::Equal, reach.choice, {at}));
-    elements[places[at]] = forms.select(isWritten, value, elements[places[at]]);
+    NodeSum isWritten = sums.apply(Op::Mul, guard, sums.apply(Op::Equal, reach.choice, {at}));
+    elements[places[at]] = sums.select(isWritten, value, elements[places[at]]);
   }
 }
 

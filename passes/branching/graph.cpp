@@ -12,7 +12,7 @@ size_t Graph::Hash::operator()(const Rule &rule) const {
 }
 
 NodeId Graph::append(const Rule &rule, Bounds bounds, Integer stride, bool isFed) {
-  if (nodes.size() >= mostNodes || bounds.bits() >= longestNumber)
+  if (nodes.size() >= mostNodes || bounds.width() >= longestNumber)
     throw Unsupported{"this is too much work for a branching program, which has at most 1,048,576 rules", site};
   nodes.push_back({rule, std::move(bounds), std::move(stride), isFed, site});
   return nodes.size() - 1;

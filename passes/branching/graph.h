@@ -1,7 +1,6 @@
 // The rules of a branching program as they are built: each once, with its range.
 #pragma once
 
-#include "model/branching/bounds.h"
 #include "model/branching/shape.h"
 
 #include <map>

@@ -66,8 +66,8 @@ void refuseWidth(ModuleOp module, const Graph &graph, size_t step, const std::ve
       << spoken(widest) << "; after reading " << step + 1 << " bits it must remember " << llvm::join(causes, ", ");
 }
 
-struct OrderBits : impl::OrderBitsBase<OrderBits> {
-  void runOnOperation() override {
+struct OrderBits : ThrowingPass<impl::OrderBitsBase<OrderBits>> {
+  void runOrThrow() override {
     ModuleOp module = getOperation();
     std::optional<Graph> graph = graphOf(module);
     if (!graph)
@@ -75,7 +75,7 @@ struct OrderBits : impl::OrderBitsBase<OrderBits> {
     try {
       Ordered ordered = chooseOrder(*graph);
       auto old = partOf<RulesOp>(module);
-      appendRules(module, ordered.graph, old.getSites());
+      appendRules(module, ordered.graph, old.getSitesAttr());
       append<OrderOp>(module, widened(ordered.order));
       old.erase();
     } catch (const Unsupported &refusal) {
@@ -85,10 +85,10 @@ struct OrderBits : impl::OrderBitsBase<OrderBits> {
   }
 };
 
-struct CutStates : impl::CutStatesBase<CutStates> {
-  using CutStatesBase::CutStatesBase;
+struct CutStates : ThrowingPass<impl::CutStatesBase<CutStates>> {
+  using ThrowingPass::ThrowingPass;
 
-  void runOnOperation() override {
+  void runOrThrow() override {
     ModuleOp module = getOperation();
     auto order = partOf<OrderOp>(module);
     std::optional<Graph> graph = graphOf(module);
@@ -111,10 +111,10 @@ struct CutStates : impl::CutStatesBase<CutStates> {
   }
 };
 
-struct GroupSymbols : impl::GroupSymbolsBase<GroupSymbols> {
-  using GroupSymbolsBase::GroupSymbolsBase;
+struct GroupSymbols : ThrowingPass<impl::GroupSymbolsBase<GroupSymbols>> {
+  using ThrowingPass::ThrowingPass;
 
-  void runOnOperation() override {
+  void runOrThrow() override {
     ModuleOp module = getOperation();
     auto cuts = partOf<CutsOp>(module);
     if (!cuts)

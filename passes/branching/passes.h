@@ -2,6 +2,7 @@
 #pragma once
 
 #include "dialects/branching/branching.h"
+#include "dialects/quat/quat.h"
 
 #include <mlir/Pass/Pass.h>
 

@@ -50,17 +50,13 @@ std::optional<Graph> graphOf(ModuleOp module) {
     Rule rule{Op(row[0]), {NodeId(row[1]), NodeId(row[2]), NodeId(row[3])}, row[4], row[5]};
     size_t id = graph.nodes.size(), x = rule.x;
     graph.site = row[6];
-    if (rule.op > Op::Select || (id == 0 && operandCount(rule.op) > 0))
-      return fail();
     while (rule.op == Op::Lookup && graph.tables.size() <= x) {
-      if (x >= rules.getTables().size())
-        return fail();
       auto entries = narrowed(cast<DenseI64ArrayAttr>(rules.getTables()[graph.tables.size()]));
       if (entries.empty() || *llvm::max_element(entries) >= id)
         return fail();
       graph.addTable(std::move(entries));
     }
-    if (rule.op == Op::Constant && x < rules.getConstants().size())
+    if (rule.op == Op::Constant)
       graph.constant(quat::toInteger(cast<IntegerAttr>(rules.getConstants()[x])));
     else if (rule.op == Op::Hidden && x < inputs.size())
       graph.hidden(rule.x, rule.y, {quat::toInteger(inputs[x].getLeast()), quat::toInteger(inputs[x].getGreatest())});
@@ -78,6 +74,9 @@ std::optional<Graph> graphOf(ModuleOp module) {
   return graph;
 }
 
-Location siteOf(ModuleOp module, uint32_t site) { return cast<LocationAttr>(partOf<RulesOp>(module).getSites()[site]); }
+Location siteOf(ModuleOp module, uint32_t site) {
+  ArrayAttr sites = partOf<RulesOp>(module).getSitesAttr();
+  return sites && site < sites.size() ? Location(cast<LocationAttr>(sites[site])) : module.getLoc();
+}
 
 } // namespace quatrain::branching

@@ -2,9 +2,13 @@
 #include "passes/branching/arrays.h"
 #include "passes/branching/passes.h"
 #include "passes/branching/stored.h"
+#include "passes/quat/builder.h"
 #include "passes/refusal.h"
+#include "passes/trace/tracer.h"
 
 #include <llvm/ADT/TypeSwitch.h>
+
+#include <deque>
 
 using namespace mlir;
 
@@ -18,190 +22,188 @@ namespace {
 
 using namespace quat;
 
-std::optional<Op> operationOf(Operation *op) {
-  return TypeSwitch<Operation *, std::optional<Op>>(op)
-      .Case([](MulOp) { return Op::Mul; })
-      .Case([](DivOp) { return Op::Div; })
-      .Case([](ModOp) { return Op::Mod; })
-      .Case([](ShlOp) { return Op::Shl; })
-      .Case([](ShrOp) { return Op::Shr; })
-      .Case([](AndOp) { return Op::And; })
-      .Case([](OrOp) { return Op::Or; })
-      .Case([](XorOp) { return Op::Xor; })
-      .Case([](MinOp) { return Op::Min; })
-      .Case([](MaxOp) { return Op::Max; })
-      .Case([](LessOp) { return Op::Less; })
-      .Case([](EqualOp) { return Op::Equal; })
-      .Case([](PopcountOp) { return Op::Popcount; })
-      .Default(std::nullopt);
+/// A number or an array belongs to the operation that gives it, which overwrites it when it runs again.
+union Cell {
+  const NodeSum *number;
+  Array *array;
+  /// A loop's count, or a condition.
+  int64_t clear;
+};
+using Cells = Operands<Cell>;
+
+/// The VM moves only cells, so a number that outlives the next run of its operation needs a copy, which a cast makes.
+/// Each trip also casts its counter, so that the trace sees the work of an empty loop.
+void insertCopies(ModuleOp module) {
+  Type number = IntType::get(module.getContext());
+  auto useCopies = [&](OpBuilder builder, ValueRange values) {
+    for (Value value : values) {
+      auto copy = CastOp::create(builder, value.getLoc(), number, value);
+      value.replaceAllUsesExcept(copy, copy);
+    }
+  };
+  for (func::CallOp call : collect<func::CallOp>(module))
+    useCopies(OpBuilder(call->getNextNode()), call.getResults());
+  for (scf::ForOp loop : collect<scf::ForOp>(module)) {
+    useCopies(OpBuilder::atBlockBegin(loop.getBody()), loop.getRegionIterArgs());
+    OpBuilder builder = OpBuilder::atBlockTerminator(loop.getBody());
+    for (OpOperand &yielded : loop.getBody()->getTerminator()->getOpOperands())
+      yielded.set(CastOp::create(builder, loop.getLoc(), number, yielded.get()));
+    CastOp::create(builder, loop.getLoc(), number, loop.getInductionVar());
+  }
 }
 
-class Tracer {
+class RuleSemantics final : public Semantics<Cell> {
 public:
-  Tracer(ModuleOp module, const RangeAnalysis &ranges) : module(module), ranges(ranges), functions(module) {}
+  RuleSemantics(ModuleOp module, const RangeAnalysis &ranges) : module(module), ranges(ranges) {}
 
-  void trace() {
-    run(functions.lookup<func::FuncOp>("main").front());
-    appendRules(module, graph, ArrayAttr::get(module.getContext(), sites));
+  Graph graph;
+
+  Cell constant(const Integer &value) override { return {&numbers.emplace_back(NodeSum{value})}; }
+
+  Step stepOf(Operation *op) override {
+    return TypeSwitch<Operation *, Step>(op)
+        .Case([&](ConstantOp given) {
+          return giving([value = toInteger(given.getValue())](Cells) { return NodeSum{value}; });
+        })
+        .Case([&](AddOp) { return giving([this](Cells in) { return sums.add(*in[0].number, *in[1].number); }); })
+        .Case([&](SubOp) { return giving([this](Cells in) { return sums.add(*in[0].number, *in[1].number, -1); }); })
+        .Case([&](SelectOp) {
+          return giving([this](Cells in) { return sums.select(*in[0].number, *in[1].number, *in[2].number); });
+        })
+        .Case([&](CastOp cast) { return stepOfCast(cast); })
+        .Case([&](WrapOp wrapped) {
+          return giving([this, type = wrapped.getTarget()](Cells in) { return wrap(*in[0].number, type); });
+        })
+        .Case([&](NarrowOp narrow) {
+          return giving([this, range = statedRange(narrow)](Cells in) { return sums.narrow(*in[0].number, range); });
+        })
+        .Case([&](memref::AllocOp alloc) { return allocating(alloc, [](Array &) {}); })
+        .Case([&](TableOp table) {
+          return allocating(table, [table](Array &array) {
+            for (auto [number, entry] :
+                 llvm::zip_equal(array.elements, TableOp(table).getElements().getValues<APInt>()))
+              number.constant = toInteger(entry, true);
+          });
+        })
+        .Case([&](LoadOp) { return giving([](Cells in) { return in[0].array->load(numbersIn(in, 1, in.size())); }); })
+        .Case([&](StoreOp store) {
+          return acting([end = 2 + store.getIndices().size()](Cells in) {
+            in[1].array->store(*in[0].number, numbersIn(in, 2, end), end < in.size() ? *in[end].number : NodeSum{1});
+          });
+        })
+        .Case([&](CheckOp) {
+          return acting([this](Cells in) {
+            if (const NodeSum &holds = *in[0].number; !holds.isStatic() || holds.constant == 0)
+              refuse("a branching program cannot fail, and this check is not proved; make it a part of the result");
+          });
+        })
+        .Case([&](InputOp input) -> Step { return [this, input](Cells) { return Cell{.array = read(input)}; }; })
+        .Case([&](OutputOp output) { return acting([this, output](Cells in) { write(output, *in[0].array); }); })
+        .Default([&](Operation *) {
+          std::optional<vm::Opcode> opcode = opcodeOf(op);
+          return giving([this, operation = opcode ? operationOf(*opcode) : std::nullopt](Cells in) {
+            if (!operation)
+              refuse("a branching program has no such operation");
+            return in.size() == 1 ? sums.apply(*operation, *in[0].number)
+                                  : sums.apply(*operation, *in[0].number, *in[1].number);
+          });
+        });
   }
-
-  /// There is one before anything can be refused.
-  SmallVector<Attribute> sites;
 
 private:
   [[noreturn]] void refuse(std::string message) const { throw Unsupported{std::move(message), graph.site}; }
 
-  const Form &of(Value value) const { return numbers.at(value); }
-  std::vector<Form> of(ValueRange values) const {
-    std::vector<Form> list;
-    for (Value value : values)
-      list.push_back(of(value));
+  static std::vector<NodeSum> numbersIn(Cells cells, size_t first, size_t end) {
+    std::vector<NodeSum> list;
+    for (size_t index = first; index < end; ++index)
+      list.push_back(*cells[index].number);
     return list;
   }
-  void bind(ValueRange values, std::vector<Form> given) {
-    for (auto [value, form] : llvm::zip_equal(values, given))
-      numbers[value] = std::move(form);
-  }
-  Integer staticOf(Value value) const {
-    if (!of(value).isStatic())
-      refuse("a branching program needs control flow that depends on no input");
-    return of(value).constant;
+
+  template <typename Compute> Step giving(Compute compute, size_t work = 2) {
+    return [this, compute, work, &own = numbers.emplace_back()](Cells in) {
+      sums.spend(work);
+      own = compute(in);
+      return Cell{&own};
+    };
   }
 
-  /// Gives the operands of its terminator.
-  std::vector<Form> run(Block &block) {
-    for (Operation &op : block.without_terminator()) {
-      auto [site, isNew] = siteNumbers.try_emplace(op.getLoc(), sites.size());
-      if (isNew)
-        sites.push_back(LocationAttr(op.getLoc()));
-      graph.site = site->second;
-      forms.spend(2);
-      if (std::optional<Form> number = compute(&op))
-        numbers[op.getResult(0)] = std::move(*number);
-      else
-        perform(&op);
-    }
-    return of(block.getTerminator()->getOperands());
+  template <typename Act> Step acting(Act act) {
+    return [this, act](Cells in) {
+      sums.spend(2);
+      act(in);
+      return Cell();
+    };
   }
 
-  Form wrap(const Form &form, IntegerType type) {
-    Form least{Range::of(type).least};
-    return forms.add(forms.apply(Op::Mod, forms.add(form, least, -1), {powerOfTwo(type.getWidth())}), least);
+  /// A table is made once.
+  template <typename Fill> Step allocating(Value buffer, Fill fill) {
+    return [this, buffer, fill, &own = arrays.emplace_back()](Cells) {
+      sums.spend(2);
+      if (!own || !buffer.getDefiningOp<TableOp>())
+        fill(own.emplace(graph, sums, bufferType(buffer).getShape()));
+      return Cell{.array = &*own};
+    };
   }
 
-  std::optional<Form> compute(Operation *op) {
-    auto operand = [&](unsigned index) -> const Form & { return of(op->getOperand(index)); };
-    if (std::optional<Op> operation = operationOf(op))
-      return *operation == Op::Popcount ? forms.apply(*operation, operand(0))
-                                        : forms.apply(*operation, operand(0), operand(1));
-    return TypeSwitch<Operation *, std::optional<Form>>(op)
-        .Case<ConstantOp, arith::ConstantOp>(
-            [](auto constant) { return Form{toInteger(cast<IntegerAttr>(constant.getValue()))}; })
-        .Case([&](AddOp) { return forms.add(operand(0), operand(1)); })
-        .Case([&](SubOp) { return forms.add(operand(0), operand(1), -1); })
-        .Case([&](SelectOp) { return forms.select(operand(0), operand(1), operand(2)); })
-        .Case([&](CastOp) { return operand(0); })
-        .Case([&](WrapOp wrapped) { return wrap(operand(0), wrapped.getTarget()); })
-        .Case([&](NarrowOp narrow) {
-          Range range = statedRange(narrow);
-          return forms.narrow(operand(0), {range.least, range.greatest});
-        })
-        .Case([&](LoadOp load) { return arrays.at(load.getBuffer())->load(of(load.getIndices())); })
-        .Default(std::nullopt);
+  Step stepOfCast(CastOp cast) {
+    if (!isa<IntType>(cast.getValue().getType()))
+      return giving([](Cells in) { return NodeSum{in.clear(0)}; }, 1);
+    if (isa<IntType>(cast.getType()))
+      return giving([](Cells in) { return *in[0].number; }, 0);
+    return [this, isCount = cast.getType().isIndex()](Cells in) {
+      const NodeSum &control = *in[0].number;
+      sums.spend(1);
+      if (!control.isStatic())
+        refuse("a branching program needs control flow that depends on no input");
+      return Cell{.clear =
+                      isCount ? std::clamp<Integer>(control.constant, 0, INT64_MAX).get_si() : control.constant != 0};
+    };
   }
 
-  void perform(Operation *op) {
-    TypeSwitch<Operation *>(op)
-        .Case([&](memref::AllocOp alloc) { allocate(alloc); })
-        .Case([&](TableOp table) {
-          if (!arrays.contains(table))
-            for (auto [form, entry] : llvm::zip_equal(allocate(table).elements, table.getElements().getValues<APInt>()))
-              form.constant = toInteger(entry, true);
-        })
-        .Case([&](StoreOp store) {
-          arrays.at(store.getBuffer())
-              ->store(of(store.getValue()), of(store.getIndices()), store.getGuard() ? of(store.getGuard()) : Form{1});
-        })
-        .Case([&](scf::ForOp loop) { repeat(loop); })
-        .Case([&](scf::IfOp conditional) {
-          if (Block *arm =
-                  staticOf(conditional.getCondition()) != 0 ? conditional.thenBlock() : conditional.elseBlock())
-            bind(conditional.getResults(), run(*arm));
-        })
-        .Case([&](func::CallOp call) { enter(call); })
-        .Case([&](CheckOp check) {
-          if (const Form &holds = of(check.getCondition()); !holds.isStatic() || holds.constant == 0)
-            refuse("a branching program cannot fail, and this check is not proved; make it a part of the result");
-        })
-        .Case([&](InputOp input) { read(input); })
-        .Case([&](OutputOp output) { write(output); })
-        .Default([&](Operation *) { refuse("a branching program has no such operation"); });
+  NodeSum wrap(const NodeSum &number, IntegerType type) {
+    NodeSum least{Range::of(type).least};
+    return sums.add(sums.apply(Op::Mod, sums.add(number, least, -1), {powerOfTwo(type.getWidth())}), least);
   }
 
-  Array &allocate(Value buffer) {
-    return *(arrays[buffer] = std::make_shared<Array>(graph, forms, bufferType(buffer).getShape()));
-  }
-
-  void repeat(scf::ForOp loop) {
-    std::vector<Form> carried = of(loop.getInitArgs());
-    for (Integer trip = 0, trips = staticOf(loop.getUpperBound()); trip < trips; ++trip) {
-      forms.spend(1);
-      numbers[loop.getInductionVar()] = {trip};
-      bind(loop.getRegionIterArgs(), std::move(carried));
-      carried = run(*loop.getBody());
-    }
-    bind(loop.getResults(), std::move(carried));
-  }
-
-  void enter(func::CallOp call) {
-    auto callee = functions.lookup<func::FuncOp>(call.getCallee());
-    for (auto [parameter, argument] : llvm::zip_equal(callee.getArguments(), call.getOperands()))
-      if (isBuffer(argument))
-        arrays[parameter] = arrays.lookup(argument);
-      else
-        numbers[parameter] = Form(of(argument));
-    bind(call.getResults(), run(callee.front()));
-  }
-
-  void read(InputOp input) {
+  Array *read(InputOp input) {
     Range range = statedRange(input);
     uint64_t count = bufferType(input).getNumElements();
     append<PortOp>(module, false, input.getParty(), count, input.getLeast(), input.getGreatest());
     bool isFed = input.getParty() == fedPartyOf(module);
     int64_t port = input.getPort(), bits = bitLength(range.greatest - range.least), index = 0;
     if (input->use_empty())
-      return;
+      return nullptr;
     if (isFed && (fedBitCount += count * bits) > mostFedBits)
       refuse("a branching program reads at most 65,536 bits");
-    for (Form &element : allocate(input).elements) {
-      element = isFed ? Form{range.least} : forms.of(graph.hidden(port, index, {range.least, range.greatest}));
+    Array &array = arrays.emplace_back().emplace(graph, sums, bufferType(input).getShape());
+    for (NodeSum &element : array.elements) {
+      element = isFed ? NodeSum{range.least} : sums.of(graph.hidden(port, index, range));
       for (int64_t bit = 0; isFed && bit < bits; ++bit)
         element.terms.push_back({graph.make({Op::Bit, {}, port, index * bitsPerElement + bit}), powerOfTwo(bit)});
       ++index;
     }
+    return &array;
   }
 
-  void write(OutputOp output) {
+  void write(OutputOp output, const Array &array) {
     const Range &range = ranges.of(output.getBuffer());
     append<PortOp>(module, true, output.getParty(), bufferType(output.getBuffer()).getNumElements(),
                    toAttribute(module.getContext(), range.least), toAttribute(module.getContext(), range.greatest));
-    for (const Form &element : arrays.at(output.getBuffer())->elements) {
+    for (const NodeSum &element : array.elements) {
       if (resultBitCount + range.width() > mostResultBits)
         refuse("the results of a branching program have at most 16 bits in all");
       graph.results.push_back(
-          {forms.collapse(forms.apply(Op::Mod, element, {powerOfTwo(range.width())})), range.width()});
+          {sums.collapse(sums.apply(Op::Mod, element, {powerOfTwo(range.width())})), range.width()});
       resultBitCount += range.width();
     }
   }
 
   ModuleOp module;
   const RangeAnalysis &ranges;
-  SymbolTable functions;
-  Graph graph;
-  Forms forms{graph};
-  DenseMap<Value, Form> numbers;
-  DenseMap<Value, std::shared_ptr<Array>> arrays;
-  DenseMap<Location, uint32_t> siteNumbers;
+  NodeSums sums{graph};
+  std::deque<NodeSum> numbers;
+  std::deque<std::optional<Array>> arrays;
   uint64_t fedBitCount = 0, resultBitCount = 0;
 };
 
@@ -213,14 +215,22 @@ namespace {
 struct TraceRules : AnalysedPass<impl::TraceRulesBase<TraceRules>> {
   void runWith(Analyses analyses) override {
     ModuleOp module = getOperation();
-    branching::Tracer tracer(module, analyses.ranges);
-    tracer.sites.push_back(LocationAttr(module.getLoc()));
-    try {
-      tracer.trace();
-    } catch (const branching::Unsupported &refusal) {
-      emitRefusal(cast<LocationAttr>(tracer.sites[refusal.site])) << refusal.message;
+    branching::insertCopies(module);
+    Tracer tracer(module);
+    branching::RuleSemantics semantics(module, analyses.ranges);
+    auto trace = [&] {
+      try {
+        tracer.run(semantics, semantics.graph.site);
+      } catch (const branching::Unsupported &refusal) {
+        throw ThrownRefusal{tracer.locationOf(refusal.site), refusal.message};
+      }
+    };
+    if (failed(catchInPass(module.getLoc(), trace)))
       return signalPassFailure();
-    }
+    auto [sites, numberOfSite] = tracer.distinctSites();
+    for (branching::Node &node : semantics.graph.nodes)
+      node.site = numberOfSite[node.site];
+    appendRules(module, semantics.graph, sites);
     for (func::FuncOp function : llvm::make_early_inc_range(module.getOps<func::FuncOp>()))
       function.erase();
   }

@@ -40,6 +40,16 @@ vm::Storage storageOf(Type type) {
                                         : vm::Storage::Field;
 }
 
+bool isUnsized(Type type) { return isa<IntType>(getElementTypeOrSelf(type)); }
+
+/// Whether the VM holds the value as a buffer, and not as a register.
+bool isStored(Value value) { return isBuffer(value) && !isUnsized(value.getType()); }
+
+bool isOnUnsized(Operation *op) {
+  return isa<QuatDialect, memref::MemRefDialect>(op->getDialect()) &&
+         (llvm::any_of(op->getOperandTypes(), isUnsized) || llvm::any_of(op->getResultTypes(), isUnsized));
+}
+
 void appendWords(vm::Words &words, const APInt &value, vm::IntType type) {
   APInt wrapped = value.sextOrTrunc(type.bits);
   APInt filled = type.isSigned ? wrapped.sext(64 * type.words()) : wrapped.zext(64 * type.words());
@@ -50,30 +60,6 @@ vm::Words wordsOf(IntegerAttr value, vm::IntType type) {
   vm::Words words;
   appendWords(words, value.getValue(), type);
   return words;
-}
-
-std::optional<Opcode> arithmeticOpcode(Operation *op) {
-  using Switch = TypeSwitch<Operation *, std::optional<Opcode>>;
-  return Switch(op)
-      .Case([](AddOp) { return Opcode::Add; })
-      .Case([](SubOp) { return Opcode::Sub; })
-      .Case([](MulOp) { return Opcode::Mul; })
-      .Case([](DivOp) { return Opcode::Div; })
-      .Case([](ModOp) { return Opcode::Mod; })
-      .Case([](ShlOp) { return Opcode::Shl; })
-      .Case([](ShrOp) { return Opcode::Shr; })
-      .Case([](AndOp) { return Opcode::And; })
-      .Case([](OrOp) { return Opcode::Or; })
-      .Case([](XorOp) { return Opcode::Xor; })
-      .Case([](LessOp) { return Opcode::Less; })
-      .Case([](EqualOp) { return Opcode::Equal; })
-      .Case([](MinOp) { return Opcode::Min; })
-      .Case([](MaxOp) { return Opcode::Max; })
-      .Case([](SelectOp) { return Opcode::Select; })
-      .Case([](PopcountOp) { return Opcode::Popcount; })
-      .Case([](InvertOp) { return Opcode::Invert; })
-      .Case([](CastOp) { return Opcode::Move; })
-      .Default(std::nullopt);
 }
 
 vm::Kernel kernelOf(boolean::KernelOp op) {
@@ -104,7 +90,7 @@ public:
 
   vm::Function emit(func::FuncOp source) && {
     for (Value parameter : source.getArguments())
-      if (isBuffer(parameter))
+      if (isStored(parameter))
         addBuffer(parameter).isParameter = true;
       else
         function.parameters.push_back(registerOf(parameter));
@@ -123,7 +109,7 @@ private:
     if (auto found = places.find(value); found != places.end())
       return found->second;
     uint32_t index = places[value] = addRegister(value.getType());
-    if (IntegerAttr constant; matchPattern(value, m_Constant(&constant)))
+    if (IntegerAttr constant; !isUnsized(value.getType()) && matchPattern(value, m_Constant(&constant)))
       function.registers[index].constant = wordsOf(constant, intTypeOf(value.getType()));
     return index;
   }
@@ -134,7 +120,7 @@ private:
   Indices placesOf(ValueRange values, bool wantsBuffers) {
     Indices indices;
     for (Value value : values)
-      if (isBuffer(value) == wantsBuffers)
+      if (isStored(value) == wantsBuffers)
         indices.push_back(wantsBuffers ? places.at(value) : registerOf(value));
     return indices;
   }
@@ -199,8 +185,15 @@ private:
       code.back().costs.push_back({tables.sites.indexOf(location), uint32_t(count)});
   }
 
+  void emitTraced(Code &code, Operation *op) {
+    code.push_back(mirror(op, Opcode::Primitive, tables.traced.size()));
+    tables.traced.push_back(op);
+  }
+
   void emitOp(Code &code, Operation *op) {
-    if (auto opcode = arithmeticOpcode(op))
+    if (isOnUnsized(op))
+      return emitTraced(code, op);
+    if (auto opcode = opcodeOf(op))
       return code.push_back(mirror(op, *opcode));
     TypeSwitch<Operation *>(op)
         .Case<ConstantOp, arith::ConstantOp>([](auto) {})
@@ -239,10 +232,7 @@ private:
         })
         .Case<boolean::ApplyOp, boolean::MapOp>([&](auto apply) { emitApply(code, apply); })
         .Case([&](boolean::VerdictOp) { code.push_back(mirror(op, Opcode::Verdict)); })
-        .Default([&](Operation *) {
-          code.push_back(mirror(op, Opcode::Primitive, tables.traced.size()));
-          tables.traced.push_back(op);
-        });
+        .Default([&](Operation *) { emitTraced(code, op); });
   }
 
   Code emitBlock(Block &block) {

@@ -23,10 +23,11 @@ private:
   std::map<std::tuple<std::string, uint32_t, uint32_t, std::string>, uint32_t> indices;
 };
 
-/// Every clear value of the module has a sized type. Fills in the parties, ports, functions, kernels and sites.
+/// Fills in the parties, ports, functions, kernels and sites.
 ///
 /// A module that is to be traced, and not stored, may have types and operations of its own. Each such value is a
-/// `Field`, and each such operation a `Primitive` whose index is its place in the list that this gives.
+/// `Field`, and each such operation a `Primitive` whose index is its place in the list that this gives. That goes for
+/// `!quat.int` too, where widths are not narrowed, and then a whole buffer is one value.
 std::vector<mlir::Operation *> emitBytecode(mlir::ModuleOp module, vm::Program &program);
 
 } // namespace quatrain

@@ -15,16 +15,10 @@ using namespace quat;
 
 namespace {
 
-using constraint::Gadget;
 using constraint::TermType;
 using Values = QuatBuilder::Values;
 
 bool isTerm(Value value) { return isa<TermType>(getElementTypeOrSelf(value.getType())); }
-
-std::optional<Gadget> gadgetOf(Operation *op) {
-  StringRef name = op->getName().stripDialect();
-  return constraint::symbolizeGadget(isa<AndOp, OrOp, XorOp>(op) ? "bit_" + name.str() : name.str());
-}
 
 class Lowering {
 public:
@@ -38,14 +32,17 @@ public:
         .Default([&](Operation *) -> LogicalResult {
           if (!isa<QuatDialect>(op->getDialect()) || !isTerm(op->getResult(0)))
             return success();
-          auto kind = gadgetOf(op);
-          return kind ? replaceWith(gadget(*kind, op->getOperands())) : op->emitOpError("has no constraints");
+          // Each operation on terms has the name of its counterpart.
+          auto name =
+              RegisteredOperationName::lookup(("constraint." + op->getName().stripDialect()).str(), op->getContext());
+          if (!name)
+            return op->emitOpError("has no constraints");
+          return replaceWith(
+              builder.create(op->getLoc(), name->getIdentifier(), lift(op->getOperands()), term)->getResults());
         });
   }
 
-  Value lift(Value value) {
-    return isTerm(value) ? value : constraint::LiftOp::create(builder, op->getLoc(), term, value).getResult();
-  }
+  Value lift(Value value) { return isTerm(value) ? value : make<constraint::LiftOp>(value); }
 
 private:
   LogicalResult replaceWith(ValueRange results) {
@@ -53,9 +50,12 @@ private:
     return success();
   }
 
-  Value gadget(Gadget kind, ValueRange operands) {
-    auto terms = llvm::map_to_vector(operands, [&](Value operand) { return lift(operand); });
-    return constraint::GadgetOp::create(builder, op->getLoc(), term, kind, terms);
+  Values lift(ValueRange values) {
+    return llvm::map_to_vector(values, [&](Value value) { return lift(value); });
+  }
+
+  template <typename Op, typename... Arguments> Value make(Arguments... arguments) {
+    return Op::create(builder, op->getLoc(), term, arguments...);
   }
 
   LogicalResult fill(Value buffer, function_ref<Value(ValueRange)> element) {
@@ -66,11 +66,9 @@ private:
   }
 
   LogicalResult lower(InputOp input) {
-    Range range = statedRange(input);
-    Value least = lift(builder.constant(range.least)), greatest = lift(builder.constant(range.greatest));
     return fill(input, [&](ValueRange) {
-      return constraint::InputOp::create(builder, op->getLoc(), term, input.getPort(), least, greatest,
-                                         input.getParty() == everyone);
+      return make<constraint::InputOp>(input.getPort(), input.getLeast(), input.getGreatest(),
+                                       input.getParty() == everyone);
     });
   }
 
@@ -95,16 +93,13 @@ private:
   }
 
   LogicalResult lower(WrapOp wrap) {
-    IntegerType target = wrap.getTarget();
-    return replaceWith(gadget(target.isSigned() ? Gadget::wrap_signed : Gadget::wrap_unsigned,
-                              {op->getOperand(0), builder.constant(target.getWidth())}));
+    return replaceWith(make<constraint::WrapOp>(lift(op->getOperand(0)), wrap.getTarget()));
   }
 
   LogicalResult lower(NarrowOp narrow) {
-    Range range = statedRange(narrow);
-    Value guard = op->getNumOperands() > 1 ? op->getOperand(1) : builder.constant(1);
-    return replaceWith(gadget(
-        Gadget::narrow, {op->getOperand(0), builder.constant(range.least), builder.constant(range.greatest), guard}));
+    Values terms = lift(op->getOperands());
+    return replaceWith(make<constraint::NarrowOp>(terms[0], narrow.getLeast(), narrow.getGreatest(),
+                                                  terms.size() > 1 ? terms[1] : Value()));
   }
 
   /// Each secret index, from the first on, chooses among what the later ones give.
@@ -118,7 +113,7 @@ private:
       *secret = at[0];
       constraint::OfferOp::create(builder, op->getLoc(), pick(buffer, indices));
     });
-    return constraint::ChooseOp::create(builder, op->getLoc(), term, index, count);
+    return make<constraint::ChooseOp>(index, count);
   }
 
   LogicalResult lower(LoadOp load) { return replaceWith(pick(load.getBuffer(), load.getIndices())); }
@@ -126,14 +121,15 @@ private:
   void scatter(Value value, Value buffer, Values indices, Value guard) {
     auto *secret = llvm::find_if(indices, isTerm);
     if (secret == indices.end())
-      return builder.store(guard ? gadget(Gadget::select, {guard, value, builder.load(buffer, indices)}) : value,
+      return builder.store(guard ? make<constraint::SelectOp>(lift(guard), lift(value), builder.load(buffer, indices))
+                                 : value,
                            buffer, indices);
     Value index = *secret;
     int64_t count = bufferType(buffer).getDimSize(secret - indices.begin());
     builder.forEachElement(count, [&](ValueRange at) {
       *secret = at[0];
-      Value isHere = gadget(Gadget::is_at, {index, at[0], builder.constant(count)});
-      scatter(value, buffer, indices, guard ? gadget(Gadget::bit_and, {guard, isHere}) : isHere);
+      Value isHere = make<constraint::IsAtOp>(index, lift(at[0]), count);
+      scatter(value, buffer, indices, guard ? make<constraint::AndOp>(lift(guard), isHere) : isHere);
     });
   }
 

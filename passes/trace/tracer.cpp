@@ -24,6 +24,14 @@ Tracer::Estimate Tracer::estimate(function_ref<double(Operation *)> weightOf) co
   return total;
 }
 
+std::pair<ArrayAttr, std::vector<uint32_t>> Tracer::distinctSites() const {
+  llvm::MapVector<Attribute, uint32_t> distinct;
+  std::vector<uint32_t> places;
+  for (Operation *op : ops)
+    places.push_back(distinct.try_emplace(LocationAttr(op->getLoc()), distinct.size()).first->second);
+  return {ArrayAttr::get(module->getContext(), llvm::to_vector(distinct.keys())), std::move(places)};
+}
+
 bool Tracer::readNewConstant(uint32_t index, const vm::Value &operand) {
   ArrayRef words(static_cast<const uint64_t *>(operand.data), (operand.bits + 63) / 64);
   if (words == ArrayRef(lastLifted[index]))

@@ -28,7 +28,8 @@ template <typename Cell> class Semantics {
   static_assert(std::is_trivially_copyable_v<Cell>);
 
 public:
-  /// Gives the operation's one result, or anything if it has none. An exception ends the trace.
+  /// Gives the operation's one result, or anything if it has none. A clear result is a cell of one word. An exception
+  /// ends the trace.
   using Step = std::function<Cell(Operands<Cell>)>;
 
   virtual ~Semantics() = default;
@@ -41,7 +42,8 @@ public:
 
 class Tracer {
 public:
-  /// The module has static control flow and narrowed widths, and no ports. It must outlive the tracer.
+  /// The module has static control flow, and must outlive the tracer. If its widths are narrowed, it has no ports. If
+  /// not, the quat dialect's own operations are the family's too, and a whole buffer of `!quat.int` is one cell.
   explicit Tracer(mlir::ModuleOp module);
 
   struct Estimate {
@@ -56,6 +58,9 @@ public:
   llvm::ArrayRef<mlir::Operation *> operations() const { return ops; }
   /// The module's own location if there is no such site.
   mlir::Location locationOf(uint32_t site) const { return site < ops.size() ? ops[site]->getLoc() : module->getLoc(); }
+
+  /// The distinct locations of the sites, in order, and the place of each site among them.
+  std::pair<mlir::ArrayAttr, std::vector<uint32_t>> distinctSites() const;
 
   /// Sets `site` before each step. Throws `Unavailable` if the buffers do not fit in memory, and whatever a step or a
   /// `Watch` throws.

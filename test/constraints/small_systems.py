@@ -3,7 +3,7 @@
 It reads the system by docs/internals/constraints.md and never looks at the recipe, so it is the cheating prover.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from quatrain.check import check
 from quatrain.emit import emit
@@ -138,11 +138,13 @@ class System:
             yield from self.solutions(rows, known | {wire: value})
 
 
-def compile_small(text, prime, optimize=True):
+def compile_small(text, prime, optimize=True, attributes=()):
     """The checked program, and its system. Each scalar of the statement is one wire."""
     program = check(Source("small.quat", text), prime=prime)
     assert program.valid, [str(each) for each in program.diagnostics]
-    file = compiler.compile(emit(program, "main").mlir, "groth16", "{}", "0", optimize, {})
+    emitted = emit(program, "main")
+    mlir = replace(emitted, attributes=(*emitted.attributes, *attributes)).mlir
+    file = compiler.compile(mlir, "groth16", "{}", "0", optimize, {})
     assert isinstance(file, bytes), [each.message for each in file]
     header = Reader(payload_of(file, prime))
     _wires, outputs, _inputs, count, large_coefficients, _steps = (header.number() for _ in range(6))

@@ -15,6 +15,7 @@ from small_systems import compile_small
 
 PRIMES = [257, 1021]
 INPUTS_TRIED = 10
+LOOKUP_ROWS = "quat.option.lookup_rows = true"
 
 
 def program_text(parameters, body):
@@ -28,8 +29,8 @@ def values_of(type_):
     return range(type_.prime) if isinstance(type_, Field) else range(type_.lo, type_.hi + 1)
 
 
-def check_gadget(text, prime, optimize=True):
-    program, system = compile_small(text, prime, optimize)
+def check_gadget(text, prime, optimize=True, attributes=()):
+    program, system = compile_small(text, prime, optimize, attributes)
     parameters = program.entries["main"].signature.parameters
     domains = [values_of(parameter.type) for parameter in parameters]
     corners = list(itertools.product(*[(domain[0], domain[-1]) for domain in domains]))
@@ -51,6 +52,23 @@ def check_gadget(text, prime, optimize=True):
 @pytest.mark.parametrize(("parameters", "body"), GADGETS)
 def test_a_gadget_allows_only_the_right_output(parameters, body, prime):
     check_gadget(program_text(parameters, body), prime, optimize=prime == PRIMES[0])
+
+
+@pytest.mark.parametrize(("parameters", "body"), [gadget for gadget in GADGETS if "t[i] =" not in gadget[1] and "t[i]" in gadget[1]])
+def test_a_lookup_row_allows_only_the_right_output(parameters, body):
+    text = program_text(parameters, body)
+    assert compile_small(text, 257, attributes=[LOOKUP_ROWS])[1].rows != compile_small(text, 257)[1].rows
+    check_gadget(text, 257, attributes=[LOOKUP_ROWS])
+
+
+def test_an_honest_prover_meets_lookup_rows(monkeypatch):
+    checked = quatrain.check_source(program_text("t: [u8; 5], i: int<0..5>", "t[i] + t[4 - i] * [2, 3, 5, 7, 11][i]"))
+    emit = checked._emit
+    monkeypatch.setattr(checked, "_emit", lambda *given: emit(*given, LOOKUP_ROWS))
+    assert "lookup_rows" in checked.emit("lowered-mlir", "groth16")
+    program, t = checked.compile("groth16"), [9, 200, 31, 0, 77]
+    for i, factor in enumerate([2, 3, 5, 7, 11]):
+        assert program.run({"t": t, "i": i}) == {"result": t[i] + t[4 - i] * factor}
 
 
 @pytest.mark.parametrize("first", range(0, 256, 64))

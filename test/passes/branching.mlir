@@ -5,11 +5,18 @@
 
 // Two fed numbers are read in turns, from the low bit. Between pairs of bits only the borrow is left.
 // TRACE-NOT: func.func
-// TRACE: branching.port party -1 count 2
-// TRACE: branching.port output party -1 count 1
-// TRACE: branching.rules
-// CUT: branching.order [{{[0-9]+}},
-// CUT: branching.cuts widths [2, 2, 3, 2, 3, 1]
+// TRACE: branching.port input from -1 count 2 in [0, 7]
+// TRACE: branching.port output to -1 count 1 in [0, 1]
+// TRACE: r5 = bit 2 of input 0[1]
+// TRACE: result r{{[0-9]+}} bits 1
+// CUT: branching.order [r{{[0-9]+}},
+// CUT: branching.cuts
+// CUT-NEXT: width 2
+// CUT-NEXT: width 2
+// CUT-NEXT: width 3
+// CUT-NEXT: width 2
+// CUT-NEXT: width 3
+// CUT-NEXT: keeps [] width 1
 // BITS: branching.layers [1, 1, 1, 1, 1, 1] width 3
 // SYMBOLS: branching.layers [{{[0-9]}}, {{[0-9]}}] width
 module {

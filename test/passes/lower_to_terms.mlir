@@ -2,7 +2,7 @@
 
 module attributes {quat.parties = ["prover"]} {
   func.func @main() {
-    // CHECK: constraint.input 0 in
+    // CHECK: constraint.input 0 in [0, 1]
     %in = quat.input 0 from 0 in [0, 1] : memref<!quat.int>
     // CHECK: %[[X:.*]] = quat.load %{{.*}} : memref<!constraint.term>
     %x = quat.load %in[] : memref<!quat.int>
@@ -15,7 +15,7 @@ module attributes {quat.parties = ["prover"]} {
     // Static work stays clear.
     // CHECK: %[[FOUR:.*]] = quat.mul
     // CHECK: %[[LIFTED:.*]] = constraint.lift %[[FOUR]]
-    // CHECK: %[[ABOVE:.*]] = constraint.gadget less %[[LIFTED]], %[[ENTRY]]
+    // CHECK: %[[ABOVE:.*]] = constraint.less %[[LIFTED]], %[[ENTRY]]
     // CHECK: constraint.require %[[ABOVE]]
     %two = quat.constant 2
     %four = quat.mul %two, %two

@@ -65,9 +65,9 @@ std::vector<Bounds> hiddenBounds(const Shape &shape, const vm::Program &program)
       bounds[index] =
           rule.op == Op::Lookup ? tables.of(index, bounds) : boundsOf(rule, bounds[a], bounds[b], bounds[c]);
     }
-    if (bounds[index].bits() > longestNumber)
+    if (bounds[index].width() > longestNumber)
       refuseMalformed("a number of its branching program is too long");
-    growth.add(bounds[index].bits() / 2);
+    growth.add(bounds[index].width() / 2);
   }
   return bounds;
 }
@@ -149,7 +149,7 @@ private:
       WordBounds &found = bounds[index];
       if (rule.op != Op::Lookup)
         found = boundsOf(rule, a, bounds[rule.operands[1]], bounds[rule.operands[2]]);
-      else if (const std::vector<uint32_t> &table = shape.tables[rule.x]; a.isPoint())
+      else if (const std::vector<uint32_t> &table = shape.tables[rule.x]; a.isSingle())
         found = bounds[table[uint64_t(a.least) < table.size() ? uint64_t(a.least) : 0]];
       else
         found = tables.of(index, bounds);
@@ -202,7 +202,7 @@ private:
   Move moveToResults(const Part &part, Layer &layer) {
     bool isKnown = true;
     uint32_t code = shape.resultCode(part.results, [&](uint32_t rule) {
-      isKnown &= bounds[rule].isPoint();
+      isKnown &= bounds[rule].isSingle();
       return int64_t(bounds[rule].least);
     });
     if (!isKnown)
@@ -267,7 +267,7 @@ Plan::Plan(const Shape &shape, const vm::Program &program)
     : shape(shape), readers(shape.readers()), parts(partsOf(shape, readers)) {
   std::vector<Bounds> hidden = hiddenBounds(shape, program);
   for (const Bounds &bounds : hidden)
-    types.push_back({bounds.bits(), bounds.least < 0});
+    types.push_back({bounds.width(), bounds.least < 0});
   Explorer explorer(*this, hidden);
   for (Part &part : parts) {
     explorer.explore(part);

@@ -2,7 +2,6 @@
 // program alone, so a server whose work follows it shows nothing of its inputs.
 #pragma once
 
-#include "model/branching/bounds.h"
 #include "runtime/vm/branching/ports.h"
 
 namespace quatrain::branching {
