@@ -11,7 +11,7 @@ pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx gmp)
 add_library(
   quatrain_model STATIC
   branching/rules.cpp
-  branching/shape.cpp
+  branching/layered_program.cpp
   cmux/parameters.cpp
   constraints/system.cpp
   exact.cpp

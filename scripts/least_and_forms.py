@@ -85,7 +85,7 @@ def synthesise(table: int, ands: int) -> list[int] | None:
 
 
 def lines() -> Iterator[str]:
-    yield "// Written by scripts/least_and_forms.py. Each line is a `Form`."
+    yield "// Written by scripts/least_and_forms.py. Each line is a `SmallCircuit`."
     for table in representatives():
         ands, masks = next((ands, masks) for ands in count() if (masks := synthesise(table, ands)) is not None)
         operands = masks[:-1] + [0] * 2 * (MOST_ANDS - ands)

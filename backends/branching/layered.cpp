@@ -55,20 +55,20 @@ Refusals LayeredBackend::generate(ModuleOp module, const Compilation &compilatio
   Cuts cuts{narrowed(stored.getSteps()), {}};
   for (auto state : stored.getStates().getAsRange<DenseI64ArrayAttr>())
     cuts.states.push_back(narrowed(state));
-  Shape shape = layOut(*graph, cuts);
-  shape.fedParty = fedPartyOf(module);
-  shape.symbolBits = narrowed(partOf<LayersOp>(module).getSymbolBits());
-  shape.width = partOf<LayersOp>(module).getWidth();
-  shape.security = obfuscates ? integerOption(module, "security", ggh15::leastSecurity)
-                              : integerOption(module, "statistical_security", cmux::defaultStatisticalBits);
-  shape.modulus = obfuscates ? 0 : cmux::currentModulus;
+  LayeredProgram layered = layOut(*graph, cuts);
+  layered.fedParty = fedPartyOf(module);
+  layered.symbolBits = narrowed(partOf<LayersOp>(module).getSymbolBits());
+  layered.width = partOf<LayersOp>(module).getWidth();
+  layered.security = obfuscates ? integerOption(module, "security", ggh15::leastSecurity)
+                                : integerOption(module, "statistical_security", cmux::defaultStatisticalBits);
+  layered.modulus = obfuscates ? 0 : cmux::currentModulus;
 
   llvm::append_range(program.parties, quat::partiesOf(module));
   for (PortOp port : module.getOps<PortOp>())
     addPort(port, program);
   program.functions.emplace_back();
-  program.payload = encode(shape);
-  program.estimatedGates = obfuscates ? ggh15::wholeStage : shape.steps.size();
+  program.payload = encode(layered);
+  program.estimatedGates = obfuscates ? ggh15::wholeStage : layered.steps.size();
   return {};
 }
 

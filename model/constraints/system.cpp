@@ -49,10 +49,10 @@ void SystemWriter::addConstraint(const Constraint &constraint) {
     rows.write(*side);
 }
 
-std::string SystemWriter::finish(const Shape &shape, const std::vector<uint32_t> &variables) const {
+std::string SystemWriter::finish(const SystemHeader &header, const std::vector<uint32_t> &variables) const {
   Encoder payload, wires;
-  writeInteger(payload, shape.prime);
-  for (uint32_t count : {shape.wires, shape.publicOutputs, shape.publicInputs, shape.constraints})
+  writeInteger(payload, header.prime);
+  for (uint32_t count : {header.wires, header.publicOutputs, header.publicInputs, header.constraints})
     payload.number(count);
   std::vector<const mpz_class *> entries(table.size());
   for (const auto &[coefficient, index] : table)
@@ -69,29 +69,29 @@ std::string SystemWriter::finish(const Shape &shape, const std::vector<uint32_t>
 
 System::System(std::string_view payload) {
   Decoder decoder(payload);
-  shape = {readInteger(decoder), decoder.number32(), decoder.number32(), decoder.number32(), decoder.number32()};
+  header = {readInteger(decoder), decoder.number32(), decoder.number32(), decoder.number32(), decoder.number32()};
   table = decoder.list([&] { return readInteger(decoder); });
   steps = decoder.number();
   for (std::string_view *section : {&rows, &recipe, &wireVariables})
     *section = decoder.text();
   decoder.expectEnd();
   // Each wire takes a byte at least, and each constraint three.
-  if (shape.prime < 2 || uint64_t{shape.publicOutputs} + shape.publicInputs >= shape.wires ||
-      shape.wires > wireVariables.size() || shape.constraints > rows.size() / 3)
+  if (header.prime < 2 || uint64_t{header.publicOutputs} + header.publicInputs >= header.wires ||
+      header.wires > wireVariables.size() || header.constraints > rows.size() / 3)
     refuseMalformed("the sizes of its constraint system do not agree");
 }
 
 void System::forEachConstraint(const std::function<void(const Constraint &)> &visit) const {
   CombinationReader reader(rows, table);
   Constraint constraint;
-  for (uint32_t row = 0; row < shape.constraints; ++row) {
+  for (uint32_t row = 0; row < header.constraints; ++row) {
     for (Combination *side : {&constraint.a, &constraint.b, &constraint.c}) {
       side->clear();
-      reader.read(shape.wires, [&](uint32_t wire, const auto &coefficient) {
+      reader.read(header.wires, [&](uint32_t wire, const auto &coefficient) {
         if (!side->empty() && side->back().variable >= wire)
           refuseMalformed("a constraint's wires are out of order");
         mpz_ptr reduced = side->emplace_back(Term{wire, coefficient}).coefficient.get_mpz_t();
-        mpz_mod(reduced, reduced, shape.prime.get_mpz_t());
+        mpz_mod(reduced, reduced, header.prime.get_mpz_t());
       });
     }
     visit(constraint);

@@ -24,7 +24,7 @@ struct Constraint {
 };
 
 /// Wire 0 is 1. The statement's outputs follow, then its inputs, and then the private wires.
-struct Shape {
+struct SystemHeader {
   mpz_class prime;
   uint32_t wires = 1, publicOutputs = 0, publicInputs = 0, constraints = 0;
 
@@ -72,7 +72,7 @@ public:
   void addStep(StepKind kind, const std::vector<uint64_t> &numbers, const std::vector<Combination> &combinations);
   void addConstraint(const Constraint &constraint);
   /// `variables` has one for each wire.
-  std::string finish(const Shape &shape, const std::vector<uint32_t> &variables) const;
+  std::string finish(const SystemHeader &header, const std::vector<uint32_t> &variables) const;
 
 private:
   std::map<mpz_class, uint32_t> table;
@@ -116,7 +116,7 @@ struct System {
   /// Each coefficient lies in 0..prime, and the terms of a combination are in order of their distinct wires.
   void forEachConstraint(const std::function<void(const Constraint &)> &visit) const;
 
-  Shape shape;
+  SystemHeader header;
   std::vector<mpz_class> table;
   uint64_t steps = 0;
   std::string_view rows, recipe, wireVariables;

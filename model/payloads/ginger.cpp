@@ -46,8 +46,8 @@ std::string_view Plan::readLayout(std::string_view payload) {
 
 Plan::Plan(const vm::Program &program)
     : program(program), system(readLayout(program.payload)),
-      publicWires(1 + system.shape.publicOutputs + system.shape.publicInputs) {
-  if (system.shape.prime != mpz_class(primeDigits, 16) || soundnessBits == 0)
+      publicWires(1 + system.header.publicOutputs + system.header.publicInputs) {
+  if (system.header.prime != mpz_class(primeDigits, 16) || soundnessBits == 0)
     refuseMalformed("its field or its soundness is not one that `ginger` has");
   checkStatement();
   measure();
@@ -66,7 +66,7 @@ void Plan::checkStatement() const {
     }
     return wires;
   };
-  if (wiresOf(program.outputs) != system.shape.publicOutputs || wiresOf(program.inputs) != system.shape.publicInputs)
+  if (wiresOf(program.outputs) != system.header.publicOutputs || wiresOf(program.inputs) != system.header.publicInputs)
     refuseMalformed("its statement does not have its ports");
 }
 
@@ -76,11 +76,11 @@ bool Plan::isPrivate(const std::vector<uint32_t> &side) const {
 
 void Plan::measure() {
   bool isLinear = encoding == Encoding::Linear;
-  lengths = {system.shape.wires - publicWires, isLinear ? std::bit_ceil(uint64_t{system.shape.constraints}) : 0};
+  lengths = {system.header.wires - publicWires, isLinear ? std::bit_ceil(uint64_t{system.header.constraints}) : 0};
   uint64_t privateSides = 0;
   for (const Block &block : blocks) {
     for (const std::vector<uint32_t> *side : {&block.left, &block.right}) {
-      if (std::ranges::any_of(*side, [&](uint32_t wire) { return wire >= system.shape.wires; }))
+      if (std::ranges::any_of(*side, [&](uint32_t wire) { return wire >= system.header.wires; }))
         refuseMalformed("a block names a wire that does not exist");
       privateSides += isPrivate(*side);
     }

@@ -7,51 +7,51 @@
 namespace quatrain::boolean {
 namespace {
 
-constexpr Form representatives[] = {
+constexpr SmallCircuit representatives[] = {
 #include "passes/boolean/least_and_forms.inc"
 };
 
-TruthTable tableOf(const Form &form) {
-  return form.apply<TruthTable>({0xffff, inputTables[0], inputTables[1], inputTables[2], inputTables[3]},
-                                std::bit_xor<TruthTable>(), std::bit_and<TruthTable>());
+TruthTable tableOf(const SmallCircuit &circuit) {
+  return circuit.apply<TruthTable>({0xffff, inputTables[0], inputTables[1], inputTables[2], inputTables[3]},
+                                   std::bit_xor<TruthTable>(), std::bit_and<TruthTable>());
 }
 
 /// With `change` made to every sum.
-template <typename Change> Form changed(Form form, Change change) {
-  for (uint8_t &terms : form.operands)
+template <typename Change> SmallCircuit changed(SmallCircuit circuit, Change change) {
+  for (uint8_t &terms : circuit.operands)
     terms = change(terms);
-  form.output = change(form.output);
-  return form;
+  circuit.output = change(circuit.output);
+  return circuit;
 }
 
-std::vector<Form> deriveAll() {
-  std::vector<Form> forms(1 << 16), queue;
-  std::vector<bool> isFound(forms.size());
-  auto add = [&](const Form &form) {
-    if (TruthTable table = tableOf(form); !isFound[table]) {
+std::vector<SmallCircuit> deriveAll() {
+  std::vector<SmallCircuit> circuits(1 << 16), queue;
+  std::vector<bool> isFound(circuits.size());
+  auto add = [&](const SmallCircuit &circuit) {
+    if (TruthTable table = tableOf(circuit); !isFound[table]) {
       isFound[table] = true;
-      queue.push_back(forms[table] = form);
+      queue.push_back(circuits[table] = circuit);
     }
   };
-  for (const Form &form : representatives)
-    add(form);
+  for (const SmallCircuit &circuit : representatives)
+    add(circuit);
   // The five moves of scripts/least_and_forms.py. Breadth first, so that few are made.
   for (size_t next = 0; next < queue.size(); ++next) {
-    Form form = queue[next];
-    add(changed(form, [](uint8_t terms) { return (terms & 0xe1) | (terms << 1 & 0x1c) | (terms >> 3 & 0x02); }));
-    add(changed(form, [](uint8_t terms) { return terms ^ (terms >> 1 & 0x01); }));
-    add(changed(form, [](uint8_t terms) { return terms ^ (terms << 1 & 0x04); }));
+    SmallCircuit circuit = queue[next];
+    add(changed(circuit, [](uint8_t terms) { return (terms & 0xe1) | (terms << 1 & 0x1c) | (terms >> 3 & 0x02); }));
+    add(changed(circuit, [](uint8_t terms) { return terms ^ (terms >> 1 & 0x01); }));
+    add(changed(circuit, [](uint8_t terms) { return terms ^ (terms << 1 & 0x04); }));
     for (uint8_t term : {0x01, 0x02})
-      add({form.andCount, form.operands, uint8_t(form.output ^ term)});
+      add({circuit.andCount, circuit.operands, uint8_t(circuit.output ^ term)});
   }
-  return forms;
+  return circuits;
 }
 
 } // namespace
 
-const Form &leastAndForm(TruthTable function) {
-  static const std::vector<Form> forms = deriveAll();
-  return forms[function];
+const SmallCircuit &leastAndCircuit(TruthTable function) {
+  static const std::vector<SmallCircuit> circuits = deriveAll();
+  return circuits[function];
 }
 
 } // namespace quatrain::boolean

@@ -9,11 +9,11 @@ namespace {
 
 constexpr unsigned mostCuts = 8, mostRounds = 4;
 
-using Nodes = llvm::SmallVector<uint32_t, formInputs>;
+using Nodes = llvm::SmallVector<uint32_t, smallInputs>;
 
 /// A node as a function of some earlier ones, which are in order.
 struct Cut {
-  std::array<uint32_t, formInputs> nodes = {};
+  std::array<uint32_t, smallInputs> nodes = {};
   uint8_t size = 0;
   TruthTable function = 0;
 
@@ -35,9 +35,9 @@ struct Cut {
 };
 
 std::optional<Cut> join(const Cut &left, const Cut &right, GateKind kind) {
-  uint32_t all[2 * formInputs];
+  uint32_t all[2 * smallInputs];
   size_t size = std::ranges::set_union(left.leaves(), right.leaves(), all).out - all;
-  if (size > formInputs)
+  if (size > smallInputs)
     return std::nullopt;
   Cut cut{.size = uint8_t(size)};
   std::copy_n(all, size, cut.nodes.begin());
@@ -81,7 +81,7 @@ public:
       if (auto choice = chosen.find(node); choice != chosen.end()) {
         const Cut &cut = choice->second;
         auto leaf = [&](unsigned input) { return cut.dependsOn(input) ? bits[cut.nodes[input]] : Bit(); };
-        bits[node] = leastAndForm(cut.function)
+        bits[node] = leastAndCircuit(cut.function)
                          .apply<Bit>({Bit::constant(true), leaf(0), leaf(1), leaf(2), leaf(3)}, makeXor, makeAnd);
       } else {
         bits[node] = gate.kind == GateKind::Xor ? makeXor(bits[gate.left], bits[gate.right])
@@ -130,7 +130,7 @@ private:
     for (unsigned input = 0; input < cut.size; ++input)
       if (cut.dependsOn(input))
         read.push_back(cut.nodes[input]);
-    return {leastAndForm(cut.function).andCount, read};
+    return {leastAndCircuit(cut.function).andCount, read};
   }
 
   /// Adds a reader to each node, or with -1 takes one away. Gives the ANDs that thereby come alive, or die.

@@ -137,7 +137,7 @@ Cuts cut(const Graph &graph, const Order &order) {
   return cuts.widestBits > std::log2(widest) + 1e-9 && isState != none ? Cutter(graph, order, uses, none).cuts : cuts;
 }
 
-Shape layOut(const Graph &graph, const Cuts &cuts) {
+LayeredProgram layOut(const Graph &graph, const Cuts &cuts) {
   std::vector<uint32_t> uses = graph.useCounts(), ruleOf(uses.size());
   std::vector<NodeId> nodes;
   for (NodeId id = 0; id < uses.size(); ++id)
@@ -147,33 +147,33 @@ Shape layOut(const Graph &graph, const Cuts &cuts) {
   for (size_t rule = 0; rule < nodes.size(); ++rule)
     ruleOf[nodes[rule]] = rule;
 
-  Shape shape;
+  LayeredProgram layered;
   std::map<int64_t, int64_t> tables;
   for (NodeId id : nodes) {
-    Rule &rule = shape.rules.emplace_back(static_cast<const Rule &>(graph[id]));
+    Rule &rule = layered.rules.emplace_back(static_cast<const Rule &>(graph[id]));
     for (unsigned operand = 0; operand < operandCount(rule.op); ++operand)
       rule.operands[operand] = ruleOf[rule.operands[operand]];
     if (rule.op == Op::Constant) {
-      rule.x = int64_t(shape.constants.size());
-      shape.constants.push_back(graph[id].least);
+      rule.x = int64_t(layered.constants.size());
+      layered.constants.push_back(graph[id].least);
     } else if (rule.op == Op::Lookup) {
       auto [found, isNew] = tables.try_emplace(rule.x, tables.size());
       if (isNew)
-        for (uint32_t &entry : shape.tables.emplace_back(graph.tables[rule.x]))
+        for (uint32_t &entry : layered.tables.emplace_back(graph.tables[rule.x]))
           entry = ruleOf[entry];
       rule.x = found->second;
     } else if (rule.op == Op::Bit) {
-      Step &step = shape.steps.emplace_back(Step{ruleOf[id], 0, {}});
+      Step &step = layered.steps.emplace_back(Step{ruleOf[id], 0, {}});
       for (NodeId kept : cuts.states[cuts.steps[id] - 1])
         step.state.push_back({ruleOf[kept], lowWord(graph[kept].least), graph[kept].stride.get_ui(),
                               uint32_t(graph[kept].valueCount().get_ui())});
     }
-    if (!shape.steps.empty())
-      shape.steps.back().endRule = shape.rules.size();
+    if (!layered.steps.empty())
+      layered.steps.back().endRule = layered.rules.size();
   }
   for (Result result : graph.results)
-    shape.results.push_back({ruleOf[result.rule], result.bits});
-  return shape;
+    layered.results.push_back({ruleOf[result.rule], result.bits});
+  return layered;
 }
 
 } // namespace quatrain::branching

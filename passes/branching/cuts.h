@@ -27,6 +27,6 @@ std::vector<NodeId> widestShare(const Graph &graph, const std::vector<ResultSet>
 Cuts cut(const Graph &graph, const Order &order);
 
 /// The rules and steps, with none that the results do not need. No share of a state is wider than `widestUnmerged`.
-Shape layOut(const Graph &graph, const Cuts &cuts);
+LayeredProgram layOut(const Graph &graph, const Cuts &cuts);
 
 } // namespace quatrain::branching

@@ -1,7 +1,7 @@
 // The rules of a branching program as they are built: each once, with its range.
 #pragma once
 
-#include "model/branching/shape.h"
+#include "model/branching/layered_program.h"
 
 #include <map>
 #include <optional>

@@ -67,7 +67,7 @@ std::optional<Graph> graphOf(ModuleOp module) {
   }
   for (auto [row, bits] : llvm::zip_equal(rules.getResultRows(), rules.getResultBits()))
     graph.results.push_back({NodeId(row), uint32_t(bits)});
-  // As `hasServerSecrets` will find of the shape.
+  // As `hasServerSecrets` will find of the layered program.
   std::vector<uint32_t> uses = graph.useCounts();
   for (NodeId id = 0; id < uses.size() && fedPartyOf(module) != vm::everyone; ++id)
     graph.isSplit |= uses[id] > 0 && graph[id].op == Op::Hidden && inputs[graph[id].x].getParty() != vm::everyone;

@@ -1,6 +1,6 @@
 #include "passes/branching/symbols.h"
 
-#include "model/branching/shape.h"
+#include "model/branching/layered_program.h"
 #include "model/ggh15/parameters.h"
 
 #include <algorithm>

@@ -9,7 +9,7 @@ namespace quatrain::constraints {
 struct WrittenSystem {
   /// What `System` reads.
   std::string bytes;
-  Shape header;
+  SystemHeader header;
   /// Over wires. Their entries are numbered after the last wire.
   std::vector<ginger::Block> blocks;
 };

@@ -14,22 +14,22 @@ constexpr size_t shortSum = 16;
 class Solver {
 public:
   Solver(const System &system, const std::vector<vm::Port> &ports, const vm::PortValues &inputs)
-      : system(system), prime(system.shape.prime), words(system.shape.words()), ports(ports), inputs(inputs),
+      : system(system), prime(system.header.prime), words(system.header.words()), ports(ports), inputs(inputs),
         recipe(system.recipe, system.table) {}
 
   Witness solve() {
-    requireMemory(2 * uint64_t{system.shape.wires} * words * 8);
-    values.reserve((system.shape.wires + system.shape.wires / 8 + 64) * words);
+    requireMemory(2 * uint64_t{system.header.wires} * words * 8);
+    values.reserve((system.header.wires + system.header.wires / 8 + 64) * words);
     append(1);
     for (uint64_t step = 0; step < system.steps; ++step) {
       runStep();
       if (step % 1024 == 0)
         Watch::checkpoint();
     }
-    Witness witness(system.shape.wires * words);
+    Witness witness(system.header.wires * words);
     Decoder wires(system.wireVariables);
     uint64_t variable = 0;
-    for (size_t wire = 0; wire < system.shape.wires; ++wire) {
+    for (size_t wire = 0; wire < system.header.wires; ++wire) {
       variable += static_cast<uint64_t>(wires.signedNumber());
       if (variable >= count)
         refuseMalformed("a wire names a variable that does not exist");

@@ -7,7 +7,7 @@
 
 namespace quatrain::constraints {
 
-/// `Shape::words()` little-endian words for each wire, holding its value in 0..prime.
+/// `SystemHeader::words()` little-endian words for each wire, holding its value in 0..prime.
 using Witness = SecretVector<uint64_t>;
 
 /// `inputs` have passed `checkInputs`. The witness satisfies the system if the run does not fail, which the program's

@@ -182,9 +182,9 @@ void runProgram(std::string_view file) {
   vm::PortValues inputs = sampleInputs(program);
   // The smallest obfuscation takes as long as a thousand loads, so most files go only as far as its matrices.
   if (program.backend == "ggh15" && executable->hash[0] >= 4) {
-    branching::Shape shape = branching::shapeOf(program);
-    branching::tabulate(shape, program, inputs);
-    branching::fedBits(shape, program, inputs);
+    branching::LayeredProgram layered = branching::layeredProgramOf(program);
+    branching::tabulate(layered, program, inputs);
+    branching::fedBits(layered, program, inputs);
     return;
   }
   vm::PortValues outputs = executable->protocol.runLocally(executable)->run(inputs);

@@ -1,5 +1,5 @@
 // Numbers in a file, or from a peer, that ask for more than there is. test/bytes looks for others.
-#include "model/branching/shape.h"
+#include "model/branching/layered_program.h"
 #include "runtime/net/cluster/cluster.h"
 #include "runtime/net/cluster/transport.h"
 #include "runtime/proofs/witness.h"
@@ -61,22 +61,22 @@ TEST_F(LittleMemory, RefusesAnOutputThatNoBufferBacks) {
 // One symbol of 16 bits, all of which it remembers.
 TEST_F(LittleMemory, RefusesTheStatesInsideASymbolOfCmux) {
   using namespace branching;
-  Shape shape{
+  LayeredProgram layered{
       .fedParty = 0, .constants = {0}, .tables = {}, .rules = {Rule()}, .steps = {}, .results = {}, .symbolBits = {16}};
   for (uint32_t bit = 0, sum = 0; bit < 16; ++bit, sum += 2) {
-    shape.rules.push_back({Op::Bit, {}, 0, bit});
-    shape.rules.push_back({Op::Add, {sum, sum + 1}, 1, 1 << bit});
-    shape.steps.push_back({sum + 1, sum + 3, {{sum + 2, 0, 1, 2U << bit}}});
+    layered.rules.push_back({Op::Bit, {}, 0, bit});
+    layered.rules.push_back({Op::Add, {sum, sum + 1}, 1, 1 << bit});
+    layered.steps.push_back({sum + 1, sum + 3, {{sum + 2, 0, 1, 2U << bit}}});
   }
-  shape.results = {{32, 16}};
+  layered.results = {{32, 16}};
   vm::Program program = twoPartyProgram("cmux", {});
   program.inputs = {inputPort(0, {16, false}, 1)};
   program.outputs = {{0, {16, false}, 1}};
-  program.payload = encode(shape);
+  program.payload = encode(layered);
   EXPECT_TRUE(isRefused([&] { runOnce(program, {Words{5}}); }));
 
-  shape.rules[2].x = shape.rules[2].y = INT64_MIN;
-  program.payload = encode(shape);
+  layered.rules[2].x = layered.rules[2].y = INT64_MIN;
+  program.payload = encode(layered);
   EXPECT_TRUE(throws<Refused>([&] { build(program); }, "does not hold together"));
 }
 

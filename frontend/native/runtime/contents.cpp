@@ -1,6 +1,6 @@
 // Copies what a `.qc` holds into the records of frontend/quatrain/validator/contents.py.
 #include "frontend/native/runtime/bindings.h"
-#include "model/branching/shape.h"
+#include "model/branching/layered_program.h"
 #include "model/payloads/bfv.h"
 #include "model/payloads/gazelle.h"
 #include "model/payloads/ginger.h"
@@ -33,8 +33,8 @@ public:
       gazelle::Payload held = gazelle::loadPayload(program);
       return make("Mixed", held.client, held.homomorphic);
     }
-    branching::Shape shape = branching::shapeOf(program);
-    return make("Shape", shape.constants, shape.tables, shape.rules, shape.steps, shape.results);
+    branching::LayeredProgram layered = branching::layeredProgramOf(program);
+    return make("Shape", layered.constants, layered.tables, layered.rules, layered.steps, layered.results);
   }
 
 private:
@@ -115,7 +115,7 @@ private:
       }
       return nb::object(list);
     };
-    const constraints::Shape &shape = system.shape;
+    const constraints::SystemHeader &shape = system.header;
     constraints::CombinationReader rowReader(system.rows, system.table), recipe(system.recipe, system.table);
     nb::list rows, steps;
     while (rows.size() < shape.constraints)

@@ -9,19 +9,19 @@ namespace {
 
 static_assert(branching::mostResultBits <= messageBits);
 
-uint32_t modulusOf(const branching::Shape &shape) {
-  if (shape.modulus != 0 && shape.modulus != currentModulus)
+uint32_t modulusOf(const branching::LayeredProgram &layered) {
+  if (layered.modulus != 0 && layered.modulus != currentModulus)
     refuseMalformed("its modulus is not one that this version knows");
-  return shape.modulus ? shape.modulus : formerModulus;
+  return layered.modulus ? layered.modulus : formerModulus;
 }
 
 /// For a server whose inputs are all public. An answer is the ciphertext of the start state.
 class Scheme : public outsourced::Scheme {
 public:
-  Scheme(const vm::Program &program, const branching::Shape &shape, const Parameters &chosen)
-      : program(program), shape(shape), chosen(chosen), arithmetic(chosen.gadget) {}
+  Scheme(const vm::Program &program, const branching::LayeredProgram &layered, const Parameters &chosen)
+      : program(program), layered(layered), chosen(chosen), arithmetic(chosen.gadget) {}
 
-  uint32_t clientParty() const final { return shape.fedParty; }
+  uint32_t clientParty() const final { return layered.fedParty; }
   outsourced::Sizes sizes() const override { return sizesWith(arithmetic); }
   std::string parameters() const final { return chosen.describe(); }
 
@@ -31,7 +31,7 @@ public:
 
   std::unique_ptr<const outsourced::Model> preprocess(const vm::PortValues &inputs,
                                                       const ParallelFor &) const override {
-    return std::make_unique<Model>(branching::tabulate(shape, program, inputs));
+    return std::make_unique<Model>(branching::tabulate(layered, program, inputs));
   }
 
   std::unique_ptr<const outsourced::ServerKey> loadKey(std::string_view bytes, const ParallelFor &) const final {
@@ -45,15 +45,15 @@ public:
   }
 
   virtual Cost cost() const {
-    return {{{"length", shape.symbolBits.size()},
-             {"width", shape.width},
-             {"most_products", shape.mostStates()},
+    return {{{"length", layered.symbolBits.size()},
+             {"width", layered.width},
+             {"most_products", layered.mostStates()},
              {"bytes", sizes().query + sizes().answer}},
             {}};
   }
 
   const vm::Program &program;
-  const branching::Shape shape;
+  const branching::LayeredProgram layered;
   const Parameters chosen;
   const Arithmetic arithmetic;
 
@@ -67,7 +67,7 @@ protected:
 
     /// The bits come last.
     std::string encrypt(const vm::PortValues &inputs) const override {
-      SecretVector<uint8_t> bits = branching::fedBits(scheme.shape, scheme.program, inputs);
+      SecretVector<uint8_t> bits = branching::fedBits(scheme.layered, scheme.program, inputs);
       markSecret(std::as_bytes(std::span(bits)));
       std::string query(scheme.sizes().query, 0);
       parallel(bits.size(), [&](size_t at) {
@@ -94,7 +94,7 @@ protected:
   };
 
   outsourced::Sizes sizesWith(const Arithmetic &used) const {
-    return {used.publicKeyBytes(), shape.steps.size() * used.bitBytes(), used.answerBytes()};
+    return {used.publicKeyBytes(), layered.steps.size() * used.bitBytes(), used.answerBytes()};
   }
 
 private:
@@ -112,8 +112,8 @@ private:
 /// For a server with secrets. A query is a tag, the sanitizer's key and the bits, and an answer is the sanitizer's.
 class PrivateScheme final : public Scheme {
 public:
-  PrivateScheme(const vm::Program &program, const branching::Shape &shape, const Parameters &chosen)
-      : Scheme(program, shape, chosen), sanitizer(chosen.sanitizing.value(), chosen.gadget.modulus),
+  PrivateScheme(const vm::Program &program, const branching::LayeredProgram &layered, const Parameters &chosen)
+      : Scheme(program, layered, chosen), sanitizer(chosen.sanitizing.value(), chosen.gadget.modulus),
         tag(sha256({chosen.describe()})) {}
 
   outsourced::Sizes sizes() const override {
@@ -123,7 +123,7 @@ public:
   }
 
   outsourced::Sizes firstSizes() const override {
-    return sizesWith(Arithmetic(Parameters::bare(chosen.gadget.modulus, shape.steps.size()).gadget));
+    return sizesWith(Arithmetic(Parameters::bare(chosen.gadget.modulus, layered.steps.size()).gadget));
   }
 
   std::string_view queryTag() const override { return bytesOf(tag); }
@@ -148,7 +148,7 @@ public:
     SecretVector<Rlwe> starts = walk(arithmetic, plan(), transitions, query.substr(tag.size() + key.size()), parallel);
     SecretVector<Lwe> bits(sanitizer.parameters.resultBits, sanitizer.extract({}, 0));
     for (size_t part = 0; part < starts.size(); ++part) {
-      uint32_t given = shape.resultCode(plan().parts[part].results, [](uint32_t) { return -1; });
+      uint32_t given = layered.resultCode(plan().parts[part].results, [](uint32_t) { return -1; });
       for (unsigned bit = 0; bit < bits.size(); ++bit)
         if (given >> bit & 1)
           bits[bit] = sanitizer.extract(starts[part], bit);
@@ -159,7 +159,7 @@ public:
   Cost cost() const override {
     Work work(plan());
     Cost cost = Scheme::cost();
-    cost.counts["width"] = std::max<uint64_t>(shape.width, work.width);
+    cost.counts["width"] = std::max<uint64_t>(layered.width, work.width);
     cost.counts["most_products"] = work.products;
     cost.counts["selections"] = work.selections;
     return cost;
@@ -200,7 +200,7 @@ private:
   /// Made at the first use, which a client never makes.
   const branching::Plan &plan() const {
     std::lock_guard lock(mutex);
-    return planned ? *planned : planned.emplace(shape, program);
+    return planned ? *planned : planned.emplace(layered, program);
   }
 
   const Sanitizer sanitizer;
@@ -210,17 +210,17 @@ private:
 };
 
 std::unique_ptr<Scheme> schemeFor(const vm::Program &program) {
-  branching::Shape shape = branching::shapeOf(program);
-  if (program.parties.size() != 2 || shape.fedParty == vm::everyone)
+  branching::LayeredProgram layered = branching::layeredProgramOf(program);
+  if (program.parties.size() != 2 || layered.fedParty == vm::everyone)
     refuseMalformed("it has no client and server");
-  if (shape.security > mostStatisticalBits)
+  if (layered.security > mostStatisticalBits)
     refuseMalformed("its statistical security is out of range");
-  if (!branching::hasServerSecrets(shape, program))
-    return std::make_unique<Scheme>(program, shape, Parameters::bare(modulusOf(shape), shape.steps.size()));
+  if (!branching::hasServerSecrets(layered, program))
+    return std::make_unique<Scheme>(program, layered, Parameters::bare(modulusOf(layered), layered.steps.size()));
   return std::make_unique<PrivateScheme>(
-      program, shape,
-      Parameters::sanitized(modulusOf(shape), shape.steps.size(), branching::resultBits(program),
-                            shape.security ? shape.security : defaultStatisticalBits));
+      program, layered,
+      Parameters::sanitized(modulusOf(layered), layered.steps.size(), branching::resultBits(program),
+                            layered.security ? layered.security : defaultStatisticalBits));
 }
 
 class Cmux final : public outsourced::Protocol {
@@ -230,11 +230,11 @@ class Cmux final : public outsourced::Protocol {
 
   uint64_t memory(const vm::Program &program) const override {
     std::unique_ptr<Scheme> scheme = schemeFor(program);
-    return 2 * scheme->sizes().query + 2 * sizeof(Rlwe) * scheme->shape.width + vm::portBytes(program);
+    return 2 * scheme->sizes().query + 2 * sizeof(Rlwe) * scheme->layered.width + vm::portBytes(program);
   }
 
   std::string describe(const vm::Program &program) const override {
-    return branching::dotOf(branching::shapeOf(program));
+    return branching::dotOf(branching::layeredProgramOf(program));
   }
 };
 

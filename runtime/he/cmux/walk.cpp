@@ -132,7 +132,7 @@ SecretVector<Rlwe> walk(const Arithmetic &arithmetic, const branching::Plan &pla
 
 Work::Work(const branching::Plan &plan) {
   for (const Part &part : plan.parts) {
-    for (size_t step = 0; uint32_t bits : plan.shape.symbolBits)
+    for (size_t step = 0; uint32_t bits : plan.layered.symbolBits)
       if (bits > 0)
         width = std::max<uint64_t>(width, part.layers[std::exchange(step, step + bits)].states.size());
     for (const Layer &layer : part.layers) {

@@ -42,10 +42,10 @@ void Plaintexts::fill(View matrix, Chain chain, size_t layer, uint32_t symbol) c
       matrix[state][state] = 1;
     return;
   }
-  size_t step = std::accumulate(shape.symbolBits.begin(), shape.symbolBits.begin() + ptrdiff_t(layer), size_t{0});
+  size_t step = std::accumulate(layered.symbolBits.begin(), layered.symbolBits.begin() + ptrdiff_t(layer), size_t{0});
   for (size_t state = 0; state < (isFirst ? 1 : width); ++state) {
     // The states that only fill up the width behave as copies of the others.
-    uint32_t next = diagram.follow(step, shape.symbolBits[layer], state % diagram.statesBefore(step), symbol);
+    uint32_t next = diagram.follow(step, layered.symbolBits[layer], state % diagram.statesBefore(step), symbol);
     if (!isLast)
       matrix[state][next] = 1;
     else if (diagram.results[next] == 0)

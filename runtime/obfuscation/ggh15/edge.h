@@ -13,9 +13,9 @@ enum class Chain { Real, Dummy };
 class Plaintexts {
 public:
   /// The seed decides the random blocks, which the two chains share. The others outlive this.
-  Plaintexts(const Parameters &parameters, const branching::Shape &shape, const branching::Diagram &diagram,
+  Plaintexts(const Parameters &parameters, const branching::LayeredProgram &layered, const branching::Diagram &diagram,
              const Digest &seed)
-      : parameters(parameters), shape(shape), diagram(diagram), seed{seed} {}
+      : parameters(parameters), layered(layered), diagram(diagram), seed{seed} {}
 
   /// Those of `count` symbols, one under another.
   Matrix stacked(Chain chain, size_t layer, uint32_t first, uint32_t count) const;
@@ -24,7 +24,7 @@ private:
   void fill(View matrix, Chain chain, size_t layer, uint32_t symbol) const;
 
   const Parameters &parameters;
-  const branching::Shape &shape;
+  const branching::LayeredProgram &layered;
   const branching::Diagram &diagram;
   Secret<Digest> seed;
 };

@@ -16,9 +16,9 @@ namespace fs = std::filesystem;
 Obfuscator obfuscatorOf(const Executable &executable, unsigned threads) {
   if (&executable.protocol != &protocol())
     throw Refused("the program is built for `" + executable.program.backend + "`, and obfuscation needs `ggh15`");
-  branching::Shape shape = branching::shapeOf(executable.program);
-  Parameters parameters = parametersOf(shape);
-  return {std::move(shape), parameters, executable.hash, threads};
+  branching::LayeredProgram layered = branching::layeredProgramOf(executable.program);
+  Parameters parameters = parametersOf(layered);
+  return {std::move(layered), parameters, executable.hash, threads};
 }
 
 void checkInputs(const vm::Program &program, const vm::PortValues &inputs, bool fed) {
@@ -104,10 +104,10 @@ public:
 private:
   std::unique_ptr<ScratchFolder> lock(const vm::PortValues &hidden) {
     Obfuscator obfuscator = obfuscatorOf(*executable, threads);
-    branching::Diagram diagram = branching::tabulate(obfuscator.shape, executable->program, hidden);
+    branching::Diagram diagram = branching::tabulate(obfuscator.layered, executable->program, hidden);
     auto folder = std::make_unique<ScratchFolder>();
     uint64_t keyBytes = obfuscator.parameters.keyBytes(),
-             publicBytes = obfuscator.parameters.publicBytes(obfuscator.shape.symbolBits);
+             publicBytes = obfuscator.parameters.publicBytes(obfuscator.layered.symbolBits);
     Folder(folder->path, {}, OutputFile::Readers::Owner).requireRoom(keyBytes + publicBytes);
     obfuscator.initialize(folder->path / "keys", false);
     record("initialize", keyBytes);
@@ -132,26 +132,26 @@ private:
 
 class Ggh15 final : public Protocol {
   void check(const vm::Program &program) const override {
-    parametersOf(branching::shapeOf(program));
+    parametersOf(branching::layeredProgramOf(program));
     if (branching::resultBits(program) != 1)
       refuseMalformed("its result is not one bit");
   }
 
   Cost cost(const vm::Program &program) const override {
-    branching::Shape shape = branching::shapeOf(program);
-    Parameters parameters = parametersOf(shape);
+    branching::LayeredProgram layered = branching::layeredProgramOf(program);
+    Parameters parameters = parametersOf(layered);
     return {{{"length", parameters.length},
              {"width", parameters.width},
              {"dimension", parameters.dimension},
              {"modulus_bits", parameters.modulusBits()},
-             {"bytes", parameters.publicBytes(shape.symbolBits)},
+             {"bytes", parameters.publicBytes(layered.symbolBits)},
              {"key_bytes", parameters.keyBytes()},
-             {"predicted_seconds", uint64_t(parameters.seconds(shape.symbolBits)) + 1}},
+             {"predicted_seconds", uint64_t(parameters.seconds(layered.symbolBits)) + 1}},
             {}};
   }
 
   uint64_t memory(const vm::Program &program) const override {
-    return parametersOf(branching::shapeOf(program)).obfuscateMemory();
+    return parametersOf(branching::layeredProgramOf(program)).obfuscateMemory();
   }
 
   std::unique_ptr<LocalRun> runLocally(std::shared_ptr<const Executable> executable) const override {
@@ -159,7 +159,7 @@ class Ggh15 final : public Protocol {
   }
 
   std::string describe(const vm::Program &program) const override {
-    return branching::dotOf(branching::shapeOf(program));
+    return branching::dotOf(branching::layeredProgramOf(program));
   }
 };
 
@@ -178,7 +178,7 @@ void obfuscate(const Executable &executable, const fs::path &keys, const vm::Por
                unsigned threads) {
   Obfuscator obfuscator = obfuscatorOf(executable, threads);
   checkInputs(executable.program, inputs, false);
-  obfuscator.obfuscate(keys, branching::tabulate(obfuscator.shape, executable.program, inputs), locked,
+  obfuscator.obfuscate(keys, branching::tabulate(obfuscator.layered, executable.program, inputs), locked,
                        vm::serialize(executable.program));
 }
 
@@ -186,7 +186,7 @@ vm::PortValues evaluate(const Executable &executable, const fs::path &locked, co
                         unsigned threads) {
   Obfuscator obfuscator = obfuscatorOf(executable, threads);
   checkInputs(executable.program, inputs, true);
-  bool accepts = obfuscator.evaluate(locked, branching::fedBits(obfuscator.shape, executable.program, inputs));
+  bool accepts = obfuscator.evaluate(locked, branching::fedBits(obfuscator.layered, executable.program, inputs));
   return branching::outputsOf(executable.program, accepts);
 }
 
@@ -194,7 +194,7 @@ std::map<std::string, std::vector<uint64_t>> needs(const Executable &executable,
   Obfuscator obfuscator = obfuscatorOf(executable, threads);
   const Parameters &parameters = obfuscator.parameters;
   return {{"initialize", {parameters.keyBytes(), parameters.initializeMemory(threadsFor(threads))}},
-          {"obfuscate", {parameters.publicBytes(obfuscator.shape.symbolBits), parameters.obfuscateMemory()}},
+          {"obfuscate", {parameters.publicBytes(obfuscator.layered.symbolBits), parameters.obfuscateMemory()}},
           {"evaluate", {0, parameters.evaluateMemory()}}};
 }
 

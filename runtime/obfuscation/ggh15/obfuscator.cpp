@@ -64,9 +64,9 @@ Digest fingerprintOf(const branching::Diagram &diagram, const Digest &seed) {
 
 } // namespace
 
-Parameters parametersOf(const branching::Shape &shape) {
-  std::optional<Parameters> parameters = Parameters::choose(shape.symbolBits.size(), shape.width, shape.security);
-  if (!parameters || shape.security == 0 || shape.fedParty != vm::everyone)
+Parameters parametersOf(const branching::LayeredProgram &layered) {
+  std::optional<Parameters> parameters = Parameters::choose(layered.symbolBits.size(), layered.width, layered.security);
+  if (!parameters || layered.security == 0 || layered.fedParty != vm::everyone)
     refuseMalformed("the obfuscator has no parameters for its layers");
   return *parameters;
 }
@@ -76,12 +76,12 @@ Obfuscator::Piece Obfuscator::pieceOf(Chain chain, size_t layer, uint32_t symbol
   uint32_t most = isInner ? 1 : std::max<size_t>(pieceRows / parameters.encodingRows(layer), 1),
            first = symbol / most * most;
   return {nameOf(chain) + "-" + std::to_string(layer) + "-" + std::to_string(first) + ".enc", first,
-          std::min(most, (1U << shape.symbolBits[layer]) - first)};
+          std::min(most, (1U << layered.symbolBits[layer]) - first)};
 }
 
 std::vector<Obfuscator::Piece> Obfuscator::missingPieces(const Folder &locked, Chain chain, size_t layer) const {
   std::vector<Piece> missing;
-  for (uint32_t symbol = 0; symbol < 1U << shape.symbolBits[layer];) {
+  for (uint32_t symbol = 0; symbol < 1U << layered.symbolBits[layer];) {
     Piece piece = pieceOf(chain, layer, symbol);
     symbol += piece.count;
     if (!locked.has(piece.name))
@@ -157,7 +157,7 @@ void Obfuscator::claim(const Folder &keys, const Folder &locked, const Digest &p
 
 void Obfuscator::encodeChains(const Folder &keys, const Folder &locked, const Plaintexts &plaintexts,
                               const Residues &sink) const {
-  const auto total = double(parameters.publicBytes(shape.symbolBits));
+  const auto total = double(parameters.publicBytes(layered.symbolBits));
   double done = 0;
   Writer writer(locked);
   for (Chain chain : chains) {
@@ -177,7 +177,7 @@ void Obfuscator::encodeChains(const Folder &keys, const Folder &locked, const Pl
         writer.write(piece.name, pieceKind,
                      edge.encode(plaintexts.stacked(chain, layer, piece.first, piece.count), report));
       }
-      done += each * (1 << shape.symbolBits[layer]);
+      done += each * (1 << layered.symbolBits[layer]);
     }
   }
   writer.finish();
@@ -218,7 +218,7 @@ void Obfuscator::obfuscate(const Path &keyPath, const branching::Diagram &diagra
         missing += piece.count * parameters.encodingBytes(layer);
   locked.requireRoom(missing);
   claim(keys, locked, fingerprintOf(diagram, seed.value));
-  encodeChains(keys, locked, Plaintexts(parameters, shape, diagram, seed.value), sink);
+  encodeChains(keys, locked, Plaintexts(parameters, layered, diagram, seed.value), sink);
 
   locked.writeParts("program.qc", "program", {programFile});
   locked.write(finished, markKind, "");
@@ -240,7 +240,7 @@ bool Obfuscator::evaluate(const Path &path, std::span<const uint8_t> bits) const
   std::vector<Visit> visits;
   for (size_t layer = parameters.length, step = bits.size(); layer-- > 0;) {
     uint32_t symbol = 0;
-    for (uint32_t bit = 0; bit < shape.symbolBits[layer]; ++bit)
+    for (uint32_t bit = 0; bit < layered.symbolBits[layer]; ++bit)
       symbol = symbol << 1 | bits[--step];
     for (Chain chain : chains)
       visits.push_back({chain, layer, symbol});

@@ -7,16 +7,16 @@
 
 namespace quatrain::ggh15 {
 
-/// Throws `Refused` for a shape that has none.
-Parameters parametersOf(const branching::Shape &shape);
+/// Throws `Refused` for a layered program that has none.
+Parameters parametersOf(const branching::LayeredProgram &layered);
 
 class Obfuscator {
 public:
   using Path = std::filesystem::path;
 
-  /// The parameters have the shape's length and width.
-  Obfuscator(branching::Shape shape, const Parameters &parameters, const Digest &program, unsigned threads)
-      : shape(std::move(shape)), parameters(parameters), program(program), workers(threads) {}
+  /// The parameters have the layered program's length and width.
+  Obfuscator(branching::LayeredProgram layered, const Parameters &parameters, const Digest &program, unsigned threads)
+      : layered(std::move(layered)), parameters(parameters), program(program), workers(threads) {}
 
   /// Refuses a folder that holds other files, or finished keys unless `force`.
   void initialize(const Path &keys, bool force) const;
@@ -27,7 +27,7 @@ public:
   /// `bits` has one for each step.
   bool evaluate(const Path &locked, std::span<const uint8_t> bits) const;
 
-  const branching::Shape shape;
+  const branching::LayeredProgram layered;
   const Parameters parameters;
 
 private:

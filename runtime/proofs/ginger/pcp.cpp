@@ -20,7 +20,7 @@ public:
       std::ranges::transform(side, values.begin(), [&](uint32_t wire) { return wires[wire]; });
       return values;
     };
-    Fr *next = wires.data() + plan.system.shape.wires;
+    Fr *next = wires.data() + plan.system.header.wires;
     for (const Block &block : plan.blocks)
       next = multiplyOut(next, gather(block.left), gather(block.right), false);
     for (size_t row = 0; row < rows.size(); ++row)
@@ -45,8 +45,8 @@ public:
     probes.close();
 
     std::vector<Fr> gamma = rows.weigh(Rows::C, stream.elements(rows.size()));
-    probes.addOverWires(std::span(gamma).first(plan.system.shape.wires), plan.publicWires);
-    gamma.erase(gamma.begin(), gamma.begin() + plan.system.shape.wires);
+    probes.addOverWires(std::span(gamma).first(plan.system.header.wires), plan.publicWires);
+    gamma.erase(gamma.begin(), gamma.begin() + plan.system.header.wires);
     probes.ask(1, std::move(gamma));
     probes.close();
     return probes;
@@ -201,7 +201,7 @@ std::unique_ptr<const Pcp> Pcp::of(const vm::Program &program) {
 
 Pcp::Pcp(Plan given)
     : plan(std::move(given)),
-      rows(plan.system, plan.system.shape.wires + (plan.encoding == Encoding::Quadratic ? plan.lengths[1] : 0)) {}
+      rows(plan.system, plan.system.header.wires + (plan.encoding == Encoding::Quadratic ? plan.lengths[1] : 0)) {}
 
 Probes Pcp::probes(const Seed &seed, size_t repetition) const {
   Stream stream(seed, {Stream::forProbes, static_cast<uint16_t>(repetition)});

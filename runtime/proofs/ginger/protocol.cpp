@@ -107,8 +107,8 @@ public:
   Cost cost(const vm::Program &program) const override {
     Plan plan(program);
     Traffic traffic(plan);
-    Cost cost{{{"constraints", plan.system.shape.constraints},
-               {"variables", plan.system.shape.wires},
+    Cost cost{{{"constraints", plan.system.header.constraints},
+               {"variables", plan.system.header.wires},
                {"encoding", static_cast<uint64_t>(plan.encoding)},
                {"proof_length", plan.proofLength()},
                {"soundness_bits", plan.achievedBits()},

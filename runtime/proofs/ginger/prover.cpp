@@ -57,7 +57,7 @@ std::vector<Fr> LocalProver::solve(size_t instance) const {
   constraints::Witness witness = constraints::solveWitness(plan.system, plan.program.inputs, request->inputs[instance]);
   std::vector<Fr> wires;
   wires.reserve(plan.publicWires + plan.proofLength());
-  wires.resize(plan.system.shape.wires);
+  wires.resize(plan.system.header.wires);
   std::memcpy(wires.data(), witness.data(), wires.size() * sizeof(Fr));
   fromIntegers(wires);
   return wires;

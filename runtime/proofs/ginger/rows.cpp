@@ -7,7 +7,7 @@ namespace quatrain::ginger {
 
 Rows::Rows(const constraints::System &system, uint64_t columns) : columns(columns) {
   for (mpz_class coefficient : system.table) {
-    mpz_mod(coefficient.get_mpz_t(), coefficient.get_mpz_t(), system.shape.prime.get_mpz_t());
+    mpz_mod(coefficient.get_mpz_t(), coefficient.get_mpz_t(), system.header.prime.get_mpz_t());
     Fr::Integer words{};
     std::copy_n(mpz_limbs_read(coefficient.get_mpz_t()), mpz_size(coefficient.get_mpz_t()), words.begin());
     table.push_back(Fr::fromInteger(words));
@@ -16,7 +16,7 @@ Rows::Rows(const constraints::System &system, uint64_t columns) : columns(column
   wires.reserve(system.rows.size() / 2);
   codes.reserve(system.rows.size() / 2);
   constraints::CombinationReader reader(system.rows, system.table);
-  for (uint64_t side = 0; side < 3 * uint64_t{system.shape.constraints}; ++side) {
+  for (uint64_t side = 0; side < 3 * uint64_t{system.header.constraints}; ++side) {
     reader.read(columns, [&]<typename Coefficient>(uint32_t wire, const Coefficient &coefficient) {
       wires.push_back(wire);
       if constexpr (std::is_same_v<Coefficient, long>)

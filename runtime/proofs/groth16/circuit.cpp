@@ -8,7 +8,7 @@ namespace {
 enum : uint32_t { headerSection = 1, rowsSection, labelsSection, customGatesSection, customGateUsesSection };
 
 /// At least 2, as snarkjs's is.
-uint64_t domainFor(const constraints::Shape &shape) {
+uint64_t domainFor(const constraints::SystemHeader &shape) {
   return std::bit_ceil(
       std::max<uint64_t>(uint64_t{shape.constraints} + shape.publicOutputs + shape.publicInputs + 1, 2));
 }
@@ -18,7 +18,7 @@ uint64_t domainFor(const constraints::Shape &shape) {
 Circuit::Circuit(std::shared_ptr<const Executable> program) : executable(std::move(program)) {
   if (executable->program.backend != "groth16")
     throw Refused("the program is compiled for `" + executable->program.backend + "`, not for `groth16`");
-  sizes = system.emplace(executable->program.payload).shape;
+  sizes = system.emplace(executable->program.payload).header;
   chosenCurve = &curveWithScalarPrime(sizes.prime, "the program");
   curve().checkSize(sizes.wires, domainFor(sizes));
 }
@@ -32,7 +32,7 @@ Circuit Circuit::fromR1cs(const std::string &path) {
     if (sections.has(section) && sections.body(section).find_first_not_of('\0') != std::string_view::npos)
       throw Refused("the `.r1cs` file has custom gates, which Groth16 cannot prove");
   Cursor header = sections.cursor(headerSection);
-  constraints::Shape &shape = circuit.sizes;
+  constraints::SystemHeader &shape = circuit.sizes;
   shape = {header.prime(), header.read<uint32_t>(), header.read<uint32_t>(), header.read<uint32_t>()};
   // The counts of private inputs and of labels, which a proof does not need.
   header.take(sizeof(uint32_t) + sizeof(uint64_t));

@@ -20,7 +20,7 @@ public:
   static Circuit fromR1cs(const std::string &path);
 
   const Curve &curve() const { return *chosenCurve; }
-  const constraints::Shape &shape() const { return sizes; }
+  const constraints::SystemHeader &shape() const { return sizes; }
   Dimensions dimensions() const;
   /// The terms of A, B and C that `forEachTerm` gives.
   std::array<uint64_t, 3> countTerms() const;
@@ -75,7 +75,7 @@ private:
   }
 
   const Curve *chosenCurve = nullptr;
-  constraints::Shape sizes;
+  constraints::SystemHeader sizes;
   /// Either these two are set, or the two below.
   std::shared_ptr<const Executable> executable;
   std::optional<constraints::System> system;

@@ -16,7 +16,7 @@ public:
   }
 
   Cost cost(const vm::Program &program) const override {
-    constraints::Shape shape = constraints::System(program.payload).shape;
+    constraints::SystemHeader shape = constraints::System(program.payload).header;
     Cost cost{{{"constraints", shape.constraints}, {"variables", shape.wires}}, {}};
     cost.bySite = costsBySite(program);
     return cost;

@@ -10,19 +10,20 @@ namespace quatrain::branching {
 namespace {
 
 /// A word for each rule, with those of the hidden ones filled in.
-SecretVector<int64_t> hiddenValues(const Shape &shape, const vm::Program &program, const vm::PortValues &inputs) {
-  std::vector<Integer> exact(shape.hiddenRules());
-  SecretVector<int64_t> values(shape.rules.size());
+SecretVector<int64_t> hiddenValues(const LayeredProgram &layered, const vm::Program &program,
+                                   const vm::PortValues &inputs) {
+  std::vector<Integer> exact(layered.hiddenRules());
+  SecretVector<int64_t> values(layered.rules.size());
   for (size_t index = 0; index < exact.size(); ++index) {
-    const Rule &rule = shape.rules[index];
+    const Rule &rule = layered.rules[index];
     const Integer &a = exact[rule.operands[0]];
     if (rule.op == Op::Constant)
-      exact[index] = shape.constants[rule.x];
+      exact[index] = layered.constants[rule.x];
     else if (rule.op == Op::Hidden)
       exact[index] =
           integerOf(program.inputs[rule.x].type, &inputs[rule.x].value()[rule.y * program.inputs[rule.x].type.words()]);
     else if (rule.op == Op::Lookup)
-      exact[index] = exact[shape.tables[rule.x][a >= 0 && a < shape.tables[rule.x].size() ? a.get_ui() : 0]];
+      exact[index] = exact[layered.tables[rule.x][a >= 0 && a < layered.tables[rule.x].size() ? a.get_ui() : 0]];
     else
       exact[index] = compute(rule, a, exact[rule.operands[1]], exact[rule.operands[2]]);
     if (mpz_sizeinbase(exact[index].get_mpz_t(), 2) > longestNumber)
@@ -32,12 +33,12 @@ SecretVector<int64_t> hiddenValues(const Shape &shape, const vm::Program &progra
   return values;
 }
 
-void computeStep(const Shape &shape, const Step &step, SecretVector<int64_t> &values) {
+void computeStep(const LayeredProgram &layered, const Step &step, SecretVector<int64_t> &values) {
   for (uint32_t index = step.firstRule + 1; index < step.endRule; ++index) {
-    const Rule &rule = shape.rules[index];
+    const Rule &rule = layered.rules[index];
     int64_t a = values[rule.operands[0]];
     if (rule.op == Op::Lookup)
-      values[index] = values[shape.tables[rule.x][uint64_t(a) < shape.tables[rule.x].size() ? a : 0]];
+      values[index] = values[layered.tables[rule.x][uint64_t(a) < layered.tables[rule.x].size() ? a : 0]];
     else
       values[index] = int64_t(computeWide(rule, a, values[rule.operands[1]], values[rule.operands[2]]));
   }
@@ -61,24 +62,24 @@ private:
   std::unordered_map<uint64_t, uint32_t> numbers;
 };
 
-Diagram explore(const Shape &shape, SecretVector<int64_t> values) {
-  auto result = [&] { return shape.resultCode(UINT16_MAX, [&](uint32_t rule) { return values[rule]; }); };
+Diagram explore(const LayeredProgram &layered, SecretVector<int64_t> values) {
+  auto result = [&] { return layered.resultCode(UINT16_MAX, [&](uint32_t rule) { return values[rule]; }); };
   Diagram diagram;
   SecretVector<uint32_t> codes{result()};
-  for (size_t index = 0; index < shape.steps.size(); ++index) {
+  for (size_t index = 0; index < layered.steps.size(); ++index) {
     Watch::checkpoint();
-    const Step &step = shape.steps[index];
+    const Step &step = layered.steps[index];
     Numbering numberOf;
     SecretVector<uint32_t> reached;
     auto &moves = diagram.moves.emplace_back(codes.size());
     for (size_t state = 0; state < codes.size(); ++state) {
       if (index > 0)
-        forEachValue(shape.steps[index - 1].state, codes[state],
+        forEachValue(layered.steps[index - 1].state, codes[state],
                      [&](uint32_t rule, int64_t value) { values[rule] = value; });
       for (int bit : {0, 1}) {
         values[step.firstRule] = bit;
-        computeStep(shape, step, values);
-        uint32_t code = index + 1 < shape.steps.size() ? codeOf(step.state, values) % widestUnmerged : result();
+        computeStep(layered, step, values);
+        uint32_t code = index + 1 < layered.steps.size() ? codeOf(step.state, values) % widestUnmerged : result();
         if ((moves[state][bit] = numberOf(code)) == reached.size())
           reached.push_back(code);
       }
@@ -115,18 +116,18 @@ uint32_t Diagram::follow(size_t first, unsigned bits, uint32_t state, uint32_t s
   return state;
 }
 
-Diagram tabulate(const Shape &shape, const vm::Program &program, const vm::PortValues &inputs) {
-  requireMemory(shape.mostStates() * 2 * sizeof(uint32_t));
-  Diagram diagram = explore(shape, hiddenValues(shape, program, inputs));
+Diagram tabulate(const LayeredProgram &layered, const vm::Program &program, const vm::PortValues &inputs) {
+  requireMemory(layered.mostStates() * 2 * sizeof(uint32_t));
+  Diagram diagram = explore(layered, hiddenValues(layered, program, inputs));
   merge(diagram);
   size_t step = 0, needed = 0;
-  for (uint32_t bits : shape.symbolBits) {
+  for (uint32_t bits : layered.symbolBits) {
     needed = std::max(needed, diagram.statesBefore(step));
     step += bits;
   }
   // The number that they need follows from the secret, so no message has it.
-  if (needed > shape.width)
-    throw Refused("the hidden inputs need more states than `--width " + std::to_string(shape.width) +
+  if (needed > layered.width)
+    throw Refused("the hidden inputs need more states than `--width " + std::to_string(layered.width) +
                   "` allows; build the program with a greater width, or with none");
   return diagram;
 }

@@ -20,7 +20,7 @@ struct Diagram {
   uint32_t follow(size_t first, unsigned bits, uint32_t state, uint32_t symbol) const;
 };
 
-/// Throws `Refused` if there are more states between two symbols than the shape's width.
-Diagram tabulate(const Shape &shape, const vm::Program &program, const vm::PortValues &inputs);
+/// Throws `Refused` if there are more states between two symbols than the layered program's width.
+Diagram tabulate(const LayeredProgram &layered, const vm::Program &program, const vm::PortValues &inputs);
 
 } // namespace quatrain::branching

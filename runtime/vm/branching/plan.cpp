@@ -28,11 +28,11 @@ private:
 /// A table's entries all come before the first rule that reads it.
 template <typename Number> class TableBounds {
 public:
-  explicit TableBounds(const Shape &shape) : shape(shape), hulls(shape.tables.size()) {}
+  explicit TableBounds(const LayeredProgram &layered) : layered(layered), hulls(layered.tables.size()) {}
 
   Interval<Number> of(uint32_t index, const std::vector<Interval<Number>> &bounds) {
-    const Rule &rule = shape.rules[index];
-    const std::vector<uint32_t> &table = shape.tables[rule.x];
+    const Rule &rule = layered.rules[index];
+    const std::vector<uint32_t> &table = layered.tables[rule.x];
     std::optional<Interval<Number>> &hull = hulls[rule.x];
     if (!hull) {
       if (std::ranges::max(table) >= index)
@@ -45,19 +45,19 @@ public:
   }
 
 private:
-  const Shape &shape;
+  const LayeredProgram &layered;
   std::vector<std::optional<Interval<Number>>> hulls;
 };
 
-std::vector<Bounds> hiddenBounds(const Shape &shape, const vm::Program &program) {
-  std::vector<Bounds> bounds(shape.hiddenRules());
-  TableBounds<Integer> tables(shape);
+std::vector<Bounds> hiddenBounds(const LayeredProgram &layered, const vm::Program &program) {
+  std::vector<Bounds> bounds(layered.hiddenRules());
+  TableBounds<Integer> tables(layered);
   Growth growth;
   for (uint32_t index = 0; index < bounds.size(); ++index) {
-    const Rule &rule = shape.rules[index];
+    const Rule &rule = layered.rules[index];
     auto [a, b, c] = rule.operands;
     if (rule.op == Op::Constant) {
-      bounds[index] = {shape.constants[rule.x], shape.constants[rule.x]};
+      bounds[index] = {layered.constants[rule.x], layered.constants[rule.x]};
     } else if (rule.op == Op::Hidden) {
       const vm::Port &port = program.inputs[rule.x];
       bounds[index] = {integerOf(port.type, port.least.data()), integerOf(port.type, port.greatest.data())};
@@ -74,10 +74,10 @@ std::vector<Bounds> hiddenBounds(const Shape &shape, const vm::Program &program)
 
 /// A result joins the first part that has no more states with it than the two have apart. A layer's first state is not
 /// counted, since one that is alone seldom costs a product.
-std::vector<Part> partsOf(const Shape &shape, const std::vector<ResultSet> &readers) {
+std::vector<Part> partsOf(const LayeredProgram &layered, const std::vector<ResultSet> &readers) {
   auto statesOf = [&](ResultSet results) {
     uint64_t total = 0;
-    for (const Step &step : shape.steps) {
+    for (const Step &step : layered.steps) {
       uint64_t count = step.stateCount(readers, results);
       if (count > widestUnmerged)
         return UINT64_MAX;
@@ -86,7 +86,7 @@ std::vector<Part> partsOf(const Shape &shape, const std::vector<ResultSet> &read
     return total;
   };
   std::vector<Part> parts;
-  for (size_t index = 0; index < shape.results.size(); ++index) {
+  for (size_t index = 0; index < layered.results.size(); ++index) {
     auto result = ResultSet(1 << index);
     uint64_t alone = statesOf(result);
     auto joined = std::ranges::find_if(
@@ -100,7 +100,7 @@ std::vector<Part> partsOf(const Shape &shape, const std::vector<ResultSet> &read
 class Explorer {
 public:
   Explorer(const Plan &plan, const std::vector<Bounds> &hidden)
-      : plan(plan), shape(plan.shape), bounds(shape.rules.size()), tables(shape) {
+      : plan(plan), layered(plan.layered), bounds(layered.rules.size()), tables(layered) {
     std::ranges::transform(hidden, bounds.begin(), [](const Bounds &each) {
       return each.least.fits_slong_p() && each.greatest.fits_slong_p()
                  ? WordBounds{each.least.get_si(), each.greatest.get_si()}
@@ -111,7 +111,7 @@ public:
   void explore(Part &part) {
     std::vector<uint32_t> codes{0};
     std::vector<Remembered> before;
-    for (size_t index = 0; index < shape.steps.size(); ++index) {
+    for (size_t index = 0; index < layered.steps.size(); ++index) {
       Watch::checkpoint();
       std::vector<Remembered> after = plan.stateOf(part, index);
       Layer &layer = part.layers.emplace_back();
@@ -121,9 +121,9 @@ public:
         forEachValue(before, code, [&](uint32_t rule, int64_t value) { bounds[rule] = {value, value}; });
         Layer::State &state = layer.states.emplace_back(Layer::State{code, {}});
         for (int bit : {0, 1}) {
-          boundStep(part, shape.steps[index], bit);
+          boundStep(part, layered.steps[index], bit);
           state.moves[bit] =
-              index + 1 < shape.steps.size() ? moveToStates(after, layer, reached) : moveToResults(part, layer);
+              index + 1 < layered.steps.size() ? moveToStates(after, layer, reached) : moveToResults(part, layer);
         }
       }
       codes = std::move(reached.codes);
@@ -144,12 +144,12 @@ private:
     for (uint32_t index = step.firstRule + 1; index < step.endRule; ++index) {
       if (!(plan.readers[index] & part.results))
         continue;
-      const Rule &rule = shape.rules[index];
+      const Rule &rule = layered.rules[index];
       const WordBounds &a = bounds[rule.operands[0]];
       WordBounds &found = bounds[index];
       if (rule.op != Op::Lookup)
         found = boundsOf(rule, a, bounds[rule.operands[1]], bounds[rule.operands[2]]);
-      else if (const std::vector<uint32_t> &table = shape.tables[rule.x]; a.isSingle())
+      else if (const std::vector<uint32_t> &table = layered.tables[rule.x]; a.isSingle())
         found = bounds[table[uint64_t(a.least) < table.size() ? uint64_t(a.least) : 0]];
       else
         found = tables.of(index, bounds);
@@ -201,7 +201,7 @@ private:
 
   Move moveToResults(const Part &part, Layer &layer) {
     bool isKnown = true;
-    uint32_t code = shape.resultCode(part.results, [&](uint32_t rule) {
+    uint32_t code = layered.resultCode(part.results, [&](uint32_t rule) {
       isKnown &= bounds[rule].isSingle();
       return int64_t(bounds[rule].least);
     });
@@ -212,7 +212,7 @@ private:
   }
 
   const Plan &plan;
-  const Shape &shape;
+  const LayeredProgram &layered;
   std::vector<WordBounds> bounds;
   TableBounds<Wide> tables;
   Growth growth;
@@ -263,9 +263,9 @@ bool Layer::reads(const State &state) const {
   return !fixed(state.moves[0]) || fixed(state.moves[0]) != fixed(state.moves[1]);
 }
 
-Plan::Plan(const Shape &shape, const vm::Program &program)
-    : shape(shape), readers(shape.readers()), parts(partsOf(shape, readers)) {
-  std::vector<Bounds> hidden = hiddenBounds(shape, program);
+Plan::Plan(const LayeredProgram &layered, const vm::Program &program)
+    : layered(layered), readers(layered.readers()), parts(partsOf(layered, readers)) {
+  std::vector<Bounds> hidden = hiddenBounds(layered, program);
   for (const Bounds &bounds : hidden)
     types.push_back({bounds.width(), bounds.least < 0});
   Explorer explorer(*this, hidden);
@@ -277,7 +277,7 @@ Plan::Plan(const Shape &shape, const vm::Program &program)
 
 std::vector<Remembered> Plan::stateOf(const Part &part, size_t step) const {
   std::vector<Remembered> state;
-  std::ranges::copy_if(shape.steps[step].state, std::back_inserter(state),
+  std::ranges::copy_if(layered.steps[step].state, std::back_inserter(state),
                        [&](const Remembered &value) { return readers[value.rule] & part.results; });
   return state;
 }

@@ -44,13 +44,13 @@ struct Part {
 };
 
 struct Plan {
-  /// The shape outlives it. Throws `Refused` or `Unavailable`.
-  Plan(const Shape &shape, const vm::Program &program);
+  /// The layered program outlives it. Throws `Refused` or `Unavailable`.
+  Plan(const LayeredProgram &layered, const vm::Program &program);
 
   /// What a part's states hold after a step.
   std::vector<Remembered> stateOf(const Part &part, size_t step) const;
 
-  const Shape &shape;
+  const LayeredProgram &layered;
   const std::vector<ResultSet> readers;
   /// Of each hidden rule, a type that holds all its values.
   std::vector<vm::IntType> types;

@@ -5,10 +5,10 @@
 
 namespace quatrain::branching {
 
-SecretVector<uint8_t> fedBits(const Shape &shape, const vm::Program &program, const vm::PortValues &inputs) {
+SecretVector<uint8_t> fedBits(const LayeredProgram &layered, const vm::Program &program, const vm::PortValues &inputs) {
   SecretVector<uint8_t> bits;
-  for (const Step &step : shape.steps) {
-    const Rule &rule = shape.rules[step.firstRule];
+  for (const Step &step : layered.steps) {
+    const Rule &rule = layered.rules[step.firstRule];
     const vm::Port &port = program.inputs[rule.x];
     const vm::Operand operands[] = {{port.type, &inputs[rule.x].value()[rule.y / bitsPerElement * port.type.words()]},
                                     {port.type, port.least.data()}};

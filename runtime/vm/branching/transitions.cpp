@@ -28,9 +28,9 @@ Opcode opcodeOf(Op op) {
 } // namespace
 
 Transitions::Transitions(const Plan &plan, const vm::Program &program, const vm::PortValues &inputs)
-    : plan(plan), shape(plan.shape) {
+    : plan(plan), layered(plan.layered) {
   size_t total = 0, longest = 1;
-  for (size_t index = 0; index < shape.rules.size(); ++index) {
+  for (size_t index = 0; index < layered.rules.size(); ++index) {
     size_t count = index < plan.types.size() ? plan.types[index].words() : 1;
     starts.push_back(std::exchange(total, total + count));
     longest = std::max(longest, count);
@@ -38,11 +38,11 @@ Transitions::Transitions(const Plan &plan, const vm::Program &program, const vm:
   words.resize(total);
   scratch.resize(2 * (longest + 2));
   for (uint32_t index = 0; index < plan.types.size(); ++index) {
-    const Rule &rule = shape.rules[index];
+    const Rule &rule = layered.rules[index];
     std::span<uint64_t> value(&lowWordOf(index), plan.types[index].words());
     if (rule.op == Op::Constant) {
       for (size_t word = 0; word < value.size(); ++word)
-        value[word] = lowWord(shape.constants[rule.x] >> 64 * word);
+        value[word] = lowWord(layered.constants[rule.x] >> 64 * word);
     } else if (rule.op == Op::Hidden) {
       IntType type = program.inputs[rule.x].type;
       Operand element{type, &inputs[rule.x].value()[rule.y * type.words()]};
@@ -58,14 +58,14 @@ Operand Transitions::operandOf(uint32_t rule, bool isWhole) const {
 }
 
 void Transitions::compute(uint32_t index) {
-  const Rule &rule = shape.rules[index];
+  const Rule &rule = layered.rules[index];
   const bool isHidden = index < plan.types.size();
   const IntType type = operandOf(index, isHidden).type;
   const Operand a = operandOf(rule.operands[0], isHidden), b = operandOf(rule.operands[1], isHidden),
                 c = operandOf(rule.operands[2], isHidden);
   uint64_t *out = &lowWordOf(index), *first = scratch.data(), *second = first + scratch.size() / 2;
   // A divisor or an amount is a rule's last operand, and a constant one makes less work.
-  const bool isLastSecret = shape.rules[rule.operands[operandCount(rule.op) - 1]].op != Op::Constant;
+  const bool isLastSecret = layered.rules[rule.operands[operandCount(rule.op) - 1]].op != Op::Constant;
   auto apply = [&](Opcode opcode, IntType resultType, uint64_t *result, std::initializer_list<Operand> operands) {
     arithmetic.evaluate(opcode, resultType, result, operands, isLastSecret);
     return Operand{resultType, result};
@@ -80,7 +80,7 @@ void Transitions::compute(uint32_t index) {
   };
   switch (rule.op) {
   case Op::Lookup: {
-    const std::vector<uint32_t> &table = shape.tables[rule.x];
+    const std::vector<uint32_t> &table = layered.tables[rule.x];
     // An index outside the table becomes -1 or its size, and so leaves the first entry.
     apply(Opcode::Max, {a.type.bits + 1, true}, first, {a, constant(-1)});
     apply(Opcode::Min, signedWord, second, {{{a.type.bits + 1, true}, first}, constant(int64_t(table.size()))});
@@ -121,11 +121,11 @@ uint32_t Transitions::codeOf(const std::vector<Remembered> &state) const {
 }
 
 uint32_t Transitions::resultCode(const Part &part) const {
-  return shape.resultCode(part.results, [&](uint32_t rule) { return int64_t(words[starts[rule]]); });
+  return layered.resultCode(part.results, [&](uint32_t rule) { return int64_t(words[starts[rule]]); });
 }
 
 SecretVector<std::array<uint32_t, 2>> Transitions::codes(const Part &part, size_t index) {
-  const Step &step = shape.steps[index];
+  const Step &step = layered.steps[index];
   const Layer &layer = part.layers[index];
   const std::vector<Remembered> before = index > 0 ? plan.stateOf(part, index - 1) : std::vector<Remembered>(),
                                 after = plan.stateOf(part, index);
@@ -142,7 +142,7 @@ SecretVector<std::array<uint32_t, 2>> Transitions::codes(const Part &part, size_
       for (uint32_t rule = step.firstRule + 1; rule < step.endRule; ++rule)
         if (plan.readers[rule] & part.results)
           compute(rule);
-      codes[at][bit] = index + 1 < shape.steps.size() ? codeOf(after) : resultCode(part);
+      codes[at][bit] = index + 1 < layered.steps.size() ? codeOf(after) : resultCode(part);
     }
   }
   return codes;

@@ -26,7 +26,7 @@ private:
   uint64_t &lowWordOf(uint32_t rule) { return words[starts[rule]]; }
 
   const Plan &plan;
-  const Shape &shape;
+  const LayeredProgram &layered;
   std::vector<size_t> starts;
   SecretVector<uint64_t> words, scratch;
   vm::ConstantTimeArithmetic arithmetic;

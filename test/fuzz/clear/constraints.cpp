@@ -41,7 +41,7 @@ Evaluation ofGroth16(const vm::Program &program) {
   std::vector<Constraint> rows;
   system.forEachConstraint([&](const Constraint &row) { rows.push_back(row); });
   return [&program, system, rows = std::move(rows)](const vm::PortValues &inputs) {
-    const constraints::Shape &shape = system.shape;
+    const constraints::SystemHeader &shape = system.header;
     constraints::Witness words = constraints::solveWitness(system, program.inputs, inputs);
     std::vector<mpz_class> wires(shape.wires);
     for (size_t wire = 0; wire < wires.size(); ++wire)
@@ -59,7 +59,7 @@ Evaluation ofGroth16(const vm::Program &program) {
 Evaluation ofGinger(const vm::Program &program) {
   return [&program, pcp = std::shared_ptr(ginger::Pcp::of(program))](const vm::PortValues &inputs) {
     constraints::Witness words = constraints::solveWitness(pcp->plan.system, program.inputs, inputs);
-    std::vector<ginger::Fr> wires(pcp->plan.system.shape.wires);
+    std::vector<ginger::Fr> wires(pcp->plan.system.header.wires);
     std::memcpy(wires.data(), words.data(), wires.size() * sizeof(ginger::Fr));
     ginger::fromIntegers(wires);
     if (!pcp->extend(wires, parallelOn(1)))

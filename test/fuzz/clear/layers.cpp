@@ -8,9 +8,9 @@ namespace {
 
 using namespace branching;
 
-uint32_t followDiagram(const Shape &shape, const Diagram &diagram, std::span<const uint8_t> bits) {
+uint32_t followDiagram(const LayeredProgram &layered, const Diagram &diagram, std::span<const uint8_t> bits) {
   uint32_t state = 0;
-  for (size_t first = 0; uint32_t count : shape.symbolBits) {
+  for (size_t first = 0; uint32_t count : layered.symbolBits) {
     uint32_t symbol = 0;
     for (uint32_t bit = 0; bit < count; ++bit)
       symbol |= uint32_t{bits[first + bit]} << bit;
@@ -39,12 +39,12 @@ uint32_t followPart(const Part &part, Transitions &transitions, std::span<const 
 } // namespace
 
 Evaluation ofLayers(const vm::Program &program) {
-  auto shape = std::make_shared<const Shape>(shapeOf(program));
-  auto plan = hasServerSecrets(*shape, program) ? std::make_shared<const Plan>(*shape, program) : nullptr;
-  return [&program, shape, plan](const vm::PortValues &inputs) {
-    SecretVector<uint8_t> bits = fedBits(*shape, program, inputs);
+  auto layered = std::make_shared<const LayeredProgram>(layeredProgramOf(program));
+  auto plan = hasServerSecrets(*layered, program) ? std::make_shared<const Plan>(*layered, program) : nullptr;
+  return [&program, layered, plan](const vm::PortValues &inputs) {
+    SecretVector<uint8_t> bits = fedBits(*layered, program, inputs);
     if (!plan)
-      return Outcome{outputsOf(program, followDiagram(*shape, tabulate(*shape, program, inputs), bits))};
+      return Outcome{outputsOf(program, followDiagram(*layered, tabulate(*layered, program, inputs), bits))};
     Transitions transitions(*plan, program, inputs);
     uint32_t result = 0;
     for (const Part &part : plan->parts)

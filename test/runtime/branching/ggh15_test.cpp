@@ -149,11 +149,11 @@ class Chains : public testing::TestWithParam<std::vector<uint32_t>> {};
 
 TEST_P(Chains, AreRightOnEveryInput) {
   constexpr uint32_t states = 3;
-  branching::Shape shape;
-  shape.symbolBits = GetParam();
-  std::mt19937 generator(shape.symbolBits.size());
+  branching::LayeredProgram layered;
+  layered.symbolBits = GetParam();
+  std::mt19937 generator(layered.symbolBits.size());
   branching::Diagram diagram;
-  for (uint32_t bits : shape.symbolBits)
+  for (uint32_t bits : layered.symbolBits)
     for (uint32_t bit = 0; bit < bits; ++bit) {
       auto &moves = diagram.moves.emplace_back(diagram.moves.empty() ? 1 : states);
       uint32_t turn = generator();
@@ -163,7 +163,7 @@ TEST_P(Chains, AreRightOnEveryInput) {
   diagram.results = {0, 1, 0};
 
   // One state more than is needed, as `--width` may give.
-  Obfuscator obfuscator(shape, toy(shape.symbolBits.size(), states + 1), {}, 2);
+  Obfuscator obfuscator(layered, toy(layered.symbolBits.size(), states + 1), {}, 2);
   std::filesystem::path folder = testing::TempDir() + "ggh15-" + std::to_string(getpid());
   std::filesystem::create_directory(folder);
   obfuscator.initialize(folder / "keys", false);

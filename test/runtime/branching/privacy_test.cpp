@@ -1,5 +1,5 @@
 // Circuit privacy of `cmux`, as an honest client sees it: one that follows the protocol, and then studies its answer.
-#include "model/branching/shape.h"
+#include "model/branching/layered_program.h"
 #include "runtime/he/cmux/cmux.h"
 #include "runtime/he/cmux/sanitizer.h"
 #include "test/runtime/support/expect.h"
@@ -20,14 +20,14 @@ constexpr int32_t client = 0, server = 1;
 /// Whether the client's byte equals that of `owner`.
 vm::Program equality(int32_t owner) {
   using namespace branching;
-  Shape shape;
+  LayeredProgram layered;
   auto add = [&](Rule rule) {
-    shape.rules.push_back(rule);
-    return uint32_t(shape.rules.size() - 1);
+    layered.rules.push_back(rule);
+    return uint32_t(layered.rules.size() - 1);
   };
   for (unsigned number = 0; number < length; ++number) {
     add({Op::Constant, {}, number});
-    shape.constants.emplace_back(number);
+    layered.constants.emplace_back(number);
   }
   uint32_t one = 1, all = one, hidden = add({Op::Hidden, {}, 1});
   std::vector<uint32_t> wanted(length);
@@ -36,19 +36,19 @@ vm::Program equality(int32_t owner) {
   for (uint32_t bit = 0; bit < length; ++bit) {
     uint32_t read = add({Op::Bit, {}, 0, bit});
     all = add({Op::And, {all, add({Op::Equal, {read, wanted[bit]}})}});
-    shape.steps.push_back({read, all + 1, {{all, 0, 1, 2}}});
+    layered.steps.push_back({read, all + 1, {{all, 0, 1, 2}}});
   }
-  shape.fedParty = client;
-  shape.results = {{all, 1}};
-  shape.symbolBits.assign(length, 1);
-  shape.width = 2;
-  shape.modulus = currentModulus;
+  layered.fedParty = client;
+  layered.results = {{all, 1}};
+  layered.symbolBits.assign(length, 1);
+  layered.width = 2;
+  layered.modulus = currentModulus;
   vm::Program program = test::plainProgram({{}}, {{client, test::u1, 1}});
   program.backend = "cmux";
   program.parties = {"client", "server"};
   program.locals = {0, 0};
   program.inputs = {test::inputPort(client, test::u8, 1), test::inputPort(owner, test::u8, 1)};
-  program.payload = encode(shape);
+  program.payload = encode(layered);
   return program;
 }
 

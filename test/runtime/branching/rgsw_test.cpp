@@ -1,4 +1,4 @@
-#include "model/branching/shape.h"
+#include "model/branching/layered_program.h"
 #include "runtime/he/cmux/sanitizer.h"
 
 #include <cmath>

@@ -7,9 +7,9 @@ namespace quatrain::test {
 
 /// Two layers of one bit each, and two states between them.
 inline ggh15::Obfuscator toyObfuscator() {
-  branching::Shape shape;
-  shape.symbolBits = {1, 1};
-  return {shape, {2, 2, 3, 26, 2}, {}, 1};
+  branching::LayeredProgram layered;
+  layered.symbolBits = {1, 1};
+  return {layered, {2, 2, 3, 26, 2}, {}, 1};
 }
 
 /// Accepts two bits that differ.

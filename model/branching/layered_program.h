@@ -12,7 +12,7 @@ constexpr uint32_t widest = 4096;
 constexpr uint32_t widestUnmerged = 1 << 20;
 constexpr uint32_t mostSymbolBits = 16, mostResultBits = 16, mostFedBits = 1 << 16;
 
-/// A bit for each of a shape's results.
+/// A bit for each of a layered program's results.
 using ResultSet = uint16_t;
 
 /// A value that a state holds: one of `least + stride * i`, for `i` below `count`.
@@ -46,7 +46,7 @@ struct Result {
   uint32_t rule, bits;
 };
 
-struct Shape {
+struct LayeredProgram {
   /// Whose inputs are read bit by bit. All others are hidden in the program.
   int32_t fedParty = vm::everyone;
   std::vector<Integer> constants;
@@ -81,18 +81,18 @@ struct Shape {
   }
 };
 
-std::string encode(const Shape &shape);
-/// Throws `Refused` unless the program's payload is a shape that suits its ports.
-Shape shapeOf(const vm::Program &program);
+std::string encode(const LayeredProgram &layered);
+/// Throws `Refused` unless the program's payload is a layered program that suits its ports.
+LayeredProgram layeredProgramOf(const vm::Program &program);
 
 /// Whether a rule reads an input of one party while another party's bits are fed. Then each result may be computed
 /// apart, and the limit on states holds for each.
-bool hasServerSecrets(const Shape &shape, const vm::Program &program);
+bool hasServerSecrets(const LayeredProgram &layered, const vm::Program &program);
 
 Integer integerOf(vm::IntType type, const uint64_t *words);
 unsigned resultBits(const vm::Program &program);
 
 /// The layers, for Graphviz.
-std::string dotOf(const Shape &shape);
+std::string dotOf(const LayeredProgram &layered);
 
 } // namespace quatrain::branching

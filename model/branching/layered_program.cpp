@@ -1,4 +1,4 @@
-#include "model/branching/shape.h"
+#include "model/branching/layered_program.h"
 
 #include "model/encoding.h"
 
@@ -17,20 +17,20 @@ void require(bool holds) {
 /// Starts a payload of the second layout. One of the first starts with the fed party's number, which is less.
 constexpr uint64_t secondLayout = 3;
 
-Shape decode(std::string_view bytes) {
+LayeredProgram decode(std::string_view bytes) {
   Decoder in(bytes);
-  Shape shape;
+  LayeredProgram layered;
   uint64_t start = in.number(secondLayout);
   bool isSecond = start == secondLayout;
-  shape.fedParty = int32_t(isSecond ? in.number(2) : start) - 1;
-  shape.constants = in.list([&] {
+  layered.fedParty = int32_t(isSecond ? in.number(2) : start) - 1;
+  layered.constants = in.list([&] {
     Integer number;
     require(number.set_str(std::string(in.text()), 16) == 0);
     return number;
   });
-  shape.tables = in.list([&] { return in.list([&] { return in.number32(); }); });
+  layered.tables = in.list([&] { return in.list([&] { return in.number32(); }); });
   uint32_t index = 0;
-  shape.rules = in.list([&] {
+  layered.rules = in.list([&] {
     Rule rule{Op(in.number(uint64_t(Op::Select)))};
     for (unsigned operand = 0; operand < operandCount(rule.op); ++operand) {
       require(index > 0);
@@ -41,74 +41,74 @@ Shape decode(std::string_view bytes) {
     ++index;
     return rule;
   });
-  shape.steps = in.list([&] {
+  layered.steps = in.list([&] {
     return Step{in.number32(), in.number32(),
                 in.list([&] { return Remembered{in.number32(), in.signedNumber(), in.number(), in.number32()}; })};
   });
   if (isSecond)
-    shape.results = in.list([&] { return Result{in.number32(), uint32_t(in.number(mostResultBits))}; });
+    layered.results = in.list([&] { return Result{in.number32(), uint32_t(in.number(mostResultBits))}; });
   else
-    shape.results = {{in.number32(), mostResultBits}};
-  shape.symbolBits = in.list([&] { return uint32_t(in.number(mostSymbolBits)); });
-  shape.width = in.number(widest);
-  shape.security = in.number(256);
-  shape.modulus = isSecond ? in.number32() : 0;
+    layered.results = {{in.number32(), mostResultBits}};
+  layered.symbolBits = in.list([&] { return uint32_t(in.number(mostSymbolBits)); });
+  layered.width = in.number(widest);
+  layered.security = in.number(256);
+  layered.modulus = isSecond ? in.number32() : 0;
   in.expectEnd();
-  return shape;
+  return layered;
 }
 
-void verifyRule(const Shape &shape, const vm::Program &program, uint32_t index) {
-  const Rule &rule = shape.rules[index];
+void verifyRule(const LayeredProgram &layered, const vm::Program &program, uint32_t index) {
+  const Rule &rule = layered.rules[index];
   auto x = uint64_t(rule.x), y = uint64_t(rule.y);
   // Else a sum of two products could leave 128 bits.
   require(rule.x != INT64_MIN || rule.y != INT64_MIN);
   if (rule.op == Op::Constant)
-    require(x < shape.constants.size() && index < shape.hiddenRules());
+    require(x < layered.constants.size() && index < layered.hiddenRules());
   if (rule.op == Op::Lookup)
-    require(x < shape.tables.size() && !shape.tables[x].empty());
+    require(x < layered.tables.size() && !layered.tables[x].empty());
   if (rule.op == Op::Hidden || rule.op == Op::Bit) {
     require(x < program.inputs.size());
     const vm::Port &port = program.inputs[x];
-    require(rule.op == Op::Hidden ? port.party != shape.fedParty && y < port.count && index < shape.hiddenRules()
-                                  : port.party == shape.fedParty && y / bitsPerElement < port.count &&
-                                        y % bitsPerElement < port.type.bits && index >= shape.hiddenRules());
+    require(rule.op == Op::Hidden ? port.party != layered.fedParty && y < port.count && index < layered.hiddenRules()
+                                  : port.party == layered.fedParty && y / bitsPerElement < port.count &&
+                                        y % bitsPerElement < port.type.bits && index >= layered.hiddenRules());
   }
 }
 
-void verifyWidths(const Shape &shape, const vm::Program &program) {
-  bool isSplit = hasServerSecrets(shape, program);
-  std::vector<ResultSet> readers = shape.readers();
-  for (const Step &step : shape.steps) {
+void verifyWidths(const LayeredProgram &layered, const vm::Program &program) {
+  bool isSplit = hasServerSecrets(layered, program);
+  std::vector<ResultSet> readers = layered.readers();
+  for (const Step &step : layered.steps) {
     require(isSplit || step.stateCount() <= widestUnmerged);
-    for (size_t result = 0; isSplit && result < shape.results.size(); ++result)
+    for (size_t result = 0; isSplit && result < layered.results.size(); ++result)
       require(step.stateCount(readers, 1 << result) <= widestUnmerged);
   }
 }
 
-void verify(const Shape &shape, const vm::Program &program) {
-  uint32_t next = shape.hiddenRules();
-  for (const Step &step : shape.steps) {
-    require(step.firstRule == next && next < step.endRule && step.endRule <= shape.rules.size());
+void verify(const LayeredProgram &layered, const vm::Program &program) {
+  uint32_t next = layered.hiddenRules();
+  for (const Step &step : layered.steps) {
+    require(step.firstRule == next && next < step.endRule && step.endRule <= layered.rules.size());
     for (uint32_t index = next; index < step.endRule; ++index)
-      require((shape.rules[index].op == Op::Bit) == (index == next));
+      require((layered.rules[index].op == Op::Bit) == (index == next));
     for (const Remembered &value : step.state)
-      require(value.rule >= shape.hiddenRules() && value.rule < step.endRule && value.stride > 0 && value.count > 0);
+      require(value.rule >= layered.hiddenRules() && value.rule < step.endRule && value.stride > 0 && value.count > 0);
     next = step.endRule;
   }
-  require(next == shape.rules.size() && shape.steps.size() <= mostFedBits && shape.width > 0);
-  require(std::accumulate(shape.symbolBits.begin(), shape.symbolBits.end(), size_t{0}) == shape.steps.size());
+  require(next == layered.rules.size() && layered.steps.size() <= mostFedBits && layered.width > 0);
+  require(std::accumulate(layered.symbolBits.begin(), layered.symbolBits.end(), size_t{0}) == layered.steps.size());
   for (uint32_t index = 0; index < next; ++index)
-    verifyRule(shape, program, index);
-  for (const auto &table : shape.tables)
+    verifyRule(layered, program, index);
+  for (const auto &table : layered.tables)
     for (uint32_t entry : table)
-      require(entry < shape.hiddenRules());
+      require(entry < layered.hiddenRules());
   uint64_t bits = 0;
-  for (Result result : shape.results) {
+  for (Result result : layered.results) {
     require(result.rule < next && result.bits > 0);
     bits += result.bits;
   }
   require(bits <= mostResultBits);
-  verifyWidths(shape, program);
+  verifyWidths(layered, program);
   for (const vm::Port &port : program.outputs)
     require(port.count <= mostResultBits && (port.count == 0 || port.type.bits <= mostResultBits));
   require(resultBits(program) <= mostResultBits);
@@ -131,7 +131,7 @@ uint64_t Step::stateCount(const std::vector<ResultSet> &readers, ResultSet resul
   return count;
 }
 
-std::vector<ResultSet> Shape::readers() const {
+std::vector<ResultSet> LayeredProgram::readers() const {
   std::vector<ResultSet> sets(rules.size());
   for (size_t index = 0; index < results.size(); ++index)
     sets[results[index].rule] |= 1 << index;
@@ -141,21 +141,21 @@ std::vector<ResultSet> Shape::readers() const {
   return sets;
 }
 
-uint64_t Shape::mostStates() const {
+uint64_t LayeredProgram::mostStates() const {
   uint64_t total = 0, states = 1;
   for (const Step &step : steps)
     total += std::exchange(states, std::min(2 * states, step.stateCount()));
   return total;
 }
 
-std::string encode(const Shape &shape) {
+std::string encode(const LayeredProgram &layered) {
   Encoder out;
   auto number = [&](uint64_t value) { out.number(value); };
   number(secondLayout);
-  number(shape.fedParty + 1);
-  out.list(shape.constants, [&](const Integer &constant) { out.text(constant.get_str(16)); });
-  out.list(shape.tables, [&](const auto &table) { out.list(table, number); });
-  out.list(shape.rules, [&, index = 0U](const Rule &rule) mutable {
+  number(layered.fedParty + 1);
+  out.list(layered.constants, [&](const Integer &constant) { out.text(constant.get_str(16)); });
+  out.list(layered.tables, [&](const auto &table) { out.list(table, number); });
+  out.list(layered.rules, [&, index = 0U](const Rule &rule) mutable {
     number(uint64_t(rule.op));
     for (unsigned operand = 0; operand < operandCount(rule.op); ++operand)
       number(index - 1 - rule.operands[operand]);
@@ -163,7 +163,7 @@ std::string encode(const Shape &shape) {
     out.signedNumber(rule.y);
     ++index;
   });
-  out.list(shape.steps, [&](const Step &step) {
+  out.list(layered.steps, [&](const Step &step) {
     number(step.firstRule);
     number(step.endRule);
     out.list(step.state, [&](const Remembered &value) {
@@ -173,25 +173,25 @@ std::string encode(const Shape &shape) {
       number(value.count);
     });
   });
-  out.list(shape.results, [&](Result result) {
+  out.list(layered.results, [&](Result result) {
     number(result.rule);
     number(result.bits);
   });
-  out.list(shape.symbolBits, number);
-  number(shape.width);
-  number(shape.security);
-  number(shape.modulus);
+  out.list(layered.symbolBits, number);
+  number(layered.width);
+  number(layered.security);
+  number(layered.modulus);
   return std::move(out.bytes);
 }
 
-Shape shapeOf(const vm::Program &program) {
-  Shape shape = decode(program.payload);
-  verify(shape, program);
-  return shape;
+LayeredProgram layeredProgramOf(const vm::Program &program) {
+  LayeredProgram layered = decode(program.payload);
+  verify(layered, program);
+  return layered;
 }
 
-bool hasServerSecrets(const Shape &shape, const vm::Program &program) {
-  return shape.fedParty != vm::everyone && std::ranges::any_of(shape.rules, [&](const Rule &rule) {
+bool hasServerSecrets(const LayeredProgram &layered, const vm::Program &program) {
+  return layered.fedParty != vm::everyone && std::ranges::any_of(layered.rules, [&](const Rule &rule) {
            return rule.op == Op::Hidden && program.inputs[rule.x].party != vm::everyone;
          });
 }
@@ -211,22 +211,22 @@ unsigned resultBits(const vm::Program &program) {
   return bits;
 }
 
-std::string dotOf(const Shape &shape) {
+std::string dotOf(const LayeredProgram &layered) {
   std::ostringstream out;
-  out << "digraph branching {\n  rankdir=LR;\n  label=\"length " << shape.symbolBits.size() << ", width " << shape.width
-      << "\";\n  node [shape=box];\n  layer0 [label=\"start\"];\n";
+  out << "digraph branching {\n  rankdir=LR;\n  label=\"length " << layered.symbolBits.size() << ", width "
+      << layered.width << "\";\n  node [shape=box];\n  layer0 [label=\"start\"];\n";
   size_t step = 0, layer = 0;
-  for (uint32_t bits : shape.symbolBits) {
+  for (uint32_t bits : layered.symbolBits) {
     out << "  layer" << layer << " -> layer" << layer + 1 << " [label=\"";
     for (size_t end = step + bits; step < end; ++step) {
-      const Rule &rule = shape.rules[shape.steps[step].firstRule];
+      const Rule &rule = layered.rules[layered.steps[step].firstRule];
       out << "$" << rule.x << "[" << rule.y / bitsPerElement << "] bit " << rule.y % bitsPerElement << "\\n";
     }
     out << (1U << bits) << (bits ? " symbols" : " symbol") << "\"];\n  layer" << ++layer << " [label=\"";
-    if (layer == shape.symbolBits.size())
+    if (layer == layered.symbolBits.size())
       out << "result\"];\n";
     else
-      out << std::min<uint64_t>(step ? shape.steps[step - 1].stateCount() : 1, shape.width) << " states\"];\n";
+      out << std::min<uint64_t>(step ? layered.steps[step - 1].stateCount() : 1, layered.width) << " states\"];\n";
   }
   out << "}\n";
   return std::move(out).str();
