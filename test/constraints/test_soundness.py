@@ -54,7 +54,9 @@ def test_a_gadget_allows_only_the_right_output(parameters, body, prime):
     check_gadget(program_text(parameters, body), prime, optimize=prime == PRIMES[0])
 
 
-@pytest.mark.parametrize(("parameters", "body"), [gadget for gadget in GADGETS if "t[i] =" not in gadget[1] and "t[i]" in gadget[1]])
+@pytest.mark.parametrize(
+    ("parameters", "body"), [gadget for gadget in GADGETS if "t[i] =" not in gadget[1] and "t[i]" in gadget[1]]
+)
 def test_a_lookup_row_allows_only_the_right_output(parameters, body):
     text = program_text(parameters, body)
     assert compile_small(text, 257, attributes=[LOOKUP_ROWS])[1].rows != compile_small(text, 257)[1].rows
