@@ -14,7 +14,6 @@ add_library(
   branching/layered_program.cpp
   cmux/parameters.cpp
   constraints/system.cpp
-  exact.cpp
   ggh15/parameters.cpp
   he/costs.cpp
   he/describe.cpp
@@ -25,12 +24,13 @@ add_library(
   he/schedule_file.cpp
   he/sizes.cpp
   he/slots.cpp
-  intervals.cpp
   memory.cpp
   payloads/bfv.cpp
   payloads/gazelle.cpp
   payloads/ginger.cpp
   payloads/kss.cpp
   vm/arithmetic.cpp
+  vm/exact.cpp
+  vm/intervals.cpp
   watch.cpp)
 target_link_libraries(quatrain_model PUBLIC quatrain_modulus PkgConfig::GMP)

@@ -1,7 +1,7 @@
 // Integers of any size and closed ranges of them, and their passage into and out of MLIR.
 #pragma once
 
-#include "model/intervals.h"
+#include "model/vm/intervals.h"
 
 #include <mlir/IR/BuiltinAttributes.h>
 #include <mlir/IR/BuiltinTypes.h>

@@ -1,7 +1,7 @@
 // The arithmetic that says where each state of a branching program goes.
 #pragma once
 
-#include "model/intervals.h"
+#include "model/vm/intervals.h"
 
 #include <optional>
 

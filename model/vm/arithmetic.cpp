@@ -1,6 +1,6 @@
 #include "model/vm/arithmetic.h"
 
-#include "model/exact.h"
+#include "model/vm/exact.h"
 
 #include <algorithm>
 #include <bit>

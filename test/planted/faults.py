@@ -141,8 +141,8 @@ FAULTS = [
         "`x ^ x` folds to `x`",
         "plain",
         "dialects/quat/folders.cpp",
-        "a ^ b, .neutral = 0, .ofEquals = 0",
-        "a ^ b, .neutral = 0, .idempotent = true",
+        "XorOp, .neutral = 0, .ofEquals = 0",
+        "XorOp, .neutral = 0, .idempotent = true",
     ),
     Fault(
         "`x % m` is dropped though `x` can be `m`",

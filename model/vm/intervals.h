@@ -1,7 +1,7 @@
 // Interval arithmetic. Widths, constraints and states follow from it, so a tighter bound changes compiled programs.
 #pragma once
 
-#include "model/exact.h"
+#include "model/vm/exact.h"
 
 #include <algorithm>
 

@@ -1,4 +1,4 @@
-#include "model/exact.h"
+#include "model/vm/exact.h"
 
 #include "model/vm/program.h"
 

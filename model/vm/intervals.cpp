@@ -1,4 +1,4 @@
-#include "model/intervals.h"
+#include "model/vm/intervals.h"
 
 #include "model/vm/program.h"
 
