@@ -8,9 +8,9 @@
 // GROTH16-NOT:     assert_zero
 
 // Ginger's verifier checks the input itself.
-// GINGER:      constraint.system outputs [v2] inputs [v1] {
-// GINGER:      assert_zero (0) * (0) - (v2 - v3)
-// GINGER-NEXT: v3 = block [1] (v1)
+// GINGER:      constraint.system outputs [v3] inputs [v1] {
+// GINGER:      assert_zero (0) * (0) - (v3 - v4)
+// GINGER-NEXT: v4 = block [1] (v1)
 module attributes {quat.modulus = "257", quat.option.encoding = "quadratic"} {
   func.func @main() {
     %in = quat.input 0 from -1 in [0, 3] : memref<!quat.int>
