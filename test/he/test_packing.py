@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+import quatrain
 
 PROGRAMS = Path(__file__).parents[1] / "programs"
 PARTIES = "party client, server;\n"
@@ -189,3 +190,11 @@ def entry(parameters, result, body):
 )
 def test_other_programs(agrees, source, most_rotations):
     assert agrees(source, optimize="rotations")["rotations"] <= most_rotations
+
+
+@pytest.mark.parametrize("backend", ["bfv", "gazelle"])
+def test_the_lowered_module_shows_each_rotation(backend):
+    checked = quatrain.check_source(benchmark("packed/matvec"))
+    cost = checked.compile(backend).cost()
+    shown = checked.emit("lowered-mlir", backend).count("rlwe.rotate")
+    assert shown * cost["plaintext_moduli"] == cost["rotations"] > 0
