@@ -36,9 +36,11 @@ struct LowerToEncrypted : AnalysedPass<impl::LowerToEncryptedBase<LowerToEncrypt
       IRRewriter(check).replaceOpWithNewOp<poly::DemandOp>(check, check->getOperand(0));
     for (OutputOp output : outputs) {
       QuatBuilder builder(output);
-      builder.forEachElement(bufferType(output.getBuffer()).getShape(), [&](ValueRange at) {
-        poly::DemandOp::create(builder, output.getLoc(), builder.load(output.getBuffer(), at));
-      });
+      // Nothing is stored to an empty buffer, so it is no buffer of terms.
+      if (MemRefType type = bufferType(output.getBuffer()); type.getNumElements() > 0)
+        builder.forEachElement(type.getShape(), [&](ValueRange at) {
+          poly::DemandOp::create(builder, output.getLoc(), builder.load(output.getBuffer(), at));
+        });
       output.erase();
     }
   }

@@ -18,6 +18,9 @@ module attributes {quat.parties = ["client", "server"]} {
     // CHECK: poly.demand
     // CHECK-NOT: quat.output
     quat.output 0 to 0, %out : memref<!quat.int>
+    // CHECK-NOT: poly.demand
+    %none = memref.alloc() : memref<3x0x!quat.int>
+    quat.output 1 to 0, %none : memref<3x0x!quat.int>
     return
   }
 }
