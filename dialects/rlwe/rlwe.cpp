@@ -86,7 +86,7 @@ LogicalResult CiphertextType::verify(function_ref<InFlightDiagnostic()> emitErro
 }
 
 LogicalResult ScheduleOp::verify() {
-  if (he::loadableModulusBits(getDegree()) == 0)
+  if (getDegree() < he::leastDegree || he::secureModulusBits(getDegree()) == 0)
     return emitOpError("needs a degree that is a power of two from ")
            << he::leastDegree << " to " << he::greatestDegree;
   auto areSuitable = [](ArrayRef<int64_t> primes, unsigned bits) {

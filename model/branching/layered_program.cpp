@@ -1,6 +1,7 @@
 #include "model/branching/layered_program.h"
 
 #include "model/encoding.h"
+#include "model/migrations.h"
 
 #include <numeric>
 #include <span>
@@ -17,8 +18,8 @@ void require(bool holds) {
 /// Starts a payload of the second layout. One of the first starts with the fed party's number, which is less.
 constexpr uint64_t secondLayout = 3;
 
-LayeredProgram decode(std::string_view bytes) {
-  Decoder in(bytes);
+LayeredProgram decode(const vm::Program &program) {
+  Decoder in(program.payload);
   LayeredProgram layered;
   uint64_t start = in.number(secondLayout);
   bool isSecond = start == secondLayout;
@@ -45,14 +46,14 @@ LayeredProgram decode(std::string_view bytes) {
     return Step{in.number32(), in.number32(),
                 in.list([&] { return Remembered{in.number32(), in.signedNumber(), in.number(), in.number32()}; })};
   });
-  if (isSecond)
-    layered.results = in.list([&] { return Result{in.number32(), uint32_t(in.number(mostResultBits))}; });
-  else
-    layered.results = {{in.number32(), mostResultBits}};
+  const std::string migrated = isSecond ? "" : migrations::branchingTail(in, program.backend);
+  if (!isSecond)
+    in = Decoder(migrated);
+  layered.results = in.list([&] { return Result{in.number32(), uint32_t(in.number(mostResultBits))}; });
   layered.symbolBits = in.list([&] { return uint32_t(in.number(mostSymbolBits)); });
   layered.width = in.number(widest);
   layered.security = in.number(256);
-  layered.modulus = isSecond ? in.number32() : 0;
+  layered.modulus = in.number32();
   in.expectEnd();
   return layered;
 }
@@ -185,7 +186,7 @@ std::string encode(const LayeredProgram &layered) {
 }
 
 LayeredProgram layeredProgramOf(const vm::Program &program) {
-  LayeredProgram layered = decode(program.payload);
+  LayeredProgram layered = decode(program);
   verify(layered, program);
   return layered;
 }

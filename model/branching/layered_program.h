@@ -60,9 +60,9 @@ struct LayeredProgram {
   /// How many steps each layer takes.
   std::vector<uint32_t> symbolBits;
   uint32_t width = 1;
-  /// λ under `ggh15`, and the statistical security under `cmux`. Release 0.2.0 wrote 0 for `cmux`.
+  /// λ under `ggh15`, and the statistical security under `cmux`.
   uint32_t security = 0;
-  /// Of the ring of `cmux`. Release 0.2.0 wrote none, which is 0 here.
+  /// Of the ring of `cmux`.
   uint32_t modulus = 0;
 
   uint32_t hiddenRules() const { return steps.empty() ? rules.size() : steps[0].firstRule; }

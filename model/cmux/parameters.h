@@ -9,8 +9,8 @@
 namespace quatrain::cmux {
 
 constexpr uint32_t degree = 1024;
-/// The greatest primes of 26 and of 27 bits that are 1 modulo twice the degree. Release 0.2.0 built with the second.
-constexpr uint32_t currentModulus = (1 << 26) - 4095, formerModulus = (1 << 27) - 2047;
+/// The greatest prime of 26 bits that is 1 modulo twice the degree.
+constexpr uint32_t currentModulus = (1 << 26) - 4095;
 static_assert(std::bit_width(currentModulus) == he::secureModulusBits(degree));
 
 /// The first coefficients of a message, which hold one bit each.

@@ -1,6 +1,7 @@
 #include "model/he/parameters.h"
 
 #include "model/encoding.h"
+#include "model/migrations.h"
 #include "model/modulus.h"
 
 #include <cmath>
@@ -48,7 +49,7 @@ void Parameters::verify() const {
     verifyPrime(special, lattice::maxPrimeBits);
   for (uint64_t prime : plain)
     verifyPrime(prime, std::bit_width(limbs[0]) - limbHeadroom);
-  if (modulusBits() > loadableModulusBits(degree))
+  if (modulusBits() > migrations::modulusBits(degree))
     refuseMalformed("its parameters give less than 128 bits of security");
 }
 

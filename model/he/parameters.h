@@ -32,11 +32,6 @@ constexpr unsigned secureModulusBits(uint32_t degree) {
   }
 }
 
-/// The most that a stored schedule may have: release 0.2.0 built to the table of the Homomorphic Encryption Standard.
-constexpr unsigned loadableModulusBits(uint32_t degree) {
-  return degree == 4096 ? 109 : degree == 8192 ? 218 : degree == 16384 ? 438 : degree == 32768 ? 881 : 0;
-}
-
 /// Of the centred binomial distribution of an encryption's errors.
 constexpr double errorDeviation = 3.2404;
 constexpr int greatestError = 21;
@@ -67,7 +62,7 @@ struct Parameters {
   unsigned modulusBits() const;
   double modulus(size_t limbCount) const;
   std::string describe() const;
-  /// Throws `Refused` unless the primes are fit and distinct, and the modulus is within `loadableModulusBits`.
+  /// Throws `Refused` unless the primes are fit and distinct, and the modulus is one that a release could choose.
   void verify() const;
 };
 

@@ -1,5 +1,6 @@
 #include "runtime/he/cmux/cmux.h"
 
+#include "model/migrations.h"
 #include "runtime/core/taint.h"
 #include "runtime/he/cmux/sanitizer.h"
 #include "runtime/he/cmux/walk.h"
@@ -10,9 +11,9 @@ namespace {
 static_assert(branching::mostResultBits <= messageBits);
 
 uint32_t modulusOf(const branching::LayeredProgram &layered) {
-  if (layered.modulus != 0 && layered.modulus != currentModulus)
+  if (layered.modulus != migrations::cmuxModulus && layered.modulus != currentModulus)
     refuseMalformed("its modulus is not one that this version knows");
-  return layered.modulus ? layered.modulus : formerModulus;
+  return layered.modulus;
 }
 
 /// For a server whose inputs are all public. An answer is the ciphertext of the start state.
@@ -213,14 +214,13 @@ std::unique_ptr<Scheme> schemeFor(const vm::Program &program) {
   branching::LayeredProgram layered = branching::layeredProgramOf(program);
   if (program.parties.size() != 2 || layered.fedParty == vm::everyone)
     refuseMalformed("it has no client and server");
-  if (layered.security > mostStatisticalBits)
+  if (layered.security == 0 || layered.security > mostStatisticalBits)
     refuseMalformed("its statistical security is out of range");
   if (!branching::hasServerSecrets(layered, program))
     return std::make_unique<Scheme>(program, layered, Parameters::bare(modulusOf(layered), layered.steps.size()));
-  return std::make_unique<PrivateScheme>(
-      program, layered,
-      Parameters::sanitized(modulusOf(layered), layered.steps.size(), branching::resultBits(program),
-                            layered.security ? layered.security : defaultStatisticalBits));
+  return std::make_unique<PrivateScheme>(program, layered,
+                                         Parameters::sanitized(modulusOf(layered), layered.steps.size(),
+                                                               branching::resultBits(program), layered.security));
 }
 
 class Cmux final : public outsourced::Protocol {

@@ -2,6 +2,7 @@
 
 #include "model/encoding.h"
 #include "model/memory.h"
+#include "model/migrations.h"
 #include "runtime/core/container.h"
 #include "runtime/session/session.h"
 
@@ -62,10 +63,11 @@ Labelled read(FileKind kind, const Executable &executable, std::string_view file
   Labelled content;
   for (Digest *digest : {&content.owner, &content.subject})
     std::ranges::copy(sized(sizeof(Digest)), digest->begin());
-  if (contents.version > 1 && in.text() != scheme.parameters())
+  const bool isFirst = migrations::isFirstCiphertextFile(contents.version);
+  if (!isFirst && in.text() != scheme.parameters())
     throw Refused("it has other parameters than this version of Quatrain gives the program, which are: " +
                   scheme.parameters());
-  content.body = sized(size ? (contents.version > 1 ? scheme.sizes() : scheme.firstSizes()).*size : sizeof(Seed));
+  content.body = sized(size ? (isFirst ? scheme.firstSizes() : scheme.sizes()).*size : sizeof(Seed));
   in.expectEnd();
   return content;
 }

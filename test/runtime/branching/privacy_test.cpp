@@ -43,6 +43,7 @@ vm::Program equality(int32_t owner) {
   layered.symbolBits.assign(length, 1);
   layered.width = 2;
   layered.modulus = currentModulus;
+  layered.security = defaultStatisticalBits;
   vm::Program program = test::plainProgram({{}}, {{client, test::u1, 1}});
   program.backend = "cmux";
   program.parties = {"client", "server"};

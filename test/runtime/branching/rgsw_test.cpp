@@ -1,4 +1,5 @@
 #include "model/branching/layered_program.h"
+#include "model/migrations.h"
 #include "runtime/he/cmux/sanitizer.h"
 
 #include <cmath>
@@ -27,11 +28,11 @@ std::array<Rlwe, 2> chain(const Arithmetic &arithmetic, const he::Words &secret,
 }
 
 TEST(Rgsw, EveryLengthFailsWithAChanceUnderTwoToTheMinus64) {
-  for (uint32_t modulus : {currentModulus, formerModulus})
+  for (uint32_t modulus : {currentModulus, migrations::cmuxModulus})
     for (size_t length : lengths)
       EXPECT_LT(Parameters::bare(modulus, length).gadget.failureBits(length), -64);
   EXPECT_EQ(bareGadget(3000).digits, 2U);
-  EXPECT_EQ(Parameters::bare(formerModulus, 8000).gadget.digits, 2U);
+  EXPECT_EQ(Parameters::bare(migrations::cmuxModulus, 8000).gadget.digits, 2U);
 }
 
 TEST(Rgsw, SanitizingMeetsTheStatisticalSecurityWithinTheGuidelines) {
@@ -55,7 +56,7 @@ TEST(Rgsw, AChainChoosesRightAndItsNoiseIsWithinTheAnalysis) {
   constexpr size_t length = 300;
   for (Gadget gadget : {bareGadget(length), bareGadget(branching::mostFedBits),
                         Parameters::sanitized(currentModulus, branching::mostFedBits, 1, 128).gadget,
-                        Parameters::bare(formerModulus, length).gadget}) {
+                        Parameters::bare(migrations::cmuxModulus, length).gadget}) {
     Arithmetic arithmetic(gadget);
     he::Words secret = arithmetic.secret(randomValue<he::Seed>());
     Rows key = arithmetic.expand(arithmetic.publicKey(secret));
