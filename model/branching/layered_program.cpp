@@ -1,3 +1,7 @@
+// The payload of a `.qc` has, in varints, where `[x]` is a count and that many `x`: the number 3; one more than the fed
+// party; `[constant]` as hexadecimal texts; `[[table entry]]`; `[operation, each operand's distance back less one,
+// signed x, signed y]`; `[first rule, end rule, [rule, signed least, stride, count]]`; `[a result's rule, its bits]`;
+// `[symbol bits]`; the width; λ, or the statistical security; and the modulus of `cmux`, or 0.
 #include "model/branching/layered_program.h"
 
 #include "model/encoding.h"

@@ -1,3 +1,15 @@
+// The layout of a system in a `.qc`. Numbers are varints. An *integer* is a sign and a string of little-endian bytes.
+//
+//   Header: The prime as an integer; the counts of wires, public outputs, public inputs and constraints
+//   Table: A list of integers: the coefficients of more than 61 bits
+//   Steps: Their count
+//   Rows: A string of three combinations for each constraint
+//   Recipe: A string of steps: a kind, a list of numbers and a list of combinations. `model/constraints/system.h` gives
+//     the kinds.
+//   Wires: A string: for each wire its variable in the recipe, as a signed difference from the one before
+//
+// A combination is a list of terms. A term is its variable, as a signed difference from the term before in the section,
+// and a signed code: twice the coefficient, or one more than twice its place in the table.
 #include "model/constraints/system.h"
 
 #include "model/watch.h"

@@ -1,5 +1,5 @@
 // A rank-1 constraint system with the recipe for its witness: the payload of a `.qc` for a proof back end.
-// docs/internals/constraints.md gives the layout.
+// system.cpp gives the layout.
 #pragma once
 
 #include "model/encoding.h"

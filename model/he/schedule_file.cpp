@@ -1,4 +1,19 @@
-// A schedule in a `.qc`. docs/reference/formats.md gives the layout.
+// Under `bfv` and `gazelle` the payload of a `.qc` holds a schedule, whose fields `model/he/schedule.h` and `recipe.h`
+// explain. An *optional* is 0 for none, or one more than its number. A *signed* is zigzag-coded.
+//
+//   `bfv`: the client's party, schedule, first result, whether there is a verdict, `[least, greatest]` of each output
+//     as hexadecimal texts
+//   `gazelle`: the client's party, and 0 if all is garbled. Else 1, schedule, a whole `.qc` for what the parties hold
+//     (a text), `[released value]`, `[stage, [taken value, bits]]`. Each value is its signed distance from the one
+//     before.
+//   schedule: degree, `[limb]`, special prime, `[plaintext modulus]`, recipe, stage count, `[pattern]`, `[packing]`,
+//     `[layer]`
+//   recipe: `[kind, a, b, count]`, `[[a constant's residue]]`, `[[a table's value]]`
+//   pattern; packing: `[slots skipped, count, signed change of offset, signed step]`; pattern, base
+//   layer: stage, `[packing]`, `[kind, [step, optional packing, optional scalar], optional argument]`, `[step, packing,
+//     flood bits]`
+//
+// `[x]` is a count, and that many `x`.
 #include "model/he/schedule.h"
 
 namespace quatrain::he {

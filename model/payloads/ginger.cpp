@@ -1,3 +1,16 @@
+// The layout of the payload, in varints.
+//
+//   Encoding: 0 for `quadratic`, 1 for `linear`
+//   Soundness: The bits that were asked for
+//   Limbs: A list, over the output ports and then the input ports: 0 if each element is one wire, and 1 if it is 32-bit
+//     limbs, lowest first, the last with the sign
+//   Blocks: A list of two lists of wires, left and right. Entries go row by row. With no right, the block is the left's
+//     square, and each row ends at the diagonal.
+//   System: A string, as in model/constraints/system.cpp. Under `quadratic` each row is `0 * 0 = c`, and the blocks'
+//     entries are numbered after the wires.
+//
+// On a link, counts and flags have 8 bytes, ports are their words, and field elements and points are in Montgomery
+// form, as a `.zkey` has them. `runtime/proofs/ginger/remote.cpp` gives their order.
 #include "model/payloads/ginger.h"
 
 #include <algorithm>

@@ -1,3 +1,5 @@
+// The payload is four numbers: the priority (0 for time, 1 for traffic), the copies, how many are evaluated, and the
+// mask bits.
 #include "model/payloads/kss.h"
 
 #include "model/encoding.h"

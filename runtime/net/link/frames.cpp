@@ -1,3 +1,11 @@
+// A header has these fields, by offset and bytes.
+//
+//   0: 3; `QT1`
+//   3: 1; 0 for data, 1 for a heartbeat, 2 for the end
+//   4: 4; The payload's length: 1 to 131,072 for data, else 0
+//   8: 4; The length with every bit inverted
+//   12: 4; How many data frames this side has sent before, modulo 2^32
+//   16: 8; A checksum of the payload and the kind, against accidents on a clear link
 #include "runtime/net/link/frames.h"
 
 #include "model/error.h"

@@ -1,4 +1,4 @@
-// The frames that a link sends. docs/reference/formats.md gives their layout.
+// The frames that a link sends. frames.cpp gives their layout.
 #pragma once
 
 #include "runtime/net/link/stream.h"

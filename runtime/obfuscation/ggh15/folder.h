@@ -1,4 +1,4 @@
-// A folder of sealed files that belong to one program and one set of keys. docs/reference/formats.md gives their
+// A folder of sealed files that belong to one program and one set of keys. obfuscator.cpp gives their
 // layouts.
 #pragma once
 

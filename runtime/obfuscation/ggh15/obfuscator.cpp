@@ -1,3 +1,16 @@
+// The files of the two folders. Each payload starts with 32 random bytes, the same in a set of keys and in their
+// obfuscation. A residue is a signed number of three bytes, and matrices go row by row. `CHAIN` is `real` or `dummy`. A
+// file gets its name once it is whole.
+//
+//   `keys/root`: `ggh15 keys`; A seed for the plaintexts' random blocks, and the sink's column for each factor
+//   `keys/CHAIN-NODE.key`: `ggh15 node`; In doubles: `R`, a Cholesky factor, and `P`. Then for each factor: `A`, `P⁻¹`,
+//     `T` and `T⁻¹`.
+//   `keys/claimed`, `keys/spent`: `ggh15 mark`; A keyed digest of the function, while it is being obfuscated; nothing,
+//     once it has been
+//   `locked/begun`, `locked/finished`: `ggh15 mark`; Nothing
+//   `locked/CHAIN-LAYER-SYMBOL.enc`: `encodings`; For each factor, the encodings of the symbols from that one on: one
+//     of an inner layer, and else as many as fit 1,024 rows
+//   `locked/program.qc`: `program`; The program as it was built, with no such start
 #include "runtime/obfuscation/ggh15/obfuscator.h"
 
 #include "model/encoding.h"
