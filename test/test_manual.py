@@ -40,7 +40,9 @@ def test_the_readme_names_every_page():
 
 @pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
 def test_the_sources_that_it_names_exist(page):
-    paths = re.findall(r"`((?:backends|bench|dialects|frontend|model|passes|runtime|test)/[a-z\d_/.]*)`", prose_of(page))
+    paths = re.findall(
+        r"`((?:backends|bench|dialects|frontend|model|passes|runtime|test)/[a-z\d_/.]*)`", prose_of(page)
+    )
     # Helix has a folder of that name too.
     assert [path for path in paths if not (ROOT / path).exists() and not path.endswith(".scm")] == []
 

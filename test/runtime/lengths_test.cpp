@@ -1,5 +1,6 @@
 // Numbers in a file, or from a peer, that ask for more than there is. test/bytes looks for others.
 #include "model/branching/layered_program.h"
+#include "model/cmux/parameters.h"
 #include "runtime/net/cluster/cluster.h"
 #include "runtime/net/cluster/transport.h"
 #include "runtime/proofs/witness.h"
@@ -69,6 +70,8 @@ TEST_F(LittleMemory, RefusesTheStatesInsideASymbolOfCmux) {
     layered.steps.push_back({sum + 1, sum + 3, {{sum + 2, 0, 1, 2U << bit}}});
   }
   layered.results = {{32, 16}};
+  layered.security = cmux::defaultStatisticalBits;
+  layered.modulus = cmux::currentModulus;
   vm::Program program = twoPartyProgram("cmux", {});
   program.inputs = {inputPort(0, {16, false}, 1)};
   program.outputs = {{0, {16, false}, 1}};
