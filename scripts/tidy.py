@@ -30,7 +30,9 @@ def complaints(tidy: str, settings: bytes, entry: dict[str, str]) -> str:
     mark = PASSED / hashlib.sha256((settings + repr(flags).encode() + text).replace(bytes(ROOT), b"")).hexdigest()
     if mark.exists():
         return ""
-    checked = run([tidy, "--quiet", entry["file"], "--", *flags])
+    # The build's precompiled header saves a third of the time. A target that is built later has none yet.
+    headers = [word for word in shlex.split(entry["command"]) if word.endswith(".pch") and Path(word).exists()]
+    checked = run([tidy, "--quiet", entry["file"], "--", *flags, *(["-include-pch", headers[0]] if headers else [])])
     if checked.returncode != 0:
         return checked.stdout.decode() or f"{entry['file']}: status {checked.returncode}\n"
     mark.touch()
@@ -46,9 +48,12 @@ def main(tidy: str, build: str) -> int:
     firsts = {entry["file"]: entry for entry in reversed(entries)}
     ours = [entry for file, entry in firsts.items() if not any(map(Path(file).is_relative_to, foreign))]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
-        found = "".join(pool.map(partial(complaints, tidy, settings), ours))
-    print(found or f"clang-tidy: {len(ours)} files are clean")
-    return 1 if found else 0
+        faulty = 0
+        for complaint in filter(None, pool.map(partial(complaints, tidy, settings), ours)):
+            print(complaint, flush=True)
+            faulty += 1
+    print(f"clang-tidy: {len(ours) - faulty} of {len(ours)} files are clean")
+    return 1 if faulty else 0
 
 
 if __name__ == "__main__":
