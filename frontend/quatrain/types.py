@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
+import datetime
+import decimal
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
+_EPOCH = datetime.date(1970, 1, 1)
 BN254_PRIME = 21888242871839275222246405745257275088548364400416034343698204186575808495617
 
-Value: TypeAlias = "bool | int | Fraction | list[Value] | tuple[Value, ...] | dict[str, Value]"
-"""An array is a list, a struct a dict in declaration order, and a `field` element an int from 0 up."""
+Value: TypeAlias = (
+    "bool | int | Fraction | decimal.Decimal | datetime.date | str | bytes"
+    " | list[Value] | tuple[Value, ...] | dict[str, Value] | None"
+)
+"""An array or a list is a list, a struct a dict in declaration order, and a `field` element an int from 0 up.
+
+A subclass of `Number` or `Tuple` is stored as that class is. Its `encode` gives a value of that class for one of its
+own, and `decode` the reverse. Neither converts the elements or the contents.
+"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +53,16 @@ class Number:
         return Number(-(1 << width - 1), (1 << width - 1) - 1, fraction_bits, is_fixed=True)
 
     @property
+    def denominator(self) -> int:
+        return 1 << self.fraction_bits
+
+    def encode(self, value: Any) -> Any:
+        return value
+
+    def decode(self, number: Any) -> Any:
+        return number
+
+    @property
     def bits(self) -> int:
         """The width of the narrowest `uN`, or `iN` if `lo` is negative, that holds every numerator."""
         if self.lo >= 0:
@@ -60,13 +80,95 @@ class Number:
 
 
 @dataclass(frozen=True, slots=True)
-class Unbounded:
-    """`int`, or `fixed` if `is_fixed`."""
+class Decimal(Number):
+    """`decimal<P, S>`: `k / 10^S` for `k` in `lo..=hi`. `S` is `fraction_bits`."""
 
-    is_fixed: bool = False
+    @staticmethod
+    def of(digits: int, places: int) -> Decimal:
+        return Decimal(1 - 10**digits, 10**digits - 1, places)
+
+    @property
+    def places(self) -> int:
+        return self.fraction_bits
+
+    @property
+    def denominator(self) -> int:
+        return int(10**self.places)
+
+    def encode(self, value: Any) -> Any:
+        return Fraction(value)
+
+    def decode(self, number: Any) -> Any:
+        sign, digits, _ = decimal.Decimal(int(number * self.denominator)).as_tuple()
+        return decimal.Decimal((sign, digits, -self.places))
 
     def __str__(self) -> str:
-        return "fixed" if self.is_fixed else "int"
+        return f"decimal<{len(decimal_text(self.hi))}, {self.places}>"
+
+
+@dataclass(frozen=True, slots=True)
+class Date(Number):
+    """The days since 1970-01-01, from 1900-01-01 to 2079-06-06."""
+
+    lo: int = -25567
+    hi: int = 39968
+
+    def encode(self, value: Any) -> Any:
+        return (value - _EPOCH).days
+
+    def decode(self, number: Any) -> Any:
+        return _EPOCH + datetime.timedelta(days=number)
+
+    def __str__(self) -> str:
+        return "date"
+
+
+@dataclass(frozen=True, slots=True)
+class Enum(Number):
+    """Stored as the variant's position."""
+
+    name: str = ""
+    variants: tuple[str, ...] = ()
+
+    @staticmethod
+    def of(name: str, variants: tuple[str, ...]) -> Enum:
+        return Enum(0, len(variants) - 1, name=name, variants=variants)
+
+    def encode(self, value: Any) -> Any:
+        return self.variants.index(value)
+
+    def decode(self, number: Any) -> Any:
+        return self.variants[number]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Modular(Number):
+    """Stored as the representative from 0 up."""
+
+    @staticmethod
+    def of(modulus: int) -> Modular:
+        return Modular(0, modulus - 1)
+
+    @property
+    def modulus(self) -> int:
+        return self.hi + 1
+
+    def __str__(self) -> str:
+        return f"modular<{decimal_text(self.modulus)}>"
+
+
+@dataclass(frozen=True, slots=True)
+class Unbounded:
+    """`int`; `fixed` if `is_fixed`; and `decimal` if also `is_decimal`."""
+
+    is_fixed: bool = False
+    is_decimal: bool = False
+
+    def __str__(self) -> str:
+        return "decimal" if self.is_decimal else "fixed" if self.is_fixed else "int"
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,8 +192,85 @@ class Array:
 class Tuple:
     parts: tuple[Type, ...]
 
+    def encode(self, value: Any) -> Any:
+        return value
+
+    def decode(self, parts: Any) -> Any:
+        return parts
+
     def __str__(self) -> str:
         return f"({', '.join(map(str, self.parts))}{',' if len(self.parts) == 1 else ''})"
+
+
+@dataclass(frozen=True, slots=True)
+class Optional(Tuple):
+    """Stored as whether there is a value, and the value. That of `none` is a hidden place."""
+
+    @staticmethod
+    def of(value: Type) -> Optional:
+        return Optional((Bool(), value))
+
+    @property
+    def value(self) -> Type:
+        return self.parts[1]
+
+    def encode(self, value: Any) -> Any:
+        return (False, filler(self.value)) if value is None else (True, value)
+
+    def decode(self, parts: Any) -> Any:
+        return parts[1] if parts[0] else None
+
+    def __str__(self) -> str:
+        return f"{self.value}?"
+
+
+@dataclass(frozen=True, slots=True)
+class List(Tuple):
+    """Stored as the length, and an array of the capacity whose places past the length are hidden."""
+
+    @classmethod
+    def of(cls, element: Type, capacity: int) -> List:
+        return cls((Number(0, max(capacity, 0)), Array(element, capacity)))
+
+    @property
+    def places(self) -> Array:
+        assert isinstance(self.parts[1], Array)
+        return self.parts[1]
+
+    @property
+    def element(self) -> Type:
+        return self.places.element
+
+    @property
+    def capacity(self) -> int:
+        return self.places.length
+
+    def encode(self, value: Any) -> Any:
+        return len(value), [*value, *[filler(self.element)] * (self.capacity - len(value))]
+
+    def decode(self, parts: Any) -> Any:
+        return parts[1][: parts[0]]
+
+    def __str__(self) -> str:
+        return f"[{self.element}; ..={self.capacity}]"
+
+
+@dataclass(frozen=True, slots=True)
+class Text(List):
+    """A list of bytes. Its value is a `str`, or `bytes` if they are not UTF-8."""
+
+    def encode(self, value: Any) -> Any:
+        return List.encode(self, value.encode() if isinstance(value, str) else value)
+
+    def decode(self, parts: Any) -> Any:
+        data = bytes(List.decode(self, parts))
+        try:
+            return data.decode()
+        except UnicodeDecodeError:
+            return data
+
+    def __str__(self) -> str:
+        return f"text<{self.capacity}>"
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,6 +280,18 @@ class Struct:
 
     def __str__(self) -> str:
         return self.name
+
+
+@dataclass(frozen=True, slots=True)
+class Instance(Struct):
+    """A generic struct with its arguments. Unlike other structs, its fields' ranges are no part of its shape."""
+
+    arguments: tuple[Type | int, ...] = field(default=(), compare=False)
+    general: Instance | None = field(default=None, compare=False)
+    """The instance for the shapes of these arguments, unless this is that one."""
+
+    def __str__(self) -> str:
+        return f"{self.name}<{', '.join(map(str, self.arguments))}>" if self.arguments else self.name
 
 
 Scalar: TypeAlias = Bool | Number | Unbounded | Field
@@ -128,10 +319,29 @@ def leaves(type_: Type, dimensions: tuple[int, ...] = ()) -> Iterator[Leaf]:
             for part in parts:
                 yield from leaves(part, dimensions)
         case Struct(_, fields):
-            for _, field in fields:
-                yield from leaves(field, dimensions)
+            for _, part in fields:
+                yield from leaves(part, dimensions)
         case _:
             yield Leaf(type_, dimensions)
+
+
+def filler(type_: Type) -> Value:
+    """The value nearest to 0, which stands in the hidden places of inputs and results."""
+    match type_:
+        case Bool():
+            return False
+        case Number(lo, hi):
+            number = Fraction(min(max(0, lo), hi), type_.denominator)
+            value: Value = type_.decode(number.numerator if number.denominator == 1 else number)
+        case Array(element, length):
+            value = [filler(element)] * length
+        case Tuple(parts):
+            value = type_.decode(tuple([filler(part) for part in parts]))
+        case Struct(_, fields):
+            value = {name: filler(part) for name, part in fields}
+        case _:
+            value = 0
+    return value
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,8 +363,6 @@ class Signature:
 
 def decimal_text(number: int | Fraction) -> str:
     """Every digit of an integer or binary fraction. Unlike `str`, it has no limit on the number of digits."""
-    from decimal import Decimal
-
     places = number.denominator.bit_length() - 1
-    sign, digits, _ = Decimal(number.numerator * 5**places).as_tuple()
-    return format(Decimal((sign, digits, -places)), "f")
+    sign, digits, _ = decimal.Decimal(number.numerator * 5**places).as_tuple()
+    return format(decimal.Decimal((sign, digits, -places)), "f")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from quatrain import types
 from quatrain.check.coercion import require
-from quatrain.check.reporting import Refused, refusal
+from quatrain.check.reporting import Refused, excerpt, refusal
 from quatrain.check.scope import Global, Scope, TypeParameter
 from quatrain.diagnostics import Label
 from quatrain.syntax import tree as syntax
@@ -12,6 +12,9 @@ from quatrain.typed import shapes, tree, walk
 from quatrain.typed.exact import Fixed
 
 WIDEST_TYPE = 4096
+MOST_DIGITS = 1232
+"""Of a `decimal`, so that it is no wider than the widest type."""
+BUILT_IN = {"date": "date", "decimal": "decimal<P, S>", "modular": "modular<M>", "text": "text<N>"}
 
 
 def resolve(scope: Scope, node: syntax.Type) -> types.Type:
@@ -42,7 +45,15 @@ def _resolve(scope: Scope, node: syntax.Type) -> types.Type:
             width, bits = _width(scope, node.width), fraction_bits(scope, node.fraction_bits)
             return shapes.NUMBER if width is None or bits is None else types.Number.fixed(width, bits)
         case syntax.ArrayType():
-            return types.Array(_resolve(scope, node.element), length(scope, node.length))
+            form = types.List if node.is_list else types.Array
+            return shapes.sequence(form, _resolve(scope, node.element), length(scope, node.length))
+        case syntax.OptionalType():
+            value = _resolve(scope, node.value)
+            if isinstance(value, types.Optional) and not scope.module.standard:
+                raise refusal("E0201", "an optional cannot hold an optional", node.span, f"this would be `{value}?`")
+            return types.Optional.of(value)
+        case syntax.FunctionType():
+            raise refusal("E0106", "only a parameter can be a function", node.span)
         case syntax.TupleType():
             return types.Tuple(tuple([_resolve(scope, part) for part in node.parts]))
         case syntax.NamedType():
@@ -52,15 +63,58 @@ def _resolve(scope: Scope, node: syntax.Type) -> types.Type:
 def named(scope: Scope, node: syntax.NamedType | syntax.Name) -> types.Type:
     found = scope.find(node)
     if isinstance(found, tree.Variable):
-        found = scope.find_item(node.name) or found
+        found = scope.find_item(node.name) or (None if node.name in BUILT_IN else found)
+    arguments = node.generic.arguments if isinstance(node, syntax.NamedType) and node.generic else ()
+    if found is None and node.name in BUILT_IN:
+        return _built_in(scope, node, arguments)
+    if found and arguments:
+        raise refusal("E0202", f"`{node.name}` takes no arguments", node.span)
     match found:
         case TypeParameter(shape):
             return shape
-        case Global(module, syntax.Alias() | syntax.Struct() as item):
+        case Global(module, syntax.Alias() | syntax.Struct() | syntax.Enum() as item):
             return scope.checker.named_type(module, item, node.span)
         case None:
-            raise scope.unknown(node, "type", "bool", "field", "fixed", "int")
+            raise scope.unknown(node, "type", "bool", "field", "fixed", "int", *BUILT_IN)
     raise refusal("E0106", f"`{node.name}` is not a type", node.span)
+
+
+def as_constant(node: syntax.Type | syntax.Expression) -> syntax.Expression:
+    """One of a type's arguments, where a number is needed."""
+    if isinstance(node, syntax.NamedType) and not node.generic:
+        return syntax.Name(node.span, node.module, node.name)
+    if isinstance(node, syntax.Type):
+        raise refusal("E0106", f"`{excerpt(node.span)}` is a type, not a value", node.span)
+    return node
+
+
+def _built_in(
+    scope: Scope, node: syntax.NamedType | syntax.Name, arguments: tuple[syntax.Type | syntax.Expression, ...]
+) -> types.Type:
+    any_decimal = types.Unbounded(is_fixed=True, is_decimal=True)
+    match node.name, [as_constant(each) for each in arguments]:
+        case "date", []:
+            return types.Date()
+        case "text", [capacity]:
+            return types.Text.of(types.Number.unsigned(8), length(scope, capacity))
+        case "modular", [written]:
+            modulus = integer(scope, written, "a modulus")
+            if modulus is None:
+                return types.Modular.of(0)
+            if modulus < 2 or modulus.bit_length() > WIDEST_TYPE:
+                raise refusal("E0302", f"a modulus must have 2 to {WIDEST_TYPE} bits", written.span, _this_is(modulus))
+            return types.Modular.of(modulus)
+        case "decimal", []:
+            return any_decimal
+        case "decimal", [first, second]:
+            digits, places = natural(scope, first, "a count of digits"), natural(scope, second, "a count of places")
+            if digits is None or places is None:
+                return any_decimal
+            if not 1 <= digits <= MOST_DIGITS or places > MOST_DIGITS:
+                message = f"a `decimal` has 1 to {MOST_DIGITS} digits, and at most {MOST_DIGITS} places"
+                raise refusal("E0302", message, node.span)
+            return types.Decimal.of(digits, places)
+    raise refusal("E0202", f"this type is written `{BUILT_IN[node.name]}`", node.span)
 
 
 def _width(scope: Scope, node: syntax.Expression) -> int | None:

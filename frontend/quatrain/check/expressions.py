@@ -5,7 +5,7 @@ from __future__ import annotations
 from fractions import Fraction
 
 from quatrain import types
-from quatrain.check import builtins, declared, functions, operators, statements
+from quatrain.check import builtins, declared, functions, intrinsics, operators, statements
 from quatrain.check.coercion import array_shape, coerce, meet, require, unify, unit, valid
 from quatrain.check.like_terms import difference
 from quatrain.check.modules import declared_twice
@@ -83,6 +83,8 @@ def _expression(scope: Scope, node: syntax.Expression) -> tree.Expression:
             return statements.block(scope, node)
         case syntax.If():
             return _if(scope, node)
+        case syntax.Match() | syntax.Closure():
+            raise refusal("E0106", "this is not supported", node.span)
 
 
 def _name(scope: Scope, node: syntax.Name) -> tree.Expression:
@@ -139,6 +141,8 @@ def _call(scope: Scope, node: syntax.Call) -> tree.Expression:
             raise refusal("E0204", message, node.span, "", f"write `{callee.name}({example})`")
         case None if callee.name in builtins.NAMES:
             return builtins.call(scope, node)
+        case None if scope.module.standard and callee.name in intrinsics.INTRINSICS:
+            return intrinsics.INTRINSICS[callee.name](scope, node)
         case None if callee.name == "include":
             fix = 'write `const NAME: TYPE = include("FILE");`'
             raise refusal("E0304", "`include` must be the whole value of a `const` item", node.span, "", fix)

@@ -1,4 +1,4 @@
-"""Functions: their definitions, the calls that give them generic arguments, and those that are entries."""
+"""Functions: their definitions, and the calls that give them generic arguments."""
 
 from __future__ import annotations
 
@@ -9,10 +9,9 @@ from quatrain import types
 from quatrain.check import declared, statements
 from quatrain.check.coercion import meet, valid
 from quatrain.check.modules import Module, declared_twice
-from quatrain.check.program import Entry
 from quatrain.check.reporting import Refused, counted, refusal
 from quatrain.check.scope import Bindings, Declared, Scope, Size, TypeParameter
-from quatrain.diagnostics import CallSite, Diagnostic, Edit, Fix, Label
+from quatrain.diagnostics import CallSite, Label
 from quatrain.syntax import tree as syntax
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree
@@ -44,8 +43,8 @@ def _header(scope: Scope, item: syntax.Function) -> _Header:
 
 
 def define(scope: Scope, item: syntax.Function, bindings: Bindings | None) -> tree.Function:
-    _require_distinct(scope, [*item.generics, *(each.name for each in item.parameters)], "parameter")
-    _require_distinct(scope, [result.name for result in item.results if result.name], "result")
+    require_distinct(scope, [*item.generics, *(each.name for each in item.parameters)], "parameter")
+    require_distinct(scope, [result.name for result in item.results if result.name], "result")
     if bindings is None:
         bindings = _placeholders(scope, item)
         scope.is_generic = bool(bindings)
@@ -74,7 +73,7 @@ def _with_body(
     return tree.Function(name, span, parameters, result, body, scope.valid, scope.call_depth + 1)
 
 
-def _require_distinct(scope: Scope, names: list[syntax.Identifier], kind: str) -> None:
+def require_distinct(scope: Scope, names: list[syntax.Identifier], kind: str) -> None:
     seen: dict[str, Span] = {}
     for name in names:
         if name.text in seen and name.text != "_":
@@ -170,55 +169,3 @@ def call(scope: Scope, node: syntax.Call, module: Module, item: syntax.Function)
     scope.valid &= function.valid
     scope.call_depth = max(scope.call_depth, function.depth)
     return tree.Call(node.span, result, function, tuple(values))
-
-
-def entry(scope: Scope, item: syntax.Function, function: tree.Function) -> Entry | None:
-    """The function as an entry, if it is one. One that names some owners or recipients must name them all."""
-    parties = [each.owner for each in item.parameters] + [each.recipient for each in item.results]
-    if parties and not any(parties):
-        return None
-    if not parties and item.generics:
-        return None
-    generic = [*item.generics, *(each.name for each in item.parameters if not each.type)]
-    if generic:
-        fix = "declare a `const` item instead, which `-D` can replace"
-        raise refusal("E0602", "an entry cannot be generic", generic[0].span, "", fix)
-    parameters = []
-    for written, variable in zip(item.parameters, function.parameters, strict=True):
-        assert written.type
-        if not shapes.is_bounded(variable.type):
-            message = f"an entry's parameter needs a bounded type, and `{variable.type}` is not"
-            scope.report(
-                refusal("E0602", message, written.type.span, "", "give a width, as in `i32` or `fixed<32, 8>`")
-            )
-        owner = _party(scope, written.owner, written.type.span, "from")
-        parameters.append(types.Slot(variable.name, variable.type, owner))
-    results = [
-        types.Slot(
-            written.name.text if written.name else "result",
-            declared.resolve(scope, written.type),
-            _party(scope, written.recipient, written.type.span, "to"),
-        )
-        for written in item.results
-    ]
-    if any(slot.type is shapes.INVALID or not shapes.is_bounded(slot.type) for slot in parameters):
-        return None
-    signature = types.Signature(function.name, tuple(scope.module.parties), tuple(parameters), tuple(results))
-    return Entry(signature, item.name.span, function)
-
-
-def _party(scope: Scope, name: syntax.Identifier | None, type_span: Span, keyword: str) -> str | None:
-    if name is None:
-        subject = "who owns this input" if keyword == "from" else "who learns this result"
-        end = Span(type_span.source, type_span.end, type_span.end)
-        edits = (Edit(end, " to all"),) if keyword == "to" and not scope.module.parties else ()
-        fix = Fix(f"add `{keyword} PARTY` or `{keyword} all`", edits)
-        scope.report(Diagnostic("E0602", f"an entry must say {subject}", type_span, fix=fix))
-        return None
-    if name.text != "all" and name.text not in scope.module.parties:
-        advice = scope.checker.speller.did_you_mean(name.text, [*scope.module.parties, "all"], name.span)
-        scope.report(
-            refusal("E0601", f"there is no party `{name.text}`", name.span, "", advice or f"add `party {name.text};`")
-        )
-        return None
-    return None if name.text == "all" else name.text

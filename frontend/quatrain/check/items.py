@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from quatrain import types
-from quatrain.check import declared, expressions, functions
+from quatrain.check import declared, entries, expressions, functions
 from quatrain.check.coercion import meet, valid
 from quatrain.check.fan_out import FanOut
 from quatrain.check.modules import Module, declared_twice
@@ -102,7 +102,7 @@ class Checker:
             self.constant(module, item, item.name.span)
         elif isinstance(item, syntax.Function):
             function = self.function(module, item, None, item.name.span)
-            entry = functions.entry(_Scope(self, module), item, function)
+            entry = entries.entry(_Scope(self, module), item, function)
             if module is self.main:
                 self.program.functions[item.name.text] = item.name.span
                 if entry:
@@ -125,17 +125,27 @@ class Checker:
         finally:
             del self._in_progress[item]
 
-    def named_type(self, module: Module, item: syntax.Alias | syntax.Struct, use: Span) -> types.Type:
+    def named_type(self, module: Module, item: syntax.Alias | syntax.Struct | syntax.Enum, use: Span) -> types.Type:
         if item not in self._types:
             with self._working_on(item, use):
                 scope = _Scope(self, module)
                 if isinstance(item, syntax.Alias):
                     self._types[item] = declared.resolve(scope, item.type)
+                elif isinstance(item, syntax.Enum):
+                    self._types[item] = self._enum(scope, item)
                 else:
                     self._types[item] = self._struct(scope, item)
         if self._types[item] is shapes.INVALID:
             raise Refused
         return self._types[item]
+
+    def _full_name(self, module: Module, item: Item) -> str:
+        return "::".join([*(() if module is self.main else module.path.with_suffix("").parts), item.name.text])
+
+    def _enum(self, scope: Scope, item: syntax.Enum) -> types.Type:
+        functions.require_distinct(scope, [each.name for each in item.variants], "variant")
+        variants = tuple([each.name.text for each in item.variants])
+        return types.Enum.of(self._full_name(scope.module, item), variants) if scope.valid else shapes.INVALID
 
     def _struct(self, scope: Scope, item: syntax.Struct) -> types.Type:
         fields: dict[str, types.Type] = {}
@@ -145,8 +155,7 @@ class Checker:
                 scope.report(declared_twice(field.name, spans[field.name.text], "field"))
             spans[field.name.text] = field.name.span
             fields[field.name.text] = declared.resolve(scope, field.type)
-        prefix = () if scope.module is self.main else scope.module.path.with_suffix("").parts
-        struct = types.Struct("::".join([*prefix, item.name.text]), tuple(fields.items()))
+        struct = types.Struct(self._full_name(scope.module, item), tuple(fields.items()))
         try:
             return self.sizes.within_limits(struct, item.name.span) if scope.valid else shapes.INVALID
         except Refused as refused:

@@ -164,6 +164,8 @@ def _over(scope: Scope, node: syntax.Range | syntax.Expression) -> tuple[tree.Co
 
 
 def comprehension(scope: Scope, node: syntax.Comprehension) -> tree.Expression:
+    if node.condition:
+        raise refusal("E0106", "this is not supported", node.span)
     over, item = _over(scope, node.over)
     with scope.locals.block():
         pattern = _pattern(scope, node.pattern, item, {})

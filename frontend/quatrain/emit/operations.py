@@ -24,6 +24,8 @@ def apply(body: Body, node: tree.Apply) -> Leaves:
     operation = node.operation
     if operation in _REDUCTIONS and body.gives_value(node) and body.settled(node) is None:
         return [_reduce(body, node)]
+    if operation in ("shown", "kept"):
+        return body.evaluate(node.operands[0])
     operands = body.in_order(node.operands)
     if operation == "checked":
         return [_checked(body, node, _operand(operands[0][0]))]

@@ -13,7 +13,7 @@ from quatrain.diagnostics import CallSite, Diagnostic
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes
 from quatrain.typed.exact import Exact, Fixed, aligned, scaled, show, split
-from quatrain.types import Array, Number, Tuple, Type, Unbounded
+from quatrain.types import Array, Instance, List, Number, Optional, Tuple, Type, Unbounded
 
 LONGEST_SHIFT = 4096
 
@@ -113,6 +113,8 @@ PLAIN: dict[str, Callable[..., Exact]] = {
     ">": operator.gt,
     ">=": operator.ge,
     "int": int,
+    "shown": lambda value: value,
+    "kept": lambda value, _: value,
     "floor": _floor,
     "round": lambda x, bits: _floor(x + Fixed(1, bits + 1), bits),
     "div": _divide,
@@ -184,6 +186,11 @@ OF_TYPE: dict[str, Callable[..., Exact]] = {
 
 def keep_promise(value: Exact, type_: Type, subject: str) -> None:
     match type_:
+        case Optional():
+            if value[0]:
+                keep_promise(value[1], type_.value, subject)
+        case List():
+            keep_promise(value[1] if isinstance(type_, shapes.Sparse) else value[1][: value[0]], type_.places, subject)
         case Number():
             if not type_.lo <= _numerator(type_, value) <= type_.hi:
                 message = f"{subject} does not fit `{type_}`"
@@ -194,8 +201,8 @@ def keep_promise(value: Exact, type_: Type, subject: str) -> None:
             # The elements of a repeated array are one object.
             for each in {id(each): each for each in value}.values():
                 keep_promise(each, element, subject)
-        case Tuple(parts):
-            for each, part in zip(value, parts, strict=True):
+        case Tuple() | Instance():
+            for each, part in zip(value, shapes.parts_of(type_), strict=True):
                 keep_promise(each, part, subject)
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import bisect
 import keyword
+from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 from lark import Token, Tree
 
@@ -18,15 +19,35 @@ from quatrain.syntax.source import Source, Span
 Children: TypeAlias = list[Any]
 """Tokens and finished nodes, whose kinds the grammar fixes."""
 
+_N = TypeVar("_N", bound=tree.Node)
+
 _COMPARISONS = ("==", "!=", "<", "<=", ">", ">=")
-_LOOSEST_FIRST = (("||",), ("&&",), _COMPARISONS, ("|",), ("^",), ("&",), ("<<", ">>"), ("+", "-"), ("*", "/", "%"))
+_LOOSEST_FIRST = (
+    *(("||",), ("&&",), _COMPARISONS, ("??",), ("|",), ("^",), ("&",)),
+    *(("<<", ">>"), ("+", "-"), ("*", "/", "%")),
+)
 _PRECEDENCE = {operator: level for level, operators in enumerate(_LOOSEST_FIRST) for operator in operators}
 
 # Each of these is one level of nesting, and every cycle in the grammar passes through one.
 _NESTING_RULES = {
     *("array_type", "tuple_type", "tuple_pattern", "grouped", "block", "condition", "range", "unary", "power"),
     *("suffixed", "call", "struct_literal", "tuple", "array", "repeat", "comprehension"),
+    *("named_type", "optional_type", "match"),
 }
+
+
+@dataclass(slots=True, eq=False)
+class _Party(tree.Node):
+    name: tree.Identifier
+    size: tree.Expression | None
+
+
+def _of(kind: type[_N], children: Children) -> tuple[_N, ...]:
+    return tuple(child for child in children if isinstance(child, kind))
+
+
+def _party_after(children: Children, terminal: str) -> Any:
+    return _after(children, "EACH") or _after(children, terminal)
 
 
 def _nodes(children: Children) -> tuple[Any, ...]:
@@ -97,7 +118,11 @@ class Builder:
     # Items
 
     def parties(self, span: Span, children: Children) -> tree.Parties:
-        return tree.Parties(span, _nodes(children))
+        parties = _nodes(children)
+        return tree.Parties(span, tuple(each.name for each in parties), tuple(each.size for each in parties))
+
+    def party(self, span: Span, children: Children) -> _Party:
+        return _Party(span, children[0], _after(children, "LSQB"))
 
     def const(self, span: Span, children: Children) -> tree.Const:
         name, type_, value = _after(children, "CONST"), _after(children, "COLON"), children[-2]
@@ -108,40 +133,55 @@ class Builder:
         return tree.Alias(span, name, type_, _has(children, "PUB"), self.doc_before(span))
 
     def struct(self, span: Span, children: Children) -> tree.Struct:
-        name, *fields = _nodes(children)
-        return tree.Struct(span, name, tuple(fields), _has(children, "PUB"), self.doc_before(span))
+        names, fields = _of(tree.Identifier, children), _of(tree.StructField, children)
+        return tree.Struct(span, names[0], names[1:], fields, _has(children, "PUB"), self.doc_before(span))
+
+    def enum(self, span: Span, children: Children) -> tree.Enum:
+        name, *variants = _nodes(children)
+        return tree.Enum(span, name, tuple(variants), _has(children, "PUB"), self.doc_before(span))
+
+    def variant(self, span: Span, children: Children) -> tree.Variant:
+        return tree.Variant(span, children[0], self.doc_before(span))
 
     def struct_field(self, span: Span, children: Children) -> tree.StructField:
         return tree.StructField(span, children[0], children[2], self.doc_before(span))
 
     def use(self, span: Span, children: Children) -> tree.Use:
         alias = _after(children, "AS")
-        return tree.Use(span, _nodes(children)[: -1 if alias else None], alias)
+        return tree.Use(span, _nodes(children)[: -1 if alias else None], alias, _has(children, "PUB"))
 
     def test(self, span: Span, children: Children) -> tree.Test:
-        return tree.Test(span, self.text_of(children[1]), _has(children, "FAILS"), children[-1], self.doc_before(span))
+        name, failure = self.text_of(children[1]), self.text_of(children[3]) if len(children) == 5 else None
+        return tree.Test(span, name, _has(children, "FAILS"), failure, children[-1], self.doc_before(span))
 
     def function(self, span: Span, children: Children) -> tree.Function:
         return tree.Function(
             span,
             name=_after(children, "FN"),
-            generics=tuple(child for child in children if isinstance(child, tree.Identifier))[1:],
-            parameters=tuple(child for child in children if isinstance(child, tree.Parameter)),
-            results=tuple(child for child in children if isinstance(child, tree.Result)),
+            generics=_of(tree.Identifier, children)[1:],
+            parameters=_of(tree.Parameter, children),
+            results=_of(tree.Result, children),
             body=children[-1],
             public=_has(children, "PUB"),
             doc=self.doc_before(span),
         )
 
     def parameter(self, span: Span, children: Children) -> tree.Parameter:
-        name = _nodes(children)[0]
-        return tree.Parameter(span, name, _after(children, "COLON"), _has(children, "MUT"), _after(children, "FROM"))
+        return tree.Parameter(
+            span,
+            name=_nodes(children)[0],
+            type=_after(children, "COLON"),
+            mutable=_has(children, "MUT"),
+            owner=_party_after(children, "FROM"),
+            each=_has(children, "EACH"),
+            default=_after(children, "EQUAL"),
+        )
 
     def result(self, span: Span, children: Children) -> tree.Result:
-        return tree.Result(span, None, children[0], _after(children, "TO"))
+        return tree.Result(span, None, children[0], _party_after(children, "TO"), _has(children, "EACH"))
 
     def named_result(self, span: Span, children: Children) -> tree.Result:
-        return tree.Result(span, children[0], children[2], _after(children, "TO"))
+        return tree.Result(span, children[0], children[2], _party_after(children, "TO"), _has(children, "EACH"))
 
     def identifier(self, span: Span, children: Children) -> tree.Identifier:
         return tree.Identifier(span, str(children[0]))
@@ -164,11 +204,28 @@ class Builder:
         return tree.FixedType(span, children[2], children[4])
 
     def named_type(self, span: Span, children: Children) -> tree.NamedType:
-        name = self.name(span, children)
-        return tree.NamedType(span, name.module, name.name)
+        words = children[: children.index("<")] if "<" in children else children
+        name, rest = self.name(span, words), children[len(words) :]
+        generic = tree.Generic(self.span_of(rest[0]).through(self.span_of(rest[-1])), _nodes(rest)) if rest else None
+        return tree.NamedType(span, name.module, name.name, generic)
+
+    def as_value(self, node: Any) -> Any:
+        """A name that starts one of a type's arguments is parsed as a type, until more shows it to be a number."""
+        if not isinstance(node, tree.NamedType):
+            return node
+        if node.generic:
+            self.errors.append(Diagnostic("E0002", "expected a number, found a type", node.span))
+        return tree.Name(node.span, node.module, node.name)
+
+    def optional_type(self, span: Span, children: Children) -> tree.OptionalType:
+        return tree.OptionalType(span, children[0])
+
+    def function_type(self, span: Span, children: Children) -> tree.FunctionType:
+        result = _after(children, "ARROW")
+        return tree.FunctionType(span, _nodes(children)[: -1 if result else None], result)
 
     def array_type(self, span: Span, children: Children) -> tree.ArrayType:
-        return tree.ArrayType(span, children[1], children[3])
+        return tree.ArrayType(span, children[1], children[-2], is_list="..=" in children)
 
     def tuple_type(self, span: Span, children: Children) -> tree.TupleType:
         return tree.TupleType(span, _nodes(children))
@@ -184,7 +241,7 @@ class Builder:
         parts = children[1:-1]
         value = parts.pop() if parts and isinstance(parts[-1], tree.Expression) else None
         statements = tuple(
-            tree.ExpressionStatement(part.span, part) if isinstance(part, tree.If | tree.Block) else part
+            tree.ExpressionStatement(part.span, part) if isinstance(part, tree.If | tree.Match | tree.Block) else part
             for part in _nodes(parts)
         )
         return tree.Block(span, statements, value)
@@ -246,6 +303,12 @@ class Builder:
         arms = tuple(tree.Arm(condition.span.through(body.span), condition, body) for condition, body in pairs)
         return tree.If(span, arms, nodes[-1] if len(nodes) % 2 else None)
 
+    def match(self, span: Span, children: Children) -> tree.Match:
+        return tree.Match(span, children[1], _of(tree.MatchArm, children))
+
+    def match_arm(self, span: Span, children: Children) -> tree.MatchArm:
+        return tree.MatchArm(span, children[0], children[2])
+
     def condition(self, span: Span, children: Children) -> Any:
         return children[0]
 
@@ -253,7 +316,7 @@ class Builder:
         return tree.Range(span, children[0], children[2], children[1] == "..=")
 
     def chain(self, span: Span, children: Children) -> tree.Expression:
-        return self.by_precedence(children)
+        return self.by_precedence([self.as_value(children[0]), *children[1:]])
 
     def by_precedence(self, children: Children) -> tree.Expression:
         """Splits operands and operators, which alternate, at the operators that bind least."""
@@ -316,11 +379,11 @@ class Builder:
         return tree.Boolean(span, children[0] == "true")
 
     def name(self, span: Span, children: Children) -> tree.Name:
-        module = self.identifier(self.span_of(children[0]), children) if len(children) > 1 else None
-        return tree.Name(span, module, str(children[-1]))
+        *_, outer, module = None, None, *(self.identifier(self.span_of(word), [word]) for word in children[:-1:2])
+        return tree.Name(span, module, str(children[-1]), outer)
 
     def call(self, span: Span, children: Children) -> tree.Call:
-        callee = children[0]
+        callee = self.as_value(children[0])
         if isinstance(callee, Token):
             callee = self.name(self.span_of(callee), [callee])
         return tree.Call(span, callee, _nodes(children[1:]))
@@ -344,4 +407,8 @@ class Builder:
         return tree.Repeat(span, *_nodes(children))
 
     def comprehension(self, span: Span, children: Children) -> tree.Comprehension:
-        return tree.Comprehension(span, *_nodes(children))
+        element, pattern, over = _nodes(children)[:3]
+        return tree.Comprehension(span, element, pattern, over, _after(children, "IF"))
+
+    def closure(self, span: Span, children: Children) -> tree.Closure:
+        return tree.Closure(span, _nodes(children)[:-1], children[-1])

@@ -16,8 +16,10 @@ from quatrain.syntax.source import Source
 _INDENT = "    "
 _COMMENT = re.compile(r"(//[^\n]*|/\*.*?\*/)", re.DOTALL)
 _OPENERS, _CLOSERS = ("(", "[", "{"), (")", "]", "}")
+_ATTACHED = ("call", "struct_literal", "suffixed", "function", "function_type", "party")
 _TIGHT = (".", "::", "..", "..=")
-_HEADED = ("function", "test", "struct", "if", "for", "while")
+_HEADED = ("function", "test", "struct", "enum", "if", "match", "for", "while")
+_LISTED = ("struct_field", "variant", "match_arm")
 
 
 @dataclass(slots=True, eq=False)
@@ -27,13 +29,14 @@ class _Word:
     gap: str
     """The white space and comments before it."""
     starts_part: bool = False
-    """Whether it starts an item, a statement or a struct's field."""
+    """Whether it starts an item, a statement, a field, a variant or an arm."""
     breaks: int = 0
     """The fewest line ends before it."""
     joins: bool = False
     """Whether it belongs on the line of the word before."""
     head: _Word | None = None
     """For a `{`, the first word of the construct that it opens."""
+    opens_closure: bool = False
     line: int = 0
 
     @property
@@ -61,7 +64,7 @@ class _Reader:
                 breaks_before_brace = self._breaks if child == "{" else breaks_before_brace
             else:
                 self.read(child)
-                if rule in ("module", "block") or child.data == "struct_field":
+                if rule in ("module", "block") or child.data in _LISTED:
                     parts.append(self.words[start])
                 if rule == "module":
                     self.words[start].breaks = 2 if was_broken else 1
@@ -73,9 +76,12 @@ class _Reader:
                 and (isinstance(child, Token) or child.data == "block")
             ):
                 self.words[start].head = self.words[first]
+        if rule == "closure":
+            self.words[first].opens_closure = True
         for word in parts:
             word.starts_part = True
-        if rule in ("block", "struct") and (self._breaks > breaks_before_brace or (rule == "block" and len(parts) > 1)):
+        is_braced = rule in ("block", "struct", "enum", "match")
+        if is_braced and (self._breaks > breaks_before_brace or (rule == "block" and len(parts) > 1)):
             self._breaks += 1
             for word in (*parts, self.words[-1]):
                 word.breaks = 1
@@ -93,12 +99,16 @@ def _is_spaced(left: _Word, right: _Word) -> bool:
     if right.token == ".":
         # `1 .0` is not `1.0`.
         return left.token.type == "NUMBER"
-    if right.token in (",", ";", ":", ")", "]", *_TIGHT) or right.is_angle:
+    if left.token == ";":
+        return right.token not in (";", ")", "]")
+    if left.opens_closure or (right.token == "|" and right.rule == "closure" and not right.opens_closure):
+        return False
+    if right.token in (",", ";", ":", ")", "]", "?", *_TIGHT) or right.is_angle:
         return False
     if left.token in ("(", "[", *_TIGHT) or left.rule == "unary" or (left.is_angle and left.token == "<"):
         return False
     if right.token in ("(", "["):
-        return right.rule not in ("call", "struct_literal", "suffixed", "function") or left.token == "->"
+        return right.rule not in _ATTACHED or left.token == "->"
     return (left.token, right.token) != ("{", "}")
 
 

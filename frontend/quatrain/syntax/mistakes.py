@@ -18,7 +18,7 @@ KEYWORDS = re.compile(
 # Splits any text, however broken. An unclosed comment runs to the end.
 _WORD = re.compile(
     r"""(?P<trivia>[ \t\r\n]+|//[^\n]*|/\*.*?\*/)|/\*.*|"(?:[^"\\\n]|\\[^\n])*"|'(?:[^'\\\n]|\\[^\n])*'"""
-    r"|\w+|\.\.=?|::|->|=>|\+\+|\*\*|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|.",
+    r"|\w+|\.\.=?|::|->|=>|\?\?|\+\+|\*\*|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|.",
     re.DOTALL,
 )
 _HIDES_CODE = re.compile(
@@ -30,7 +30,7 @@ _STATEMENT_WORDS = {"assert", "break", "continue", "for", "let", "return", "whil
 
 _PUNCTUATION = {
     "LPAR": "(", "RPAR": ")", "LSQB": "[", "RSQB": "]", "LBRACE": "{", "RBRACE": "}", "LESSTHAN": "<", "MORETHAN": ">",
-    "COMMA": ",", "SEMICOLON": ";", "COLON": ":", "EQUAL": "=", "ARROW": "->", "UNTIL": "..",
+    "COMMA": ",", "SEMICOLON": ";", "COLON": ":", "EQUAL": "=", "ARROW": "->", "UNTIL": "..", "YIELDS": "=>",
 }  # fmt: skip
 _SPELLED_OUT = {"NAME": "a name", "STRING": "a string", "POSITION": "a tuple's position"}
 
@@ -215,7 +215,7 @@ def _name(found: Span) -> str:
 
 def _alternatives(expected: set[str]) -> str:
     if "PARTY" in expected:
-        return "an item (`fn`, `const`, `type`, `struct`, `use`, `party` or `test`)"
+        return "an item (`fn`, `const`, `type`, `struct`, `enum`, `use`, `party` or `test`)"
     if "LET" in expected:
         return "a statement or `}`"
     names = []
@@ -228,7 +228,13 @@ def _alternatives(expected: set[str]) -> str:
     elif "PLUS" in expected:
         names.append("an operator")
         expected = expected - {"LPAR", "LSQB", "LESSTHAN"} - ({"MORETHAN"} if "OPERATOR" in expected else set())
-    elif "SEMICOLON" in expected or "EQUAL" in expected or "LBRACE" in expected or "FROM" in expected:
+    elif (
+        "QMARK" in expected
+        or "SEMICOLON" in expected
+        or "EQUAL" in expected
+        or "LBRACE" in expected
+        or "FROM" in expected
+    ):
         expected = expected - {"LESSTHAN"}
     symbols = [f"`{symbol}`" for terminal, symbol in _PUNCTUATION.items() if terminal in expected]
     words_ = [terminal.lower() for terminal in sorted(expected)]

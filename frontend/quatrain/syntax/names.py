@@ -9,7 +9,7 @@ from typing import Self, TypeAlias, TypeVar
 
 from quatrain.syntax import tree
 
-Item: TypeAlias = tree.Const | tree.Alias | tree.Struct | tree.Function
+Item: TypeAlias = tree.Const | tree.Alias | tree.Struct | tree.Enum | tree.Function
 _T = TypeVar("_T")
 
 
@@ -49,7 +49,7 @@ class Namespace:
                         declare(self.parties, "party", name, name)
                 case tree.Use():
                     declare(self.imports, "module", item.alias or item.path[-1], item)
-                case tree.Const() | tree.Alias() | tree.Struct() | tree.Function():
+                case tree.Const() | tree.Alias() | tree.Struct() | tree.Enum() | tree.Function():
                     declare(self.items, "name", item.name, item)
 
     def find(self, name: tree.Name | tree.NamedType) -> tuple[Self, Item] | None:

@@ -20,6 +20,7 @@ from quatrain.recursion import deep
 from quatrain.syntax import mistakes, tree
 from quatrain.syntax.builder import Builder
 from quatrain.syntax.cache import cached
+from quatrain.syntax.contextual import Context
 from quatrain.syntax.source import Source, Span
 
 _COMMENT = re.compile(r"//[^\r\n]*|/\*.*?\*/", re.DOTALL)
@@ -104,6 +105,7 @@ class _Parser:
         self.comments: list[Span] = []
         self.lalr: Any = _lark().parse_interactive(source.text)
         self.values = self.lalr.parser_state.value_stack
+        self.context = Context(source, self.shifts)
         self.end = 0
         """Where the last token that the parser took ends."""
 
@@ -111,7 +113,7 @@ class _Parser:
         while True:
             try:
                 for token in self.lalr.lexer_thread.lex(self.lalr.parser_state):
-                    self.take(token)
+                    self.take(self.context.retagged(token))
                 result: Tree[Token] = self.lalr.feed_token(Token("$END", ""))
                 self.note_comments(len(self.source.text))
                 return result
@@ -122,9 +124,9 @@ class _Parser:
         try:
             self.lalr.feed_token(token)
         except UnexpectedToken:
-            if token.type != "LIMIT":
+            if token.type not in ("LIMIT", "ENUM"):
                 raise
-            # After a `}` the tables cannot tell a loop's condition from a finished statement.
+            # After a `}` the tables cannot tell a loop's condition, or an item, from a finished statement.
             self.lalr.feed_token(token.update(type="NAME"))
         assert token.start_pos is not None and token.end_pos is not None
         if token.start_pos - self.end > 1:

@@ -60,8 +60,24 @@ class FixedType(Node):
 
 @dataclass(slots=True, eq=False)
 class ArrayType(Node):
+    """`[T; N]`, or the list `[T; ..=N]`."""
+
     element: Type
     length: Expression
+    is_list: bool
+
+
+@dataclass(slots=True, eq=False)
+class OptionalType(Node):
+    value: Type
+
+
+@dataclass(slots=True, eq=False)
+class FunctionType(Node):
+    """`fn(T, U) -> V`, as a parameter's type (nowhere else)."""
+
+    parameters: tuple[Type, ...]
+    result: Type | None
 
 
 @dataclass(slots=True, eq=False)
@@ -73,13 +89,23 @@ class TupleType(Node):
 
 @dataclass(slots=True, eq=False)
 class NamedType(Node):
-    """An alias, struct or type parameter: `Word` or `module::Word`."""
+    """An alias, struct, enum, type parameter or built-in name: `Word`, `module::Word` or `text<8>`."""
 
     module: Identifier | None
     name: str
+    generic: Generic | None = None
 
 
-Type: TypeAlias = KeywordType | SizedType | RangeType | FixedType | ArrayType | TupleType | NamedType
+@dataclass(slots=True, eq=False)
+class Generic(Node):
+    """The `<…>` after a type's name. A name alone in it is a `NamedType`, though it may be a constant."""
+
+    arguments: tuple[Type | Expression, ...]
+
+
+Type: TypeAlias = (KeywordType | SizedType | RangeType | FixedType | NamedType) | (
+    ArrayType | OptionalType | FunctionType | TupleType
+)
 
 
 # Expressions
@@ -111,15 +137,19 @@ class String(Node):
 
 @dataclass(slots=True, eq=False)
 class Name(Node):
-    """`name` or `module::name`. As a call's argument it may name a type: `wrap(Word, x)`."""
+    """`name` or `module::name`. As a call's argument it may name a type: `wrap(Word, x)`.
+
+    A variant has its enum in place of the module: `Grade::junior`, or with `outer`, `staff::Grade::junior`.
+    """
 
     module: Identifier | None
     name: str
+    outer: Identifier | None = None
 
 
 @dataclass(slots=True, eq=False)
 class TypeArgument(Node):
-    """A type that starts with a keyword, as a call's argument (nowhere else): the `u8` of `wrap(u8, x)`."""
+    """A type that is not just a name, as a call's argument (nowhere else): the `u8` of `wrap(u8, x)`."""
 
     type: Type
 
@@ -233,6 +263,15 @@ class Comprehension(Node):
     element: Expression
     pattern: Pattern
     over: Range | Expression
+    condition: Expression | None
+
+
+@dataclass(slots=True, eq=False)
+class Closure(Node):
+    """`|a, b| body`, as a call's argument (nowhere else)."""
+
+    parameters: tuple[Pattern, ...]
+    body: Expression
 
 
 @dataclass(slots=True, eq=False)
@@ -257,9 +296,23 @@ class If(Node):
     otherwise: Block | None
 
 
+@dataclass(slots=True, eq=False)
+class MatchArm(Node):
+    """`pattern` is the `Name` `_`, a constant, several joined by `|`, or a range."""
+
+    pattern: Range | Expression
+    value: Expression
+
+
+@dataclass(slots=True, eq=False)
+class Match(Node):
+    subject: Expression
+    arms: tuple[MatchArm, ...]
+
+
 Expression: TypeAlias = (
     Integer | Decimal | Boolean | String | Name | TypeArgument | Unary | Chain | Call | StructLiteral | Index | Slice
-) | (Member | Part | Tuple | Array | Repeat | Comprehension | Block | If)
+) | (Member | Part | Tuple | Array | Repeat | Comprehension | Closure | Block | If | Match)
 
 
 # Patterns
@@ -358,6 +411,8 @@ Statement: TypeAlias = Let | Assign | For | While | Break | Continue | Return | 
 @dataclass(slots=True, eq=False)
 class Parties(Node):
     names: tuple[Identifier, ...]
+    sizes: tuple[Expression | None, ...]
+    """The `K` of each family `name[K]`."""
 
 
 @dataclass(slots=True, eq=False)
@@ -387,7 +442,22 @@ class StructField(Node):
 @dataclass(slots=True, eq=False)
 class Struct(Node):
     name: Identifier
+    generics: tuple[Identifier, ...]
     fields: tuple[StructField, ...]
+    public: bool
+    doc: str
+
+
+@dataclass(slots=True, eq=False)
+class Variant(Node):
+    name: Identifier
+    doc: str
+
+
+@dataclass(slots=True, eq=False)
+class Enum(Node):
+    name: Identifier
+    variants: tuple[Variant, ...]
     public: bool
     doc: str
 
@@ -400,6 +470,10 @@ class Parameter(Node):
     type: Type | None
     mutable: bool
     owner: Identifier | None
+    each: bool
+    """`from each FAMILY`."""
+    default: Expression | None
+    """What the owner computes unless the input is given."""
 
 
 @dataclass(slots=True, eq=False)
@@ -409,6 +483,8 @@ class Result(Node):
     name: Identifier | None
     type: Type
     recipient: Identifier | None
+    each: bool
+    """`to each FAMILY`."""
 
 
 @dataclass(slots=True, eq=False)
@@ -430,17 +506,20 @@ class Use(Node):
 
     path: tuple[Identifier, ...]
     alias: Identifier | None
+    public: bool
 
 
 @dataclass(slots=True, eq=False)
 class Test(Node):
     name: str
     fails: bool
+    failure: str | None
+    """What the message of the failure must contain."""
     body: Block
     doc: str
 
 
-Item: TypeAlias = Parties | Const | Alias | Struct | Function | Use | Test
+Item: TypeAlias = Parties | Const | Alias | Struct | Enum | Function | Use | Test
 
 
 @dataclass(slots=True, eq=False)

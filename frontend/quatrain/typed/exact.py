@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from quatrain import types
+from quatrain.typed.shapes import Sparse
 
 Exact: TypeAlias = Any
 """A `bool`; an `int` (an integer or a `field` element); a `Fixed`; or a list (an array, a tuple or a struct).
@@ -93,11 +94,12 @@ def from_value(value: Any, type_: types.Type, *, fewest_bits: bool = False) -> E
         case types.Array(element):
             return [from_value(each, element, fewest_bits=fewest_bits) for each in value]
         case types.Tuple(parts):
-            return [from_value(each, part, fewest_bits=fewest_bits) for each, part in zip(value, parts, strict=True)]
+            pairs = zip(type_.encode(value), parts, strict=True)
+            return [from_value(each, part, fewest_bits=fewest_bits) for each, part in pairs]
         case types.Struct(_, fields):
             return [from_value(value[name], field, fewest_bits=fewest_bits) for name, field in fields]
         case types.Number():
-            return from_fraction(value, 0 if fewest_bits else type_.fraction_bits)
+            return from_fraction(type_.encode(value), 0 if fewest_bits else type_.fraction_bits)
         case types.Unbounded():
             return from_fraction(value)
     return value
@@ -105,6 +107,10 @@ def from_value(value: Any, type_: types.Type, *, fewest_bits: bool = False) -> E
 
 def to_value(value: Exact, type_: types.Type) -> types.Value:
     match type_:
+        case types.Optional():
+            return to_value(value[1], type_.value) if value[0] else None
+        case types.List():
+            return cast(types.Value, type_.decode((value[0], to_value(value[1][: value[0]], type_.places))))
         case types.Array(element):
             return [to_value(each, element) for each in value]
         case types.Tuple(parts):
@@ -113,9 +119,8 @@ def to_value(value: Exact, type_: types.Type) -> types.Value:
             return {name: to_value(each, field) for each, (name, field) in zip(value, fields, strict=True)}
     if type(value) is Fixed:
         fraction = Fraction(value.numerator, 1 << value.bits)
-        return fraction.numerator if fraction.denominator == 1 else fraction
-    scalar: int = value
-    return scalar
+        value = fraction.numerator if fraction.denominator == 1 else fraction
+    return cast(types.Value, type_.decode(value) if isinstance(type_, types.Number) else value)
 
 
 def show(value: Exact, type_: types.Type) -> str:
@@ -123,6 +128,14 @@ def show(value: Exact, type_: types.Type) -> str:
     match type_:
         case types.Bool():
             return "true" if value else "false"
+        case types.Enum():
+            return f"{type_}::{type_.variants[value]}"
+        case types.Optional():
+            return show(value[1], type_.value) if value[0] else "none"
+        case Sparse():
+            return show([each for is_present, each in value[1] if is_present], types.Array(type_.element, 0))
+        case types.List():
+            return show(value[1][: value[0]], type_.places)
         case types.Array(element):
             return f"[{', '.join([show(each, element) for each in value])}]"
         case types.Tuple(parts):

@@ -1,12 +1,30 @@
 """Shapes: what is left of a type without its ranges and fraction bits.
 
 A shape is a `types.Type` in which every number outside a struct is `fixed`. A struct keeps its fields' types, which
-are promises wherever the struct goes. So a shape is also the type of a variable that declares none.
+are promises wherever the struct goes. So a shape is also the type of a variable that declares none. An enum, a
+`modular` and a list's length keep their ranges, which every operation on them respects.
 """
 
 from __future__ import annotations
 
-from quatrain.types import Array, Bool, Field, Number, Struct, Tuple, Type, Unbounded
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from quatrain.types import (
+    Array,
+    Bool,
+    Enum,
+    Field,
+    Instance,
+    List,
+    Modular,
+    Number,
+    Optional,
+    Struct,
+    Tuple,
+    Type,
+    Unbounded,
+)
 
 NUMBER = Unbounded(is_fixed=True)
 BOOL = Bool()
@@ -20,6 +38,53 @@ INVALID = Struct("?", ())
 
 UNKNOWN_LENGTH = -1
 """Of an array whose length depends on a generic parameter, while its function is checked apart from any call."""
+
+
+@dataclass(frozen=True, slots=True)
+class Sparse(List):
+    """A list as a filter leaves it: stored as the length, and an array of optionals. No row has moved."""
+
+    @classmethod
+    def of(cls, element: Type, capacity: int) -> List:
+        return cls(List.of(Optional.of(element), capacity).parts)
+
+    @property
+    def element(self) -> Type:
+        return parts_of(self.places.element)[1]
+
+
+Sequence: TypeAlias = Array | List
+
+
+def capacity_of(sequence: Sequence) -> int:
+    return sequence.length if isinstance(sequence, Array) else sequence.capacity
+
+
+def form_of(*sequences: Sequence) -> type[Array] | type[List]:
+    """The form that these can all take with no row moved."""
+    if any(isinstance(each, Sparse) for each in sequences):
+        return Sparse
+    return List if any(isinstance(each, List) for each in sequences) else Array
+
+
+def sequence(form: type[Array] | type[List], element: Type, capacity: int) -> Sequence:
+    return form.of(element, capacity) if issubclass(form, List) else Array(element, capacity)
+
+
+def contents_of(type_: Type) -> Type:
+    """The `T` of a `T?`, and any other type itself."""
+    return type_.value if isinstance(type_, Optional) else type_
+
+
+def is_tuple(type_: Type) -> bool:
+    """Whether it is written as one, and not only stored as one."""
+    return type(type_) is Tuple
+
+
+def has_hidden_places(type_: Type) -> bool:
+    if isinstance(type_, Array):
+        return has_hidden_places(type_.element)
+    return isinstance(type_, List | Optional) or True in [has_hidden_places(part) for part in parts_of(type_)]
 
 
 def opaque(name: str) -> Type:
@@ -45,8 +110,8 @@ def element_of(array: Type) -> Type:
 
 
 def is_of_bools(shape: Type) -> bool:
-    """Whether it is `bool`, or an array of them in any number of dimensions."""
-    return is_of_bools(shape.element) if isinstance(shape, Array) else shape == BOOL
+    """Whether it is `bool`, or an array or list of them in any number of dimensions."""
+    return is_of_bools(shape.element) if isinstance(shape, Sequence) else shape == BOOL
 
 
 def is_scalar(type_: Type) -> bool:
@@ -55,20 +120,32 @@ def is_scalar(type_: Type) -> bool:
 
 def shape_of(type_: Type) -> Type:
     match type_:
+        case Enum() | Modular():
+            return type_
         case Number() | Unbounded():
             return NUMBER
         case Array(element, length):
             return Array(shape_of(element), length)
+        case List():
+            return sequence(form_of(type_), shape_of(type_.element), type_.capacity)
         case Tuple(parts):
-            return Tuple(tuple([shape_of(part) for part in parts]))
+            return type(type_)(tuple([shape_of(part) for part in parts]))
+        case Instance():
+            return type_.general or type_
     return type_
 
 
 def promises_anything(type_: Type) -> bool:
     """Whether a value of the right shape could fail to fit. A struct's value always fits its fields."""
     match type_:
+        case Enum() | Modular():
+            return False
         case Number() | Unbounded(is_fixed=False):
             return True
+        case List():
+            return promises_anything(type_.places)
+        case Instance():
+            return type_.general is not None
         case Array(element, length):
             return length != 0 and promises_anything(element)
         case Tuple(parts):
@@ -83,7 +160,10 @@ def is_bounded(type_: Type) -> bool:
 
 
 def common(first: Type, second: Type, *, to_field: bool = False) -> Type | None:
-    """The shape that both have, if any. With `to_field`, a number beside a `field` counts as one."""
+    """The shape that both can take, if any: an array can become a list, and a value an optional.
+
+    With `to_field`, a number beside a `field` or a `modular` counts as one.
+    """
     if first is second or second is NEVER or first is INVALID:
         return first
     if first is NEVER or second is INVALID:
@@ -94,14 +174,57 @@ def common(first: Type, second: Type, *, to_field: bool = False) -> Type | None:
                 return None
             element = common(first.element, second.element, to_field=to_field)
             return element and Array(element, max(first.length, second.length))
-        case Tuple(), Tuple() if len(first.parts) == len(second.parts):
+        case (Optional(), _) | (_, Optional()):
+            value = common(
+                *[each.value if isinstance(each, Optional) else each for each in (first, second)], to_field=to_field
+            )
+            return value and Optional.of(value)
+        case Array() | List(), Array() | List():
+            element = common(first.element, second.element, to_field=to_field)
+            capacities = capacity_of(first), capacity_of(second)
+            capacity = UNKNOWN_LENGTH if UNKNOWN_LENGTH in capacities else max(capacities)
+            return element and sequence(form_of(first, second), element, capacity)
+        case Instance(), Instance() if first.name == second.name and first != second:
+            pairs = zip(parts_of(shape_of(first)), parts_of(shape_of(second)), strict=True)
+            is_open = [shape_of(a) == shape_of(b) or _is_open(a) or _is_open(b) for a, b in pairs]
+            return first if False not in is_open and (_is_open(first) or _is_open(second)) else None
+        case Tuple(), Tuple() if is_tuple(first) and is_tuple(second) and len(first.parts) == len(second.parts):
             parts = [common(a, b, to_field=to_field) for a, b in zip(first.parts, second.parts, strict=True)]
             return None if None in parts else Tuple(tuple([part for part in parts if part]))
-        case Field(), Unbounded() if to_field:
+        case Field() | Modular(), Unbounded() if to_field:
             return first
-        case Unbounded(), Field() if to_field:
+        case Unbounded(), Field() | Modular() if to_field:
             return second
     return first if first == second else None
+
+
+def _is_open(shape: Type) -> bool:
+    """Whether some length in it has no value yet."""
+    if isinstance(shape, Array):
+        return shape.length == UNKNOWN_LENGTH or _is_open(shape.element)
+    return True in [_is_open(part) for part in parts_of(shape)]
+
+
+def fits(given: Type, wanted: Type, *, to_field: bool = False) -> bool:
+    """Whether a value of one shape can stand where the other is needed."""
+    if given is wanted or given is NEVER or INVALID in (given, wanted):
+        return True
+    match given, wanted:
+        case _, Optional():
+            return fits(contents_of(given), wanted.value, to_field=to_field)
+        case Array() | List(), List():
+            has_room = capacity_of(given) <= wanted.capacity or wanted.capacity == UNKNOWN_LENGTH
+            return has_room and fits(given.element, wanted.element, to_field=to_field)
+        case Array(), Array():
+            is_as_long = given.length == wanted.length or UNKNOWN_LENGTH in (given.length, wanted.length)
+            return is_as_long and fits(given.element, wanted.element, to_field=to_field)
+        case Tuple(), Tuple() if is_tuple(given) and is_tuple(wanted) and len(given.parts) == len(wanted.parts):
+            return False not in [fits(a, b, to_field=to_field) for a, b in zip(given.parts, wanted.parts, strict=True)]
+        case Unbounded(), Field() | Modular():
+            return to_field
+        case Instance(), Instance():
+            return common(given, wanted) is not None
+    return wanted is NEVER or given == wanted
 
 
 def leaf_count(type_: Type) -> int:
@@ -118,8 +241,19 @@ def leaves_of_part(type_: Type, position: int) -> slice:
 
 def spell(shape: Type) -> str:
     match shape:
+        case Enum() | Modular():
+            return str(shape)
         case Number() | Unbounded():
             return "number"
+        case Optional():
+            return "none" if shape.value is NEVER else f"{spell(shape.value)}?"
+        case List():
+            return f"[{spell(shape.element)}; ..={'_' if shape.capacity == UNKNOWN_LENGTH else shape.capacity}]"
+        case Instance():
+            arguments = [
+                spell(each) if not isinstance(each, int) else "_" if each < 0 else str(each) for each in shape.arguments
+            ]
+            return f"{shape.name}<{', '.join(arguments)}>"
         case Array(element, length):
             return f"[{spell(element)}; {'_' if length == UNKNOWN_LENGTH else length}]"
         case Tuple(parts):

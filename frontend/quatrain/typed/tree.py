@@ -91,6 +91,9 @@ class Apply(Expression):
 
     The operators on `field` are `field+`, `field-`, `field*`, `field/` and `field**`. `min` and `max` take two
     operands, and are `least` and `greatest` on an array. Negation is `0 - x`.
+
+    Two give their first operand, and only inform the analysis of ranges. `shown` takes a value from a place that is not
+    hidden. `kept` takes an element that a filter leaves in place, and then that element under the filter's condition.
     """
 
     operation: str

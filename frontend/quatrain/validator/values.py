@@ -115,6 +115,8 @@ PLAIN: dict[str, Callable[..., Value]] = {
     ">": lambda a, b: _less(b, a),
     ">=": lambda a, b: _less(a, b) ^ 1,
     "int": lambda a: a,
+    "shown": lambda a: a,
+    "kept": lambda a, _: a,
     "floor": _floor,
     "round": lambda x, bits: _floor(_add(x, Scaled(1, bits + 1)), bits),
     "div": lambda a, b, bits: scaled(_aligned(lambda x, y: quotient(x << bits, y), keeps_scale=False)(a, b), bits),

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from quatrain import types
-from quatrain.check.ranges import intervals, values
+from quatrain.check.ranges import hiding, intervals, values
 from quatrain.check.ranges.analysis import Analysis
 from quatrain.check.ranges.facts import Kind
 from quatrain.check.ranges.intervals import down, narrowed, up
@@ -96,8 +96,11 @@ def promise(analysis: Analysis, node: tree.Promise) -> Value:
 
 
 def _fits(value: Value, type_: types.Type) -> bool:
-    if type(type_) is types.Number:
+    if isinstance(type_, types.Number):
         assert type(value) is Scalar
+        if value.shown:
+            shown = hiding.shown_scalar(value)
+            return shown is None or _fits(shown, type_)
         shift = type_.fraction_bits - value.bits
         return shift >= 0 and type_.lo <= value.lo << shift and value.hi << shift <= type_.hi
     match type_:
@@ -105,8 +108,10 @@ def _fits(value: Value, type_: types.Type) -> bool:
             return type_.is_fixed or not values.scalar(value).bits
         case types.Array():
             return not type_.length or _fits(values.row(value).hull, type_.element)
-        case types.Tuple():
-            return all(map(_fits, values.parts(value), type_.parts))
+        case types.List():
+            return _fits(values.parts(value)[1], type_.places)
+        case types.Tuple() | types.Instance():
+            return all(map(_fits, values.parts(value), shapes.parts_of(type_)))
     return True
 
 
@@ -117,25 +122,47 @@ def _report(analysis: Analysis, node: tree.Promise, value: Value, type_: types.T
         index = analysis.free(Scalar(0, type_.length - 1))
         element = analysis.tag(values.row(value).hull, "select", value, index, detail=(None,))
         _report(analysis, node, element, type_.element)
-    elif isinstance(type_, types.Tuple):
-        for position, (part, wanted) in enumerate(zip(values.parts(value), type_.parts, strict=True)):
+    elif isinstance(type_, types.Optional | types.List) and not isinstance(type_, shapes.Sparse):
+        _report_shown(analysis, node, value, type_)
+    elif isinstance(type_, types.Tuple | types.Struct):
+        for position, (part, wanted) in enumerate(zip(values.parts(value), shapes.parts_of(type_), strict=True)):
             _report(analysis, node, analysis.tag(part, "select", value, detail=(position,)), wanted)
     else:
         assert isinstance(type_, types.Number | types.Unbounded)
         subject = node.subject if shapes.is_scalar(node.type) else f"a part of {node.subject}"
-        number = values.scalar(value)
+        number = values.twin(hiding.shown_scalar(values.scalar(value)) or values.scalar(value))
+        number.term = value.term
         fraction_within(analysis, node, number, type_, subject)
         if isinstance(type_, types.Number) and not _fits(intervals.coarsened(number, type_.fraction_bits), type_):
             analysis.fail(node, "range", number, between(analysis, number, type_), type_, subject)
 
 
-def capped(value: Value, type_: types.Type) -> Value:
-    """The value, less whatever lies outside a type that it is known to fit."""
+def _report_shown(analysis: Analysis, node: tree.Promise, value: Value, type_: types.Optional | types.List) -> None:
+    """Nothing is promised of a hidden place."""
+    is_shown, inner = [analysis.tag(part, "select", value, detail=(k,)) for k, part in enumerate(values.parts(value))]
+    outer = analysis.state.path
+    if isinstance(type_, types.List):
+        index = analysis.free(Scalar(0, type_.capacity - 1))
+        analysis.assume(analysis.condition("<", index, is_shown))
+        element = analysis.tag(values.row(inner).hull, "select", inner, index, detail=(None,))
+        _report(analysis, node, element, type_.element)
+    else:
+        analysis.assume(is_shown)
+        _report(analysis, node, inner, type_.value)
+    analysis.state.path = outer
+
+
+def capped(value: Value, type_: types.Type, may_hide: bool = False) -> Value:
+    """The value, less whatever lies outside a type that it is known to fit. A hidden place may hold anything."""
     if isinstance(value, Parts):
-        return Parts(tuple(map(capped, value.parts, shapes.parts_of(type_))))
+        hides = [may_hide, True] if isinstance(type_, types.Optional | types.List) else [may_hide] * len(value.parts)
+        return Parts(tuple(map(capped, value.parts, shapes.parts_of(type_), hides)))
     if isinstance(value, Row):
         element = shapes.element_of(type_)
-        return value.changed(0, value.length, lambda each: capped(each, element))
+        return value.changed(0, value.length, lambda each: capped(each, element, may_hide))
+    if may_hide and not _fits(value, type_):
+        shown = values.scalar(capped(values.bare(value.shown or value), type_))
+        return Scalar(value.lo, value.hi, value.bits, value.sources, value.nonzero, shown)
     if _fits(value, type_):
         return value
     return _clamped(value, type_) if isinstance(type_, types.Number) else intervals.coarsened(value, 0)

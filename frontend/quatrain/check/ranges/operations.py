@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections.abc import Callable
 
-from quatrain.check.ranges import intervals, obligations, places, values
+from quatrain.check.ranges import hiding, intervals, obligations, places, values
 from quatrain.check.ranges.analysis import Analysis
 from quatrain.check.ranges.intervals import BINARY, LONGEST_SHIFT, point
 from quatrain.check.ranges.obligations import integer, nonzero, small_enough, within
@@ -216,5 +216,7 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
     "concat": _concat,
     "field": _to_field,
     "int": _plain(lambda a: a),
+    "shown": lambda _, node, a: hiding.shown(a, node.shape),
+    "kept": _plain(hiding.kept),
     "print": _plain(lambda *_: UNIT),
 }

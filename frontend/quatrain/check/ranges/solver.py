@@ -20,7 +20,7 @@ from quatrain.check.ranges.formulas import Formula, Formulas, Scaled, literal
 from quatrain.check.ranges.intervals import magnitude_bits
 from quatrain.check.ranges.messages import show_number
 from quatrain.check.ranges.values import Parts, Route, Row, Scalar, Term, Value
-from quatrain.typed import shapes
+from quatrain.typed import exact, shapes
 
 _RESOURCE_LIMIT = 2_000_000
 _MOST_TERMS = 10_000
@@ -115,12 +115,17 @@ class _Query:
             for step in path:
                 if isinstance(shape, types.Array):
                     name, shape = f"{name}[{value(step)}]" if 0 <= value(step) < shape.length else "", shape.element
+                elif isinstance(shape, types.List):
+                    name, shape = name if step else name and f"len({name})", shape.parts[step]
+                elif isinstance(shape, types.Optional):
+                    name, shape = name if step else name and f"{name} != none", shape.parts[step]
                 else:
                     name += f".{shape.fields[step][0] if isinstance(shape, types.Struct) else step}"
                     shape = shapes.parts_of(shape)[step]
             if name[:1].isidentifier():
                 number = value(formula)
-                shown[name] = str(bool(number)).lower() if shape == shapes.BOOL else show_number(number, bits)
+                is_named = isinstance(shape, types.Bool | types.Enum)
+                shown[name] = exact.show(number, shape) if is_named else show_number(number, bits)
         listed = [f"{name} = {text}" for name, text in shown.items()]
         return ", ".join(listed[:_MOST_SHOWN] + ["…"] * (len(listed) > _MOST_SHOWN)) or None
 
@@ -158,7 +163,7 @@ class _Query:
             if known:
                 formulas.widest = max(formulas.widest, magnitude_bits(known))
                 result = formulas.rescaled(result, known.bits), known.bits
-                if term.operation in ("select", "same"):
+                if term.operation in ("select", "same", "shown"):
                     self._assert_range(term, result[0])
             if term.name:
                 self._named.append((term, path, result))
@@ -214,8 +219,8 @@ class _Query:
         match term.operation:
             case "same":
                 return formulas.number(self._truth(operands[0]))
-            case "int" | "checked":
-                return self._scalar(operands[0])
+            case "int" | "checked" | "shown" | "kept":
+                return self._scalar(operands[0], path)
             case "if":
                 condition = self._truth(operands[0])
                 return formulas.either(condition, self._scalar(operands[1], path), self._scalar(operands[2], path))

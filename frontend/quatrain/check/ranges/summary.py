@@ -236,6 +236,13 @@ class Summary:
         return hopeless
 
     def _widened(self, old: Value, new: Value, type_: types.Type, to_the_limit: bool) -> Value:
+        if isinstance(new, Scalar) and new.shown and new.shown is not values.NEVER_SHOWN:
+            old = values.scalar(old)
+            whole = values.scalar(self._widened(values.bare(old), values.bare(new), type_, to_the_limit))
+            shown = values.scalar(self._widened(old.shown or old, new.shown, type_, to_the_limit))
+            return Scalar(whole.lo, whole.hi, whole.bits, whole.sources, shown=shown)
+        if isinstance(new, Scalar) and new.shown:
+            return new
         if isinstance(new, Parts):
             pieces = zip(values.parts(old), new.parts, shapes.parts_of(type_), strict=True)
             return Parts(tuple([self._widened(a, b, part, to_the_limit) for a, b, part in pieces]))

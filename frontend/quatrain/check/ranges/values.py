@@ -62,11 +62,18 @@ Route = tuple[int | tuple[int] | None, ...]
 
 
 class Scalar:
-    """`k / 2^bits` for some `k` in `lo..=hi`. A `bool` is 0 or 1, and a `field` element its representative."""
+    """`k / 2^bits` for some `k` in `lo..=hi`. A `bool` is 0 or 1, and a `field` element its representative.
 
-    __slots__ = ("bits", "hi", "lo", "nonzero", "sources", "term")
+    A value that may stand in a hidden place of a list or an optional has `shown`: its range wherever it is not hidden.
+    Only moving a value keeps that, and dropping it is always sound.
+    """
 
-    def __init__(self, lo: int, hi: int, bits: int = 0, sources: int = 0, nonzero: bool = False) -> None:
+    __slots__ = ("bits", "hi", "lo", "nonzero", "shown", "sources", "term")
+
+    def __init__(
+        self, lo: int, hi: int, bits: int = 0, sources: int = 0, nonzero: bool = False, shown: Scalar | None = None
+    ) -> None:
+        self.shown = shown
         self.lo = lo
         self.hi = hi
         self.bits = bits
@@ -205,6 +212,8 @@ Value: TypeAlias = Scalar | Parts | Row
 V = TypeVar("V", bound=Value)
 
 UNIT = Parts(())
+NEVER_SHOWN = Scalar(0, 0)
+"""The `shown` of a value that is always hidden."""
 
 
 def scalar(value: Value) -> Scalar:
@@ -225,7 +234,7 @@ def parts(value: Value) -> tuple[Value, ...]:
 def twin(value: V) -> V:
     """An equal value that can take a `term` of its own."""
     if isinstance(value, Scalar):
-        return cast(V, Scalar(value.lo, value.hi, value.bits, value.sources, value.nonzero))
+        return cast(V, Scalar(value.lo, value.hi, value.bits, value.sources, value.nonzero, value.shown))
     return cast(V, Parts(value.parts) if isinstance(value, Parts) else row(value).twin())
 
 
@@ -257,7 +266,16 @@ def of_constant(value: Exact, shape: types.Type) -> Value:
     if shapes.is_scalar(shape):
         numerator, bits = split(value)
         return Scalar(int(numerator), int(numerator), bits)
+    if isinstance(shape, types.Optional) and not value[0]:
+        return Parts((Scalar(0, 0), hidden(of_constant(value[1], shape.value))))
+    if type(shape) is types.List or type(shape) is types.Text:
+        places = row(of_constant(value[1], shape.places))
+        return Parts((Scalar(value[0], value[0]), places.changed(value[0], places.length, hidden)))
     return Parts(tuple([of_constant(*pair) for pair in zip(value, shapes.parts_of(shape), strict=True)]))
+
+
+def hidden(value: Value) -> Value:
+    return combined(lambda a: Scalar(a.lo, a.hi, a.bits, a.sources, a.nonzero, NEVER_SHOWN), value)
 
 
 def _of_constants(elements: list[Exact], shape: types.Type) -> Row:
@@ -276,7 +294,26 @@ def _of_integers(elements: list[int]) -> Row:
     return Row(len(elements), None, lambda: (_of_integers(elements[:middle]), _of_integers(elements[middle:])), hull)
 
 
+def bare(a: Scalar) -> Scalar:
+    """Without what is known of it where it is shown."""
+    return Scalar(a.lo, a.hi, a.bits, a.sources, a.nonzero) if a.shown else a
+
+
+def _join_with_shown(a: Scalar, b: Scalar) -> Scalar:
+    own = bare(a)
+    whole, first, second = join_scalars(own, bare(b)), a.shown or own, b.shown or b
+    if NEVER_SHOWN in (first, second):
+        shown = second if first is NEVER_SHOWN else first
+    else:
+        shown = join_scalars(first, Scalar(second.lo, second.hi, second.bits, first.sources, second.nonzero))
+    if whole is own and (shown is first or not a.shown):
+        return a
+    return Scalar(whole.lo, whole.hi, whole.bits, whole.sources, whole.nonzero, shown)
+
+
 def join_scalars(a: Scalar, b: Scalar) -> Scalar:
+    if a.shown or b.shown:
+        return _join_with_shown(a, b)
     if a.bits == b.bits:
         if a.lo <= b.lo and b.hi <= a.hi and a.sources | b.sources == a.sources and a.nonzero <= b.nonzero:
             return a
@@ -288,7 +325,7 @@ def join_scalars(a: Scalar, b: Scalar) -> Scalar:
 def refined(a: Scalar, bits: int) -> Scalar:
     """The same numbers, with at least as many fraction bits."""
     shift = bits - a.bits
-    return Scalar(a.lo << shift, a.hi << shift, bits, a.sources, a.nonzero) if shift else a
+    return Scalar(a.lo << shift, a.hi << shift, bits, a.sources, a.nonzero, a.shown) if shift else a
 
 
 def join(a: Value, b: Value) -> Value:
@@ -336,7 +373,7 @@ def tainted(value: V, sources: int) -> V:
     if isinstance(value, Scalar):
         if value.sources | sources == value.sources:
             return value
-        result = Scalar(value.lo, value.hi, value.bits, value.sources | sources, value.nonzero)
+        result = Scalar(value.lo, value.hi, value.bits, value.sources | sources, value.nonzero, value.shown)
     elif isinstance(value, Parts):
         result = Parts(tuple([tainted(part, sources) for part in value.parts]))
     else:
@@ -401,7 +438,8 @@ class Keys:
 
     def of(self, value: Value) -> Hashable:
         if isinstance(value, Scalar):
-            return value.lo, value.hi, value.bits, value.sources, value.nonzero
+            shown = value.shown and (value.shown is NEVER_SHOWN or self.of(value.shown))
+            return value.lo, value.hi, value.bits, value.sources, value.nonzero, shown
         if isinstance(value, Parts):
             return tuple([self.of(part) for part in value.parts])
         if value.key is None:
