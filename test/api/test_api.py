@@ -106,7 +106,7 @@ def test_the_stored_interface_keeps_its_form():
     }
     assert Interface.from_json(json.dumps(stored | {"added_later": 1})) == program.interface
     with pytest.raises(quatrain.InputError, match="later version"):
-        Interface.from_json(json.dumps(stored | {"format": 2}))
+        Interface.from_json(json.dumps(stored | {"format": 3}))
 
 
 @pytest.mark.parametrize(

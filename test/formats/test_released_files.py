@@ -3,6 +3,8 @@
 import re
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 
 import pytest
@@ -22,6 +24,7 @@ NETWORK = {
     "w": [[row * column * 7 % 200 - 100 for column in range(32)] for row in range(12)],
     "v": [[(row * 5 + column * 11) % 17 - 8 for column in range(12)] for row in range(32)],
 }
+ROW = {"name": "é", "day": date(2026, 3, 15), "pay": Decimal("-1.50"), "grade": "senior", "key": 6}
 # By the start of a file's name: that of its source in files/, or else its back end's. The rest are of sum.quat.
 CASES = {
     "groth16": ({"root": 3}, {"result": 9}),
@@ -34,6 +37,7 @@ CASES = {
     "packed": ({"x": [1, -2, 3, -4], "w": [[1, 2, 3, -4], [0, -1, 2, 1]], "shift": 3}, {"result": [487, 19]}),
     "network": (NETWORK, {"result": [int(bit) for bit in "11011001011101100110110010111011"]}),
     "lanes": ({"a": [i % 64 for i in range(4100)], "b": 5}, {"result": [(i + 5) % 64 for i in range(4100)]}),
+    "data": ({"rows": [ROW]}, {"result": [ROW]}),
     "automaton": ({"next": [[0, 1], [1, 0]], "key": 3, "word": [1, 1, 1]}, {"result": True}),
 }
 

@@ -68,7 +68,10 @@ class Built:
         numerators = ((unpack(words, port), scale) for words, port, scale in ports if words is not None)
         withheld = {name for name, words in zip(self._output_names, outputs, strict=True) if words is None}
         slots = (slot for slot in self.interface.signature.results if party is None or slot.party in (party, None))
-        return {slot.name: assemble(numerators, slot.type)[0] for slot in slots if slot.name not in withheld}
+        try:
+            return {slot.name: assemble(numerators, slot.type)[0] for slot in slots if slot.name not in withheld}
+        except (IndexError, OverflowError, ValueError):
+            raise InputError("an output is outside the type that the program's description gives it") from None
 
     def differences(self, mismatch: runtime.Mismatch) -> str:
         """How the program of a peer, or of a file, differs from this one."""

@@ -1,6 +1,7 @@
 """The JSON in a `.qc` that says how to call it. It is part of the program's hash, so it has no path and no comment.
 
-A reader ignores keys that it does not know. A change that an older reader would misread raises `FORMAT`.
+A reader ignores keys that it does not know. A change that an older reader would misread raises `FORMAT`. A program
+states the lowest format that describes it, so that its hash, and the keys that are bound to that, stay as they were.
 """
 
 from __future__ import annotations
@@ -17,11 +18,31 @@ from quatrain.errors import InputError, UsageError
 from quatrain.inputs.json_text import MOST_NESTING, parse_json
 from quatrain.limits import Limits
 from quatrain.recursion import deep
-from quatrain.types import Array, Bool, Field, Number, Signature, Slot, Struct, Tuple, Type, Unbounded
+from quatrain.types import (
+    Array,
+    Bool,
+    Date,
+    Decimal,
+    Enum,
+    Field,
+    List,
+    Modular,
+    Number,
+    Optional,
+    Signature,
+    Slot,
+    Struct,
+    Text,
+    Tuple,
+    Type,
+    Unbounded,
+)
 
-FORMAT = 1
+FORMAT = 2
+_FIRST_KINDS = ("bool", "integer", "fixed", "any_integer", "any_fixed", "field", "array", "tuple", "struct")
 # The VM's limits.
 _MOST_BITS, _MOST_ELEMENTS = 1 << 24, 1 << 36
+_MOST_PLACES = 1 << 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,12 +63,13 @@ class Interface:
     def to_json(self) -> str:
         signature = self.signature
         with deep():
+            parameters, results = (list(map(_slot_to_json, each)) for each in (signature.parameters, signature.results))
             fields = {
-                "format": FORMAT,
+                "format": _format_of([parameters, results]),
                 "entry": signature.entry,
                 "parties": signature.parties,
-                "parameters": [_slot_to_json(slot) for slot in signature.parameters],
-                "results": [_slot_to_json(slot) for slot in signature.results],
+                "parameters": parameters,
+                "results": results,
                 "result_fraction_bits": self.result_fraction_bits,
                 "can_fail": self.can_fail,
                 "optimized": self.optimized,
@@ -127,6 +149,12 @@ def _bounds(least: str, greatest: str) -> tuple[int, int]:
     return lo, hi
 
 
+def _format_of(node: object) -> int:
+    if isinstance(node, dict):
+        return _format_of(list(node.values())) if node.get("kind", "bool") in _FIRST_KINDS else FORMAT
+    return max([1, *[_format_of(each) for each in node]]) if isinstance(node, list) else 1
+
+
 def _slot_to_json(slot: Slot) -> dict[str, object]:
     return {"name": slot.name, "type": _type_to_json(slot.type), "party": slot.party}
 
@@ -141,19 +169,34 @@ def _type_to_json(type_: Type) -> dict[str, object]:
     match type_:
         case Bool():
             return {"kind": "bool"}
+        case Decimal():
+            return {"kind": "decimal", "least": hex(type_.lo), "greatest": hex(type_.hi), "places": type_.places}
+        case Date():
+            return {"kind": "date"}
+        case Enum():
+            return {"kind": "enum", "name": type_.name, "variants": type_.variants}
+        case Modular():
+            return {"kind": "modular", "modulus": hex(type_.modulus)}
         case Number(lo, hi, fraction_bits, is_fixed):
             kind = "fixed" if is_fixed else "integer"
             return {"kind": kind, "least": hex(lo), "greatest": hex(hi), "fraction_bits": fraction_bits}
-        case Unbounded(is_fixed):
-            return {"kind": "any_fixed" if is_fixed else "any_integer"}
+        case Unbounded(is_fixed, is_decimal):
+            return {"kind": "any_decimal" if is_decimal else "any_fixed" if is_fixed else "any_integer"}
         case Field(prime):
             return {"kind": "field", "prime": hex(prime)}
         case Array(element, length):
             return {"kind": "array", "element": _type_to_json(element), "length": length}
+        case Text():
+            return {"kind": "text", "capacity": type_.capacity}
+        case List():
+            return {"kind": "list", "element": _type_to_json(type_.element), "capacity": type_.capacity}
+        case Optional():
+            return {"kind": "optional", "value": _type_to_json(type_.value)}
         case Tuple(parts):
             return {"kind": "tuple", "parts": [_type_to_json(part) for part in parts]}
-        case Struct(name, fields):
-            return {"kind": "struct", "name": name, "fields": [[key, _type_to_json(part)] for key, part in fields]}
+        case Struct(_, fields):
+            named = [[key, _type_to_json(part)] for key, part in fields]
+            return {"kind": "struct", "name": str(type_), "fields": named}
 
 
 def _type_from_json(fields: Any) -> Type:
@@ -163,8 +206,22 @@ def _type_from_json(fields: Any) -> Type:
         case "integer" | "fixed":
             lo, hi = _bounds(fields["least"], fields["greatest"])
             return Number(lo, hi, _count(fields["fraction_bits"], _MOST_BITS), is_fixed=kind == "fixed")
-        case "any_integer" | "any_fixed":
-            return Unbounded(is_fixed=kind == "any_fixed")
+        case "decimal":
+            return Decimal(*_bounds(fields["least"], fields["greatest"]), _count(fields["places"], _MOST_PLACES))
+        case "date":
+            return Date()
+        case "enum" if fields["variants"]:
+            return Enum.of(_name(fields["name"]), tuple(map(_name, fields["variants"])))
+        case "modular":
+            return Modular.of(_bounds("0x2", fields["modulus"])[1])
+        case "any_integer" | "any_fixed" | "any_decimal":
+            return Unbounded(is_fixed=kind != "any_integer", is_decimal=kind == "any_decimal")
+        case "text":
+            return Text.of(Number.unsigned(8), _count(fields["capacity"], _MOST_ELEMENTS))
+        case "list":
+            return List.of(_type_from_json(fields["element"]), _count(fields["capacity"], _MOST_ELEMENTS))
+        case "optional":
+            return Optional.of(_type_from_json(fields["value"]))
         case "field":
             return Field(_bounds("0x2", fields["prime"])[1])
         case "array":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import datetime
 import itertools
 import json
 import re
@@ -117,7 +118,13 @@ def load_json(path: Path, limits: Limits = DEFAULT_LIMITS) -> object:
 
 
 def dump_json(value: object) -> str:
-    """One line, in which an integer or a binary `Fraction` is a number with all its digits."""
+    """One line, in which an integer, a binary `Fraction` or a `Decimal` is a number with all its digits."""
+    if isinstance(value, Decimal):
+        return format(value, "f")
+    if isinstance(value, bytes):
+        value = {"hex": value.hex()}
+    if isinstance(value, datetime.date):
+        value = value.isoformat()
     if isinstance(value, dict):
         return "{" + ", ".join(f"{json.dumps(key)}: {dump_json(item)}" for key, item in value.items()) + "}"
     if isinstance(value, list | tuple):

@@ -9,7 +9,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from quatrain.errors import InputError
 from quatrain.inputs.arrays import plain, read_npy
@@ -17,8 +17,24 @@ from quatrain.inputs.csv_cells import Cell
 from quatrain.inputs.json_text import RepeatedKey
 from quatrain.inputs.scalars import Misfit, kind_of, read_number
 from quatrain.inputs.tables import CsvSettings, read_csv
+from quatrain.inputs.words import bytes_of, read_date, read_text_value, read_variant
 from quatrain.limits import DEFAULT_LIMITS, Limits
-from quatrain.types import Array, Bool, Field, Number, Struct, Tuple, Type, Unbounded, Value
+from quatrain.types import (
+    Array,
+    Bool,
+    Date,
+    Enum,
+    Field,
+    List,
+    Number,
+    Optional,
+    Struct,
+    Text,
+    Tuple,
+    Type,
+    Unbounded,
+    Value,
+)
 
 BYTE = Number.unsigned(8)
 _BESIDE_A_FILE = [field.name for field in dataclasses.fields(CsvSettings)]
@@ -85,6 +101,16 @@ class Reader:
                 if not isinstance(raw, bool):
                     raise Misfit(f"expected `true` or `false`, found {kind_of(raw)}")
                 return raw
+            case Enum():
+                return read_variant(raw, type_)
+            case Date():
+                return read_date(raw, type_)
+            case Text():
+                if isinstance(raw, list | tuple):
+                    raw = bytes(cast(list[int], self._array(raw, type_, path)))
+                return read_text_value(raw, type_)
+            case Optional():
+                return None if raw is None else self._read(plain(raw, type_.value), type_.value, path)
             case Number() | Field() | Unbounded():
                 if isinstance(raw, Cell):
                     raw = raw.as_number(is_whole=isinstance(type_, Field) or not type_.is_fixed)
@@ -92,35 +118,37 @@ class Reader:
                 if moved:
                     self.rounded.append(path)
                 return value
-            case Array():
+            case Array() | List():
                 return self._array(raw, type_, path)
             case Tuple(parts):
-                items = _sequence(raw, len(parts), type_)
+                items = _sequence(raw, type_)
                 return tuple(self.read(items[index], part, f"{path}.{index}") for index, part in enumerate(parts))
             case Struct():
                 return self._struct(raw, type_, path)
 
-    def _array(self, raw: object, type_: Array, path: str) -> Value:
+    def _array(self, raw: object, type_: Array | List, path: str) -> Value:
+        if isinstance(raw, str) and isinstance(type_, List) and type_.element == BYTE:
+            raw = {"text": raw}
         if isinstance(raw, Mapping):
             raw = self._array_from_object(raw, type_)
         if isinstance(raw, bytes | bytearray):
             raw = list(raw)
-        items, element = _sequence(raw, type_.length, type_), type_.element
+        items, element = _sequence(raw, type_), type_.element
         # Large arrays are mostly plain integers, which need only their extremes checked.
-        if isinstance(element, Number) and not element.fraction_bits:
+        if type(element) is Number and not element.fraction_bits:
             integers = _all_integers(items)
             if integers and element.lo <= min(integers) and max(integers) <= element.hi:
                 return list(integers)
         return [self.read(item, element, f"{path}[{index}]") for index, item in enumerate(items)]
 
-    def _array_from_object(self, raw: Mapping[object, object], type_: Array) -> object:
+    def _array_from_object(self, raw: Mapping[object, object], type_: Array | List) -> object:
         keys = set(raw)
         if keys in ({"hex"}, {"text"}) and type_.element == BYTE:
-            data = _bytes_of(raw)
-            if len(data) != type_.length:
+            data = bytes_of(raw)
+            if isinstance(type_, Array) and len(data) != type_.length:
                 raise Misfit(f"expected {type_.length} bytes for `{type_}`, found {len(data)}")
             return data
-        if "file" in keys:
+        if "file" in keys and isinstance(type_, Array):
             return self._array_from_file(raw["file"], {str(key): raw[key] for key in keys - {"file"}}, type_)
         forms = '{"hex": …}, {"text": …} or ' if type_.element == BYTE else ""
         raise Misfit(f'expected a list for `{type_}`, or {forms}{{"file": …}}, found another object')
@@ -162,22 +190,14 @@ def _all_integers(items: Sequence[Any]) -> Sequence[int] | None:
     return items if kinds == {int} else None
 
 
-def _sequence(raw: object, length: int, type_: Type) -> list[object] | tuple[object, ...]:
+def _sequence(raw: object, type_: Array | Tuple) -> list[object] | tuple[object, ...]:
     if not isinstance(raw, list | tuple):
         takes_text = isinstance(raw, str) and isinstance(type_, Array) and type_.element == BYTE
         advice = '; write {"text": "…"} or {"hex": "…"}' if takes_text else ""
         raise Misfit(f"expected a list for `{type_}`, found {kind_of(raw)}{advice}")
-    if len(raw) != length:
+    if isinstance(type_, List):
+        if len(raw) > type_.capacity:
+            raise Misfit(f"found {len(raw)} elements, more than the capacity of `{type_}`")
+    elif len(raw) != (length := type_.length if isinstance(type_, Array) else len(type_.parts)):
         raise Misfit(f"expected {length} element{'s' * (length != 1)} for `{type_}`, found {len(raw)}")
     return raw
-
-
-def _bytes_of(raw: Mapping[object, object]) -> bytes:
-    ((form, text),) = raw.items()
-    if not isinstance(text, str):
-        raise Misfit(f'"{form}" must be a string, not {kind_of(text)}')
-    try:
-        return text.encode() if form == "text" else bytes.fromhex(re.sub(r"^0[xX]", "", text))
-    except ValueError:
-        expected = "valid Unicode" if form == "text" else "pairs of hexadecimal digits"
-        raise Misfit(f'"{form}" must be {expected}') from None

@@ -12,7 +12,8 @@ from quatrain.api.proofs.snarkjs import G2, Proof, Statement, VerifyingKey
 from quatrain.api.proofs.statement import LIMB_BITS, Element, Kind, Layout, Port
 from quatrain.api.proofs.steps import layout_for
 from quatrain.errors import InputError
-from quatrain.types import BN254_PRIME, Bool
+from quatrain.typed.shapes import has_hidden_places
+from quatrain.types import BN254_PRIME, Bool, Field, Number, Unbounded
 
 _BASE_PRIME = 21888242871839275222246405745257275088696311157297823662689037894645226208583
 _WORD_BITS = 256
@@ -95,6 +96,11 @@ class _TypedFunction:
     def lines(self) -> Iterator[str]:
         yield ""
         yield "/// A `fixed` is its count of steps."
+        if any(type(port.leaf.scalar) not in (Bool, Field, Number, Unbounded) for port in self._names):
+            yield "/// So is a `decimal`. An enum is its position, and a `date` its days since 1970-01-01."
+        if any(has_hidden_places(port.slot.type) for port in self._names):
+            yield "/// A list or text is its length and then its places, and an optional a flag and then its value."
+            yield "/// A place past the length, or under a false flag, holds the value that is nearest to 0."
         yield "struct Statement {"
         yield from (f"    {self._type(port)} {name};" for port, name in self._names.items())
         yield "}"

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 from quatrain.api.interface import Interface
 from quatrain.curves import PRIMES
 from quatrain.errors import InputError
-from quatrain.inputs.ports import assemble
+from quatrain.inputs.ports import assemble, flatten
 from quatrain.inputs.reader import BYTE
 from quatrain.recursion import deep
-from quatrain.types import Array, Bool, Field, Leaf, Number, Slot, Struct, Tuple, Type, Value, leaves
+from quatrain.types import Array, Bool, Field, Leaf, Number, Slot, Struct, Tuple, Type, Unbounded, Value, leaves
 
 LIMB_BITS = 128
 PACKED_BITS = 248
@@ -142,7 +142,17 @@ class Layout:
                 {slot.name: assemble(columns, slot.type)[0] for slot in slots if slot.party is None}
                 for slots in self._sides
             )
+            for slots, named in zip(self._sides, (outputs, inputs), strict=True):
+                for slot in (slot for slot in slots if slot.party is None):
+                    self._require_blank_hidden_places(slot, named[slot.name], scalars)
         return outputs, inputs
+
+    def _require_blank_hidden_places(self, slot: Slot, value: Value, scalars: Mapping[Port, list[int]]) -> None:
+        """Otherwise two statements would say the same."""
+        ports = (port for port in self.ports if port.slot is slot)
+        for port, numerators in zip(ports, flatten([value], slot.type), strict=True):
+            if not isinstance(port.leaf.scalar, Unbounded) and numerators != scalars[port]:
+                raise InputError(f"the statement's value for `{slot.name}` has something in a hidden place")
 
     def _read(self, element: Element, value: int, scalars: list[int]) -> int:
         """Gives the bits of `value` for which the element has no room."""
