@@ -361,8 +361,18 @@ class Signature:
     results: tuple[Slot, ...]
 
 
+def fives_in(denominator: int) -> int:
+    """`G`, of `2^F * 5^G`."""
+    return round(math.log(denominator // (denominator & -denominator), 5))
+
+
+def places_of(denominator: int) -> int:
+    """The fewest decimal places that spell every multiple of `1 / denominator`, which is `2^F * 5^G`."""
+    return max((denominator & -denominator).bit_length() - 1, fives_in(denominator))
+
+
 def decimal_text(number: int | Fraction) -> str:
-    """Every digit of an integer or binary fraction. Unlike `str`, it has no limit on the number of digits."""
-    places = number.denominator.bit_length() - 1
-    sign, digits, _ = decimal.Decimal(number.numerator * 5**places).as_tuple()
+    """Every digit of an integer or a decimal fraction. Unlike `str`, it has no limit on the number of digits."""
+    places = places_of(number.denominator)
+    sign, digits, _ = decimal.Decimal(number.numerator * (10**places // number.denominator)).as_tuple()
     return format(decimal.Decimal((sign, digits, -places)), "f")

@@ -62,10 +62,10 @@ class Auditor(Machine):
             except operations.Fault as fault:
                 raise Mismatch(f"{node.span}: {fault.message}") from None
         for column, fact in zip(columns([value], node.shape), self.facts.values[node], strict=True):
-            for numerator, bits in map(split, column):
-                scaled, lost = divmod(numerator << fact.bits, 1 << bits)
+            for numerator, scale in map(split, column):
+                scaled, lost = divmod(numerator * fact.scale, scale)
                 if lost or not fact.lo <= scaled <= fact.hi or (fact.nonzero and not scaled):
-                    raise Mismatch(f"{node.span}: `{node.span.text}` is {numerator} / 2^{bits}, outside {fact}")
+                    raise Mismatch(f"{node.span}: `{node.span.text}` is {numerator} / {scale}, outside {fact}")
 
 
 def columns(values, shape):

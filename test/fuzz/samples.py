@@ -12,11 +12,11 @@ def random_value(type_, dice):
             return dice.random() < 0.5
         case types.Field(prime):
             return dice.choice([0, 1, prime - 1, dice.randrange(prime)])
-        case types.Number(lo, hi, bits):
+        case types.Number(lo, hi):
             small, edge = dice.randint(-2, 5), (dice.choice([1, -1]) << dice.randrange(type_.bits)) - dice.randrange(2)
             numerator = dice.choice([lo, hi, small, small, edge, dice.randint(lo, hi), dice.randint(lo, hi)])
-            number = Fraction(min(max(numerator, lo), hi), 1 << bits)
-            return number.numerator if number.denominator == 1 else number
+            number = Fraction(min(max(numerator, lo), hi), type_.denominator)
+            return type_.decode(number.numerator if number.denominator == 1 else number)
         case types.Array(element, length):
             if dice.random() < 0.15:
                 return [random_value(element, dice)] * length
@@ -40,8 +40,7 @@ def literal(value, type_):
             return f"({''.join(f'{literal(*pair)}, ' for pair in zip(value, parts, strict=True))})"
         case types.Struct():
             return f"Point({', '.join(f'{name}: {literal(value[name], field)}' for name, field in type_.fields)})"
-    bits = value.denominator.bit_length() - 1
-    return f"div({value.numerator}, {value.denominator}, {bits})" if bits else str(value)
+    return types.decimal_text(Fraction(value))
 
 
 def _some_value(type_):
@@ -52,6 +51,6 @@ def _some_value(type_):
             return [_some_value(part) for part in parts]
         case types.Struct():
             return {name: _some_value(field) for name, field in type_.fields}
-        case types.Number(lo, _, bits):
-            return Fraction(lo, 1 << bits)
+        case types.Number(lo):
+            return Fraction(lo, type_.denominator)
     return False if isinstance(type_, types.Bool) else 0

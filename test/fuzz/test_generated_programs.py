@@ -46,7 +46,7 @@ def test_a_range_that_is_too_narrow_is_noticed():
         return comparison._checked(trial_of(0), f"fn main(a: {type_} from all) -> int to all {{ a + 1 }}").front_end
 
     assert outputs_of(facts_of("u3"), [{"a": 7}], audited=1) == [{"result": 8}]
-    with pytest.raises(Mismatch, match="`a` is 7 / 2\\^0, outside"):
+    with pytest.raises(Mismatch, match="`a` is 7 / 1, outside"):
         outputs_of(facts_of("u2"), [{"a": 7}], audited=1)
 
 

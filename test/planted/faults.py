@@ -176,8 +176,8 @@ FAULTS = [
         "`round` adds a quarter, not a half",
         "plain",
         "frontend/quatrain/emit/operations.py",
-        "constant(1, b.range.lo + 1)",
-        "constant(1, b.range.lo + 2)",
+        "constant(1, 2 * b.range.lo)",
+        "constant(1, 4 * b.range.lo)",
     ),
     Fault(
         "An answer's spare slots are not masked",

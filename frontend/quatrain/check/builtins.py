@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from fractions import Fraction
 
 from quatrain import types
 from quatrain.check import declared
@@ -15,7 +13,6 @@ from quatrain.check.reporting import Refused, counted, refusal
 from quatrain.check.scope import Declared, Scope
 from quatrain.syntax import tree as syntax
 from quatrain.typed import shapes, tree, walk
-from quatrain.typed.exact import scaled
 from quatrain.typed.shapes import BOOL, NUMBER
 
 
@@ -62,7 +59,10 @@ class _Call:
 
 
 def _conversion(call: _Call) -> tree.Expression:
-    type_ = call.number_type("a bounded number type", lambda _: True)
+    if call.name == "wrap":
+        type_ = call.number_type("a bounded integer or `fixed` type", lambda each: not isinstance(each, types.Decimal))
+    else:
+        type_ = call.number_type("a bounded number type", lambda _: True)
     return call.apply(NUMBER, require(call.values(1)[0], NUMBER), type_=type_)
 
 
@@ -92,27 +92,17 @@ def _digits(call: _Call) -> tree.Expression:
     return call.apply(NUMBER, call.fitting(value, digits), type_=type_)
 
 
-def _decimal_literal(node: syntax.Expression) -> Fraction | None:
-    if isinstance(node, syntax.Unary) and node.operator == "-":
-        inner = _decimal_literal(node.operand)
-        return inner and -inner
-    return node.value if isinstance(node, syntax.Decimal) else None
-
-
 def _rounding(call: _Call) -> tree.Expression:
     *written, last = call.node.arguments
-    literal = _decimal_literal(written[0]) if call.name != "div" else None
-    operands = [] if literal else [call.scope.expression(each) for each in written]
+    operands = [call.scope.expression(each) for each in written]
     operands = [require(operand, NUMBER) for operand in operands]
-    bits = declared.fraction_bits(call.scope, last)
-    if bits is None:
-        return call.apply(NUMBER, *operands, tree.Invalid(last.span, NUMBER))
-    if not literal:
-        return call.apply(NUMBER, *operands, tree.Constant(last.span, NUMBER, bits))
-    numerator = math.floor(literal * (1 << bits) + Fraction(call.name == "round", 2))
-    if numerator.bit_length() > call.scope.checker.limits.bits:
-        raise Refused(call.scope.checker.limits.exceeded("bits", "this number has too many bits", call.node.span))
-    return tree.Constant(call.node.span, NUMBER, scaled(numerator, bits))
+    operation, in_places, _ = call.name.partition("_places")
+    count = (declared.places if in_places else declared.fraction_bits)(call.scope, last)
+    if count is None:
+        scale: tree.Expression = tree.Invalid(last.span, NUMBER)
+    else:
+        scale = tree.Constant(last.span, NUMBER, (10 if in_places else 2) ** count)
+    return apply(call.scope, call.node.span, NUMBER, operation, *operands, scale)
 
 
 def _extreme(call: _Call) -> tree.Expression:
@@ -211,11 +201,11 @@ _BUILTINS: dict[str, tuple[int, Callable[[_Call], tree.Expression]]] = {
     **dict.fromkeys(("wrap", "saturate", "checked"), (2, _conversion)),
     **dict.fromkeys(("rotl", "rotr"), (3, _rotation)),
     **dict.fromkeys(("to_bits", "from_bits", "to_bytes", "from_bytes"), (2, _digits)),
-    **dict.fromkeys(("floor", "round"), (2, _rounding)),
+    **dict.fromkeys(("floor", "round", "floor_places", "round_places"), (2, _rounding)),
     **dict.fromkeys(("min", "max"), (_ONE_OR_MORE, _extreme)),
     **dict.fromkeys(("abs", "popcount"), (1, _of_number)),
     **dict.fromkeys(("any", "all"), (1, _quantifier)),
-    "div": (3, _rounding),
+    **dict.fromkeys(("div", "div_places"), (3, _rounding)),
     "sum": (1, _sum),
     "len": (1, _length),
     "reverse": (1, _reverse),

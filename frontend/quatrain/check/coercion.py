@@ -134,7 +134,7 @@ def _value_in_field(value: Exact, shape: Type, span: Span) -> Exact:
     match shape:
         case Field(prime):
             if isinstance(value, Fixed):
-                raise refusal("E0402", "only an integer becomes a `field`", span, "this has fraction bits")
+                raise refusal("E0402", "only an integer becomes a `field`", span, "this has a fraction")
             return value % prime
         case Array(element):
             return [_value_in_field(each, element, span) for each in value]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 from quatrain import types
 from quatrain.check.coercion import require
 from quatrain.check.reporting import Refused, excerpt, refusal
@@ -107,13 +109,13 @@ def _built_in(
         case "decimal", []:
             return any_decimal
         case "decimal", [first, second]:
-            digits, places = natural(scope, first, "a count of digits"), natural(scope, second, "a count of places")
-            if digits is None or places is None:
+            digits, count = natural(scope, first, "a count of digits"), natural(scope, second, "a count of places")
+            if digits is None or count is None:
                 return any_decimal
-            if not 1 <= digits <= MOST_DIGITS or places > MOST_DIGITS:
+            if not 1 <= digits <= MOST_DIGITS or count > MOST_DIGITS:
                 message = f"a `decimal` has 1 to {MOST_DIGITS} digits, and at most {MOST_DIGITS} places"
                 raise refusal("E0302", message, node.span)
-            return types.Decimal.of(digits, places)
+            return types.Decimal.of(digits, count)
     raise refusal("E0202", f"this type is written `{BUILT_IN[node.name]}`", node.span)
 
 
@@ -141,6 +143,13 @@ def fraction_bits(scope: Scope, node: syntax.Expression) -> int | None:
     return bits
 
 
+def places(scope: Scope, node: syntax.Expression) -> int | None:
+    count = natural(scope, node, "a count of places")
+    if count is not None and count * math.log2(10) > scope.checker.limits.bits:
+        raise Refused(scope.checker.limits.exceeded("bits", "these are too many decimal places", node.span))
+    return count
+
+
 def length(scope: Scope, node: syntax.Expression) -> int:
     count = natural(scope, node, "an array's length")
     return shapes.UNKNOWN_LENGTH if count is None else count
@@ -163,7 +172,7 @@ def integer_of(scope: Scope, node: tree.Expression, role: str) -> int | None:
     require_constant(node, role)
     value = scope.evaluate(node)
     if isinstance(value, Fixed):
-        raise refusal("E0402", f"{role} must be an integer", node.span, "this has fraction bits")
+        raise refusal("E0402", f"{role} must be an integer", node.span, "this has a fraction")
     return value
 
 

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from fractions import Fraction
-
 from quatrain import types
 from quatrain.check import builtins, declared, functions, intrinsics, operators, statements
 from quatrain.check.coercion import array_shape, coerce, meet, require, unify, unit, valid
@@ -11,7 +9,7 @@ from quatrain.check.like_terms import difference
 from quatrain.check.modules import declared_twice
 from quatrain.check.reporting import Refused, excerpt, refusal
 from quatrain.check.scope import Declared, Global, Scope, Size
-from quatrain.diagnostics import Edit, Fix, Label
+from quatrain.diagnostics import Label
 from quatrain.syntax import tree as syntax
 from quatrain.typed import shapes, tree
 from quatrain.typed.exact import from_fraction
@@ -109,15 +107,7 @@ def _name(scope: Scope, node: syntax.Name) -> tree.Expression:
     raise refusal("E0106", f"`{node.name}` is a type, not a value", node.span)
 
 
-def is_binary_fraction(number: Fraction) -> bool:
-    return number.denominator.bit_count() == 1
-
-
 def _decimal(scope: Scope, node: syntax.Decimal) -> tree.Expression:
-    if not is_binary_fraction(node.value):
-        rounded = f"round({excerpt(node.span)}, 16)"
-        fix = Fix(f"choose its fraction bits, as in `{rounded}`", (Edit(node.span, f"round({node.span.text}, 16)"),))
-        raise refusal("E0305", f"`{excerpt(node.span)}` is no binary fraction", node.span, "", fix)
     if max(node.value.numerator.bit_length(), node.value.denominator.bit_length() - 1) > scope.checker.limits.bits:
         raise Refused(scope.checker.limits.exceeded("bits", "this number has too many bits", node.span))
     return tree.Constant(node.span, shapes.NUMBER, from_fraction(node.value))

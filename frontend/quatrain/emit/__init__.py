@@ -9,6 +9,7 @@ from quatrain.check.ranges.values import Scalar
 from quatrain.emit.builder import numerators
 from quatrain.emit.module import ModuleWriter
 from quatrain.recursion import deep
+from quatrain.types import places_of
 
 __all__ = ["Emitted", "emit"]
 
@@ -18,7 +19,7 @@ class Emitted:
     attributes: tuple[str, ...]
     functions: str
     result_fraction_bits: tuple[int, ...]
-    """For each output port, the scale of its numerators: as declared, or as inferred for an unbounded `fixed`."""
+    """For each output port, its fraction bits, or for a `decimal` its places: as declared, or else as inferred."""
     result_ranges: tuple[tuple[int, int], ...]
     """For each output port, the least and the greatest numerator that the checker allows."""
     can_fail: bool
@@ -40,6 +41,7 @@ def emit(program: Program, entry: str) -> Emitted:
         scales = writer.write_entry(chosen)
         assert chosen.facts
         # There are no facts if every run fails.
-        facts = chosen.facts.values.get(chosen.function.returned) or [Scalar(0, 0, 0)] * len(scales)
+        facts = chosen.facts.values.get(chosen.function.returned) or [Scalar(0, 0)] * len(scales)
         ranges = tuple((bounds.lo, bounds.hi) for bounds in map(numerators, facts, scales))
-        return Emitted(writer.attributes(), writer.text(), scales, ranges, writer.can_fail)
+        places = tuple(map(places_of, scales))
+        return Emitted(writer.attributes(), writer.text(), places, ranges, writer.can_fail)

@@ -121,7 +121,7 @@ class Body:
         return value
 
     def integer(self, node: tree.Expression) -> Operand:
-        return self.code.rescale(self.number(node), 0)
+        return self.code.rescale(self.number(node), 1)
 
     def in_order(self, nodes: Sequence[tree.Expression]) -> list[Leaves]:
         """Evaluates left to right, so that no operand sees what a later one assigns."""

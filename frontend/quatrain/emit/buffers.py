@@ -58,8 +58,8 @@ def needs_buffer(dimensions: tuple[int, ...], fact: Scalar) -> bool:
 def uniform(dimensions: tuple[int, ...], fact: Scalar) -> Leaf:
     """A leaf whose every element is the least value of `fact`."""
     if not dimensions:
-        return constant(fact.lo, fact.bits)
-    return View(None, dimensions, intervals.point(fact.lo), fact.bits)
+        return constant(fact.lo, fact.scale)
+    return View(None, dimensions, intervals.point(fact.lo), fact.scale)
 
 
 def dimensions_of(shape: types.Type) -> list[tuple[int, ...]]:
@@ -74,7 +74,7 @@ class Buffers(Regions):
     def allocate(self, dimensions: tuple[int, ...], fact: Scalar) -> View:
         buffer = Buffer(self.fresh_name(), dimensions)
         self.write(f"{buffer.name} = memref.alloc() : {buffer.type}")
-        return View(buffer, dimensions, numerators(fact, fact.bits), fact.bits, is_fresh=True)
+        return View(buffer, dimensions, numerators(fact, fact.scale), fact.scale, is_fresh=True)
 
     def storage(self, shape: types.Type, facts: Sequence[Scalar]) -> Storage:
         """For a value that will be put there later."""
@@ -177,8 +177,8 @@ class Buffers(Regions):
 
     def _table(self, dimensions: tuple[int, ...], column: list[Exact]) -> Leaf:
         pairs = [split(number) for number in column]
-        scale = max((bits for _, bits in pairs), default=0)
-        numbers = [int(numerator) << scale - bits for numerator, bits in pairs]
+        scale = math.lcm(*{own for _, own in pairs})
+        numbers = [int(numerator) * (scale // own) for numerator, own in pairs]
         hull = Scalar(min(numbers, default=0), max(numbers, default=0))
         if hull.lo == hull.hi:
             return uniform(dimensions, Scalar(hull.lo, hull.lo, scale))

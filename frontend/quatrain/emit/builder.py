@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -39,12 +40,12 @@ _LEFT_IDENTITIES = {"+": 0, "*": 1, "|": 0, "^": 0}
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Operand:
-    """The number `numerator / 2^scale`. One whose range is a single value is a constant, and needs no name."""
+    """The number `numerator / scale`. One whose range is a single value is a constant, and needs no name."""
 
     name: str
     range: Scalar
     """Of the numerator, wherever the run really gets."""
-    scale: int = 0
+    scale: int = 1
 
     @property
     def constant(self) -> int | None:
@@ -55,7 +56,7 @@ class Operand:
         return self if scale == self.scale else Operand(self.name, self.range, scale)
 
 
-def constant(numerator: int, scale: int = 0) -> Operand:
+def constant(numerator: int, scale: int = 1) -> Operand:
     return Operand("", intervals.point(int(numerator)), scale)
 
 
@@ -64,8 +65,14 @@ ZERO, ONE = constant(0), constant(1)
 
 def numerators(fact: Scalar, scale: int) -> Scalar:
     """The range of a fact's numerators at a scale that holds its values exactly."""
-    lo, hi = intervals.down(fact.lo, fact.bits, scale), intervals.up(fact.hi, fact.bits, scale)
-    return Scalar(lo, hi, 0, fact.sources)
+    lo, hi = intervals.down(fact.lo, fact.scale, scale), intervals.up(fact.hi, fact.scale, scale)
+    return Scalar(lo, hi, 1, fact.sources)
+
+
+def _split_twos(number: int) -> tuple[int, int]:
+    """The exponent of 2 in a positive number, and its odd part."""
+    twos = (number & -number).bit_length() - 1
+    return twos, number >> twos
 
 
 def literal(number: int) -> str:
@@ -137,16 +144,16 @@ class Builder:
         return Operand(self.define(f"quat.{operation} {self.names(operands)}{suffix}"), known)
 
     def binary(self, symbol: str, a: Operand, b: Operand, attributes: str = "") -> Operand:
-        """On numerators. The result has scale 0."""
+        """On numerators. The result has scale 1."""
         if b.constant is not None and _RIGHT_IDENTITIES.get(symbol) == b.constant:
-            return a.at_scale(0)
+            return a.at_scale(1)
         if a.constant is not None and _LEFT_IDENTITIES.get(symbol) == a.constant:
-            return b.at_scale(0)
+            return b.at_scale(1)
         return self.result(_OPERATIONS[symbol], (a, b), intervals.BINARY[symbol](a.range, b.range), attributes)
 
     def aligned(self, symbol: str, a: Operand, b: Operand) -> Operand:
-        """On two numbers, at the larger of their scales."""
-        scale = max(a.scale, b.scale)
+        """On two numbers, at the least scale that holds both."""
+        scale = math.lcm(a.scale, b.scale)
         result = self.binary(symbol, self.rescale(a, scale), self.rescale(b, scale))
         return result if symbol in ("<", "==") else result.at_scale(scale)
 
@@ -154,15 +161,23 @@ class Builder:
         return self.binary("^", flag, ONE)
 
     def rescale(self, a: Operand, scale: int) -> Operand:
-        """Rounds down if the number has more fraction bits than `scale`."""
+        """Rounds down if the number is no multiple of `1 / scale`."""
         if scale == a.scale:
             return a
-        return self.binary("<<" if scale > a.scale else ">>", a, constant(abs(scale - a.scale))).at_scale(scale)
+        common = math.gcd(scale, a.scale)
+        twos, odd = _split_twos(a.scale // common)
+        shifted = self.binary(">>", self.times(a, scale // common), constant(twos))
+        return self.binary("/", shifted, constant(odd)).at_scale(scale)
+
+    def times(self, a: Operand, factor: int) -> Operand:
+        """A numerator times a positive constant, whose powers of two are a shift."""
+        twos, odd = _split_twos(factor)
+        return self.binary("<<", self.binary("*", a, constant(odd)), constant(twos))
 
     def wrap(self, a: Operand, type_: Number) -> Operand:
         """A numerator, modulo the type's span."""
         if type_.lo <= a.range.lo and a.range.hi <= type_.hi:
-            return a.at_scale(0)
+            return a.at_scale(1)
         span = type_.hi - type_.lo + 1
         if span > 1 and span.bit_count() == 1 and type_.lo in (0, -span // 2):
             suffix = f" to {'si' if type_.lo else 'ui'}{span.bit_length() - 1}"
@@ -177,7 +192,7 @@ class Builder:
         inside = intervals.narrowed(a.range, lo, hi)
         return self.known(a.name, inside, a.scale) if inside else constant(lo, a.scale)
 
-    def known(self, name: str, proved: Scalar, scale: int = 0) -> Operand:
+    def known(self, name: str, proved: Scalar, scale: int = 1) -> Operand:
         """A value that the compiler may know nothing of: one that comes round a loop, from a buffer or by a call."""
         if proved.lo == proved.hi:
             return constant(proved.lo, scale)
@@ -186,13 +201,13 @@ class Builder:
         )
 
     def fit(self, a: Operand, fact: Scalar) -> Operand:
-        """Drops the fraction bits and the range that the analysis showed to be unused."""
+        """Drops the part of the scale and of the range that the analysis showed to be unused."""
         if fact.lo == fact.hi:
-            return constant(fact.lo, fact.bits)
-        a = self.rescale(a, min(a.scale, fact.bits))
+            return constant(fact.lo, fact.scale)
+        a = self.rescale(a, math.gcd(a.scale, fact.scale))
         proved = numerators(fact, a.scale)
         a = self.narrow(a, proved.lo, proved.hi)
-        return Operand(a.name, Scalar(a.range.lo, a.range.hi, 0, fact.sources), a.scale)
+        return Operand(a.name, Scalar(a.range.lo, a.range.hi, 1, fact.sources), a.scale)
 
     def check(self, condition: Operand, message: str) -> None:
         if condition.constant != 1:

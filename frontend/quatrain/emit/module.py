@@ -16,7 +16,8 @@ from quatrain.emit.builder import INT, ZERO, Lines, Operand, indented, literal, 
 from quatrain.emit.regions import Cell, Dead
 from quatrain.emit.rules import RULES
 from quatrain.syntax.source import Span
-from quatrain.typed import shapes, tree, walk
+from quatrain.typed import tree, walk
+from quatrain.typed.exact import allowed_scale
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,7 @@ class ModuleWriter:
                     f"{buffer.name} = quat.input {len(inputs)} from {self._party(slot)} in {bounds} : {buffer.type}"
                 )
                 inputs.append(
-                    code.loaded(View(buffer, leaf.dimensions, numerators(declared, declared.bits), declared.bits))
+                    code.loaded(View(buffer, leaf.dimensions, numerators(declared, declared.scale), declared.scale))
                 )
         body.span = function.span
         results = self._entry_results(body, inputs)
@@ -99,7 +100,10 @@ class ModuleWriter:
         """`value` is None if every run fails."""
         declared = scalar(of_type(port.scalar, 0))
         value = value or uniform(port.dimensions, declared)
-        scale = value.scale if port.scalar == shapes.NUMBER else declared.bits
+        scale = declared.scale
+        if isinstance(port.scalar, types.Unbounded):
+            is_decimal = port.scalar.is_decimal
+            scale = 10 ** types.places_of(value.scale) if is_decimal else allowed_scale(port.scalar, value.scale)
         if not (isinstance(value, View) and value.buffer and value.is_fresh and value.scale == scale):
             source, value = value, code.allocate(port.dimensions, Scalar(0, 0, scale))
             code.copy(value, source)
@@ -130,7 +134,7 @@ class ModuleWriter:
         for leaf, (dimensions, fact) in zip(arguments, _parameter_leaves(function, facts), strict=True):
             passings.append(None)
             if isinstance(leaf, Operand) and needs_buffer(dimensions, fact):
-                operands.append((code.name(code.rescale(leaf, fact.bits)), INT))
+                operands.append((code.name(code.rescale(leaf, fact.scale)), INT))
             elif isinstance(leaf, View) and needs_buffer(dimensions, fact):
                 if not leaf.buffer:
                     source, leaf = leaf, code.allocate(dimensions, fact)
@@ -156,7 +160,7 @@ class ModuleWriter:
             code.cells = {}
             raise Dead
         return [
-            code.known(names[each], numerators(fact, fact.bits), fact.bits) if isinstance(each, Cell) else each
+            code.known(names[each], numerators(fact, fact.scale), fact.scale) if isinstance(each, Cell) else each
             for each, fact in zip(storage, result_facts, strict=True)
         ]
 
@@ -182,7 +186,7 @@ class ModuleWriter:
                 view = View(whole, dimensions, numerators(fact, passing.scale), passing.scale)
                 arguments.append(replace(view, indices=tuple(indices), offset=offset))
             elif needs_buffer(dimensions, fact):
-                arguments.append(code.known(parameter(INT), numerators(fact, fact.bits), fact.bits))
+                arguments.append(code.known(parameter(INT), numerators(fact, fact.scale), fact.scale))
             else:
                 arguments.append(uniform(dimensions, fact))
         scales = {}
@@ -192,10 +196,10 @@ class ModuleWriter:
             if not needs_buffer(dimensions, fact):
                 body.result.append(uniform(dimensions, fact))
             elif dimensions:
-                body.result.append(View(buffer(dimensions), dimensions, numerators(fact, fact.bits), fact.bits))
+                body.result.append(View(buffer(dimensions), dimensions, numerators(fact, fact.scale), fact.scale))
             else:
                 body.result.append(cell := code.cell(outlives_return=True))
-                scales[cell] = fact.bits
+                scales[cell] = fact.scale
         preamble = len(code.lines)
         self._run(body, arguments)
 

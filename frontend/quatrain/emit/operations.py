@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 from quatrain.check.ranges import intervals
@@ -62,7 +63,7 @@ def _unary(code: Buffers, node: tree.Apply, a: Operand) -> Operand:
         case "!":
             return code.negation(a)
         case "~":
-            return code.binary("^", code.rescale(a, 0), constant(-1))
+            return code.binary("^", code.rescale(a, 1), constant(-1))
         case "abs":
             if a.range.lo >= 0:
                 return a
@@ -72,23 +73,23 @@ def _unary(code: Buffers, node: tree.Apply, a: Operand) -> Operand:
             sign = code.binary(">>", a, constant(intervals.magnitude_bits(a.range)))
             return code.binary("-", code.binary("^", a, sign), sign).at_scale(a.scale)
         case "popcount":
-            a = code.rescale(a, 0)
+            a = code.rescale(a, 1)
             a = code.narrow(a, 0, max(a.range.hi, 0))
             return code.result("popcount", (a,), intervals.popcount(a.range))
         case "wrap":
-            bits = _type(node).fraction_bits
-            return code.wrap(code.rescale(a, bits), _type(node)).at_scale(bits)
+            scale = _type(node).denominator
+            return code.wrap(code.rescale(a, scale), _type(node)).at_scale(scale)
         case "saturate":
             type_ = _type(node)
-            a = code.rescale(a, type_.fraction_bits)
+            a = code.rescale(a, type_.denominator)
             a = code.binary("max", a, constant(type_.lo)) if a.range.lo < type_.lo else a
             a = code.binary("min", a, constant(type_.hi)) if a.range.hi > type_.hi else a
-            return a.at_scale(type_.fraction_bits)
+            return a.at_scale(type_.denominator)
     assert node.operation == "int"
     return a
 
 
-def _binary(code: Buffers, node: tree.Apply, a: Operand, b: Operand, bits: Operand = ZERO) -> Operand:
+def _binary(code: Buffers, node: tree.Apply, a: Operand, b: Operand, scale: Operand = ONE) -> Operand:
     symbol = node.operation
     match symbol:
         case "+" | "-" | "min" | "max" | "<":
@@ -104,21 +105,22 @@ def _binary(code: Buffers, node: tree.Apply, a: Operand, b: Operand, bits: Opera
         case "**":
             return _power(a, b.range.lo, lambda x, y: _multiply(code, x, y))
         case "floor" | "round":
-            if symbol == "round" and a.scale > b.range.lo:
-                a = code.aligned("+", a, constant(1, b.range.lo + 1))
-            return code.rescale(a, min(a.scale, b.range.lo))
+            if not b.range.lo % a.scale:
+                return a
+            half = constant(1, 2 * b.range.lo)
+            return code.rescale(code.aligned("+", a, half) if symbol == "round" else a, b.range.lo)
         case "div":
-            shift = bits.range.lo + b.scale - a.scale
-            a, b = code.binary("<<", a, constant(max(shift, 0))), code.binary("<<", b, constant(max(-shift, 0)))
-            return code.binary("/", a, b).at_scale(bits.range.lo)
-    a, b = code.rescale(a, 0), code.rescale(b, 0)
+            common = math.gcd(scale.range.lo * b.scale, a.scale)
+            a, b = code.times(a, scale.range.lo * b.scale // common), code.times(b, a.scale // common)
+            return code.binary("/", a, b).at_scale(scale.range.lo)
+    a, b = code.rescale(a, 1), code.rescale(b, 1)
     if symbol in ("rotl", "rotr"):
         return _rotated(code, a, b if symbol == "rotl" else code.binary("-", ZERO, b), _type(node).bits)
     return code.binary(symbol, a, code.narrow(b, 0, intervals.LONGEST_SHIFT) if symbol in ("<<", ">>") else b)
 
 
 def _multiply(code: Buffers, a: Operand, b: Operand) -> Operand:
-    product = code.binary("*", a, b).at_scale(a.scale + b.scale)
+    product = code.binary("*", a, b).at_scale(a.scale * b.scale)
     return code.narrow(product, 0, product.range.hi) if a is b else product
 
 
@@ -145,7 +147,7 @@ def _rotated(code: Buffers, a: Operand, count: Operand, width: int) -> Operand:
 def _checked(body: Body, node: tree.Apply, a: Operand) -> Operand:
     code, type_ = body.code, _type(node)
     if False in body.facts.outcomes.get(node, ()):
-        lo, hi = constant(type_.lo, type_.fraction_bits), constant(type_.hi, type_.fraction_bits)
+        lo, hi = constant(type_.lo, type_.denominator), constant(type_.hi, type_.denominator)
         outside = code.binary("^", code.aligned("<", a, lo), code.aligned("<", hi, a))
         code.check(code.negation(outside), f"the value is outside `{type_}`")
     return a
@@ -158,7 +160,7 @@ def _field(body: Body, operation: str, *operands: Operand) -> Operand:
         exponent = operands[1].range.lo and (operands[1].range.lo - 1) % (prime - 1) + 1
         return _power(operands[0], exponent, lambda a, b: _field(body, "field*", a, b))
     whole = Scalar(0, prime - 1)
-    return code.result(_FIELD_OPERATIONS.get(operation, "to_field"), [code.rescale(a, 0) for a in operands], whole)
+    return code.result(_FIELD_OPERATIONS.get(operation, "to_field"), [code.rescale(a, 1) for a in operands], whole)
 
 
 def _equal(code: Buffers, left: Leaves, right: Leaves) -> Operand:
@@ -240,7 +242,7 @@ def _for_each_digit(
 
 def _to_digits(body: Body, node: tree.Apply, a: Operand) -> Leaves:
     code, (digits,) = body.code, body.array(node)
-    digit, a = Number.unsigned(8 if node.operation == "to_bytes" else 1), code.rescale(a, 0)
+    digit, a = Number.unsigned(8 if node.operation == "to_bytes" else 1), code.rescale(a, 1)
 
     def store(position: Operand, shift: Operand) -> None:
         code.copy(code.at(digits, position), code.wrap(code.binary(">>", a, shift), digit))
@@ -253,7 +255,7 @@ def _from_digits(code: Buffers, node: tree.Apply, digits: Leaf) -> Operand:
     total = code.cell(ZERO)
 
     def include(position: Operand, shift: Operand) -> None:
-        digit = code.rescale(_operand(code.element(digits, position)), 0)
+        digit = code.rescale(_operand(code.element(digits, position)), 1)
         code.cells[total] = code.binary("^", code.cells[total], code.binary("<<", digit, shift), " {disjoint}")
 
     _for_each_digit(code, node, include, {total: Scalar(0, (1 << _type(node).bits) - 1)})

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -110,7 +111,7 @@ class Regions(Builder):
             if a is b or (a.constant is not None and (a.constant, a.scale) == (b.constant, b.scale)):
                 cells[cell] = a
                 continue
-            scale = max(a.scale, b.scale)
+            scale = math.lcm(a.scale, b.scale)
             a, b = self._rescaled_in(then.lines, a, scale), self._rescaled_in(otherwise.lines, b, scale)
             cells[cell] = Operand(self.fresh_name(), join_scalars(a.range, b.range), scale)
             if cells[cell].constant is None:
@@ -145,13 +146,13 @@ class Regions(Builder):
             return
         location, hulls, initial = self.locate(), {}, []
         for cell, assigned in (carried or {}).items():
-            first = self.cells.get(cell) or constant(assigned.lo, assigned.bits)
+            first = self.cells.get(cell) or constant(assigned.lo, assigned.scale)
             hull = join_scalars(assigned, Scalar(first.range.lo, first.range.hi, first.scale, first.range.sources))
             if hull.lo == hull.hi:
                 self.cells[cell] = first
             else:
                 hulls[cell] = hull
-                initial.append(self.name(self.rescale(first, hull.bits)))
+                initial.append(self.name(self.rescale(first, hull.scale)))
         bounds = f"{self.index(ZERO)} to {self.index(trips)} step {self.index(ONE)}"
         counter, arguments = self.fresh_name(), [self.fresh_name() for _ in hulls]
         heads: dict[Cell, Operand] = {}
@@ -159,7 +160,7 @@ class Regions(Builder):
         def iteration() -> None:
             position = Operand(self.define(f"quat.cast {counter} : index to {INT}"), Scalar(0, trips.range.hi - 1))
             for name, (cell, hull) in zip(arguments, hulls.items(), strict=True):
-                self.cells[cell] = heads[cell] = self.known(name, numerators(hull, hull.bits), hull.bits)
+                self.cells[cell] = heads[cell] = self.known(name, numerators(hull, hull.scale), hull.scale)
             body(position)
 
         arm, outer = self.arm(iteration), self.lines

@@ -43,10 +43,10 @@ def _hold(body: Body, variable: tree.Variable, position: int, leaf: Leaf, fact: 
     hull = join_scalars(fact, assigned)
     if not needs_buffer(leaf.dimensions, hull):
         return uniform(leaf.dimensions, hull)
-    if not leaf.is_fresh or leaf.scale != hull.bits:
+    if not leaf.is_fresh or leaf.scale != hull.scale:
         source, leaf = leaf, body.code.allocate(leaf.dimensions, hull)
         body.code.copy(leaf, source)
-    return replace(leaf, range=Scalar(hull.lo, hull.hi, 0, hull.sources), owner=variable, is_fresh=False)
+    return replace(leaf, range=Scalar(hull.lo, hull.hi, 1, hull.sources), owner=variable, is_fresh=False)
 
 
 def _follow(body: Body, storage: Sequence[Cell | Leaf], steps: list[_Step]) -> tuple[Storage, bool]:

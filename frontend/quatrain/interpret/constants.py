@@ -11,7 +11,7 @@ from quatrain.interpret.operations import Fault, OverLimit
 from quatrain.limits import Limits
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree, walk
-from quatrain.typed.exact import Exact, split
+from quatrain.typed.exact import Exact, fraction_bits, split
 from quatrain.types import Array
 
 _GROWING = ("+", "-", "*", "**", "<<", "sum", "floor", "round", "div")
@@ -74,8 +74,8 @@ class ConstantMachine(Machine):
         def within_limit(*operands: Exact) -> Exact:
             if node.operation != "**" or operations.bits_of_power(*operands) <= most:
                 result = operate(*operands)
-                numerator, bits = split(result)
-                if numerator.bit_length() <= most and bits <= most:
+                numerator, scale = split(result)
+                if numerator.bit_length() <= most and fraction_bits(scale) <= most:
                     return result
             raise OverLimit("bits", f"this number needs more than {most} bits")
 

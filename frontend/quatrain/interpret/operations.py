@@ -12,7 +12,7 @@ from collections.abc import Callable
 from quatrain.diagnostics import CallSite, Diagnostic
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes
-from quatrain.typed.exact import Exact, Fixed, aligned, scaled, show, split
+from quatrain.typed.exact import Exact, Fixed, aligned, allowed_scale, scaled, show, split
 from quatrain.types import Array, Instance, List, Number, Optional, Tuple, Type, Unbounded
 
 LONGEST_SHIFT = 4096
@@ -42,7 +42,7 @@ class OverLimit(Fault):
 
 def integer(number: Exact) -> int:
     if type(number) is Fixed:
-        raise Fault("this needs an integer, but the number has fraction bits", code="E0402")
+        raise Fault("this needs an integer, but the number has a fraction", code="E0402")
     whole: int = number
     return whole
 
@@ -66,28 +66,28 @@ def _natural(number: Exact) -> int:
 
 
 def _power(base: Exact, exponent: Exact) -> Exact:
-    numerator, bits = split(base)
-    return scaled(numerator ** _natural(exponent), bits * exponent)
+    numerator, scale = split(base)
+    return scaled(numerator ** _natural(exponent), scale**exponent)
 
 
 def _extreme(choose: Callable[[int, int], int]) -> Callable[..., Exact]:
     def extreme(best: Exact, *others: Exact) -> Exact:
         for other in others:
-            a, b, bits = aligned(best, other)
-            best = scaled(choose(a, b), bits)
+            a, b, scale = aligned(best, other)
+            best = scaled(choose(a, b), scale)
         return best
 
     return extreme
 
 
-def _floor(number: Exact, bits: int) -> Exact:
+def _floor(number: Exact, scale: int) -> Exact:
     numerator, own = split(number)
-    return scaled(numerator << bits >> own, bits)
+    return scaled(numerator * scale // own, scale)
 
 
-def _divide(dividend: Exact, divisor: Exact, bits: int) -> Exact:
+def _divide(dividend: Exact, divisor: Exact, scale: int) -> Exact:
     a, b, _ = aligned(dividend, _divisor(divisor))
-    return scaled((a << bits) // b, bits)
+    return scaled(a * scale // b, scale)
 
 
 _least, _greatest = _extreme(min), _extreme(max)
@@ -116,7 +116,7 @@ PLAIN: dict[str, Callable[..., Exact]] = {
     "shown": lambda value: value,
     "kept": lambda value, _: value,
     "floor": _floor,
-    "round": lambda x, bits: _floor(x + Fixed(1, bits + 1), bits),
+    "round": lambda x, scale: _floor(x + Fixed(1, 2 * scale), scale),
     "div": _divide,
     "min": _least,
     "max": _greatest,
@@ -148,22 +148,23 @@ OF_FIELD: dict[str, Callable[..., Exact]] = {
 }
 
 
-def _numerator(type_: Number, number: Exact) -> int:
-    numerator, bits = split(number)
-    if bits > type_.fraction_bits:
-        raise Fault(f"the number has more fraction bits than `{type_}`", code="E0402")
-    return numerator << type_.fraction_bits - bits
+def _numerator(type_: Number | Unbounded, number: Exact) -> int:
+    numerator, scale = split(number)
+    factor, rest = divmod(allowed_scale(type_, scale), scale)
+    if rest:
+        raise Fault(f"the number has a finer step than `{type_}`", code="E0402")
+    return numerator * factor
 
 
 def _wrap(type_: Number, number: Exact) -> Exact:
-    return scaled((_numerator(type_, number) - type_.lo) % (type_.hi - type_.lo + 1) + type_.lo, type_.fraction_bits)
+    return scaled((_numerator(type_, number) - type_.lo) % (type_.hi - type_.lo + 1) + type_.lo, type_.denominator)
 
 
 def _checked(type_: Number, number: Exact) -> Exact:
     numerator = _numerator(type_, number)
     if not type_.lo <= numerator <= type_.hi:
         raise Fault(f"the value is outside `{type_}`", f"the value is {show(number, type_)}")
-    return scaled(numerator, type_.fraction_bits)
+    return scaled(numerator, type_.denominator)
 
 
 def _rotate_left(type_: Number, number: int, count: Exact) -> int:
@@ -173,7 +174,7 @@ def _rotate_left(type_: Number, number: int, count: Exact) -> int:
 
 OF_TYPE: dict[str, Callable[..., Exact]] = {
     "wrap": _wrap,
-    "saturate": lambda t, x: scaled(min(max(_numerator(t, x), t.lo), t.hi), t.fraction_bits),
+    "saturate": lambda t, x: scaled(min(max(_numerator(t, x), t.lo), t.hi), t.denominator),
     "checked": _checked,
     "rotl": _rotate_left,
     "rotr": lambda t, x, k: _rotate_left(t, x, -k),
@@ -197,6 +198,8 @@ def keep_promise(value: Exact, type_: Type, subject: str) -> None:
                 raise Fault(message, f"the value is {show(value, type_)}", code="E0401")
         case Unbounded(is_fixed=False):
             integer(value)
+        case Unbounded():
+            _numerator(type_, value)
         case Array(element) if shapes.promises_anything(element):
             # The elements of a repeated array are one object.
             for each in {id(each): each for each in value}.values():
@@ -208,5 +211,5 @@ def keep_promise(value: Exact, type_: Type, subject: str) -> None:
 
 def bits_of_power(base: Exact, exponent: Exact) -> int:
     """At most the bits of `base ** exponent`, and over half of them, without computing it."""
-    numerator, bits = split(base)
-    return max(numerator.bit_length() - 1, bits) * _natural(exponent)
+    numerator, scale = split(base)
+    return (max(numerator.bit_length(), scale.bit_length()) - 1) * _natural(exponent)

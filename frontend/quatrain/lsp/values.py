@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from dataclasses import dataclass, field
 from typing import TypeAlias
@@ -33,9 +34,12 @@ class Values:
         return min(inside, key=lambda extent: extent[1] - extent[0], default=None)
 
     def type_at(self, extent: Extent) -> str:
-        """The checker's shapes call every number `fixed`, and the fraction bits tell which are integers."""
+        """The checker's shapes call every number `decimal`, and the scales tell which are `fixed` or `int`."""
         type_, bounds = self.found[extent]
-        return str(type_) if any(each[2] for each in bounds) else re.sub(r"\bfixed\b(?!<)", "int", str(type_))
+        scale = math.lcm(*[each[2] for each in bounds])
+        if scale.bit_count() > 1:
+            return str(type_)
+        return re.sub(r"\b(fixed|decimal)\b(?!<)", "fixed" if scale > 1 else "int", str(type_))
 
     def range_at(self, extent: Extent) -> str | None:
         """None for a value that holds no number."""
@@ -75,5 +79,5 @@ def values_of(program: Program, source: Source) -> Values:
                 merged[extent] = type_, scalars
             elif len(merged[extent][1]) == len(scalars):
                 merged[extent] = merged[extent][0], list(map(join_scalars, merged[extent][1], scalars))
-    found = {at: (type_, [(s.lo, s.hi, s.bits, s.sources) for s in each]) for at, (type_, each) in merged.items()}
+    found = {at: (type_, [(s.lo, s.hi, s.scale, s.sources) for s in each]) for at, (type_, each) in merged.items()}
     return Values(program.parties, found)

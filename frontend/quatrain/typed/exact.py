@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import decimal
+import math
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, TypeAlias, cast
@@ -18,10 +20,10 @@ The shape of the expression says which.
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Fixed:
-    """`numerator / 2^bits`, where `bits` is positive and follows the language's rules, so need not be the fewest."""
+    """`numerator / scale`. The scale is `2^F * 5^G`, over 1, and follows the language's rules: it may not be least."""
 
     numerator: int
-    bits: int
+    scale: int
 
     def __eq__(self, other: Exact) -> bool:
         mine, theirs, _ = aligned(self, other)
@@ -42,14 +44,14 @@ class Fixed:
         return not self < other
 
     def __add__(self, other: Exact) -> Exact:
-        mine, theirs, bits = aligned(self, other)
-        return Fixed(mine + theirs, bits)
+        mine, theirs, scale = aligned(self, other)
+        return Fixed(mine + theirs, scale)
 
     def __neg__(self) -> Fixed:
-        return Fixed(-self.numerator, self.bits)
+        return Fixed(-self.numerator, self.scale)
 
     def __abs__(self) -> Fixed:
-        return Fixed(abs(self.numerator), self.bits)
+        return Fixed(abs(self.numerator), self.scale)
 
     def __sub__(self, other: Exact) -> Exact:
         return self + -other
@@ -58,38 +60,51 @@ class Fixed:
         return -self + other
 
     def __mul__(self, other: Exact) -> Exact:
-        numerator, bits = split(other)
-        return Fixed(self.numerator * numerator, self.bits + bits)
+        numerator, scale = split(other)
+        return Fixed(self.numerator * numerator, self.scale * scale)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
 
-def scaled(numerator: int, bits: int) -> Exact:
-    return Fixed(numerator, bits) if bits else numerator
+def scaled(numerator: int, scale: int) -> Exact:
+    return numerator if scale == 1 else Fixed(numerator, scale)
 
 
 def split(number: Exact) -> tuple[int, int]:
-    """A number's numerator and fraction bits."""
-    return (number.numerator, number.bits) if type(number) is Fixed else (number, 0)
+    """A number's numerator and scale."""
+    return (number.numerator, number.scale) if type(number) is Fixed else (number, 1)
 
 
 def aligned(first: Exact, second: Exact) -> tuple[int, int, int]:
-    """Both numerators at the larger count of fraction bits, and that count."""
-    (a, a_bits), (b, b_bits) = split(first), split(second)
-    bits = max(a_bits, b_bits)
-    return a << bits - a_bits, b << bits - b_bits, bits
+    """Both numerators at the least scale that holds both, and that scale."""
+    (a, a_scale), (b, b_scale) = split(first), split(second)
+    if a_scale == b_scale:
+        return a, b, a_scale
+    scale = math.lcm(a_scale, b_scale)
+    return a * (scale // a_scale), b * (scale // b_scale), scale
 
 
-def from_fraction(number: int | Fraction, bits: int = 0) -> Exact:
-    """A binary fraction, with at least `bits` fraction bits."""
-    own = number.denominator.bit_length() - 1
-    bits = max(bits, own)
-    return scaled(number.numerator << bits - own, bits)
+def fraction_bits(scale: int) -> int:
+    """`F` for a scale of `2^F`. Any other counts as the power of two below it."""
+    return scale.bit_length() - 1
+
+
+def allowed_scale(type_: types.Number | types.Unbounded, scale: int) -> int:
+    """A number of this scale fits the type's step just if its scale divides the result."""
+    if isinstance(type_, types.Number):
+        return type_.denominator
+    return scale if type_.is_decimal else scale & -scale if type_.is_fixed else 1
+
+
+def from_fraction(number: int | Fraction, scale: int = 1) -> Exact:
+    """A decimal fraction, at the least multiple of `scale` that holds it."""
+    scale = math.lcm(scale, number.denominator)
+    return scaled(number.numerator * (scale // number.denominator), scale)
 
 
 def from_value(value: Any, type_: types.Type, *, fewest_bits: bool = False) -> Exact:
-    """Takes in a `types.Value`. A number has its type's fraction bits, as an input does, or else the fewest."""
+    """Takes in a `types.Value`. A number has its type's scale, as an input does, or else the least."""
     match type_:
         case types.Array(element):
             return [from_value(each, element, fewest_bits=fewest_bits) for each in value]
@@ -99,9 +114,9 @@ def from_value(value: Any, type_: types.Type, *, fewest_bits: bool = False) -> E
         case types.Struct(_, fields):
             return [from_value(value[name], field, fewest_bits=fewest_bits) for name, field in fields]
         case types.Number():
-            return from_fraction(type_.encode(value), 0 if fewest_bits else type_.fraction_bits)
+            return from_fraction(type_.encode(value), 1 if fewest_bits else type_.denominator)
         case types.Unbounded():
-            return from_fraction(value)
+            return from_fraction(Fraction(value))
     return value
 
 
@@ -118,8 +133,10 @@ def to_value(value: Exact, type_: types.Type) -> types.Value:
         case types.Struct(_, fields):
             return {name: to_value(each, field) for each, (name, field) in zip(value, fields, strict=True)}
     if type(value) is Fixed:
-        fraction = Fraction(value.numerator, 1 << value.bits)
+        fraction = Fraction(value.numerator, value.scale)
         value = fraction.numerator if fraction.denominator == 1 else fraction
+    if isinstance(type_, types.Unbounded) and type_.is_decimal:
+        return decimal.Decimal(types.decimal_text(value))
     return cast(types.Value, type_.decode(value) if isinstance(type_, types.Number) else value)
 
 
@@ -144,5 +161,4 @@ def show(value: Exact, type_: types.Type) -> str:
         case types.Struct(name, fields):
             shown = [f"{label}: {show(each, field)}" for each, (label, field) in zip(value, fields, strict=True)]
             return f"{name}({', '.join(shown)})"
-    numerator, bits = split(value)
-    return types.decimal_text(Fraction(numerator, 1 << bits))
+    return types.decimal_text(Fraction(*split(value)))

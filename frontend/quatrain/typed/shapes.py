@@ -1,6 +1,6 @@
-"""Shapes: what is left of a type without its ranges and fraction bits.
+"""Shapes: what is left of a type without its ranges and steps.
 
-A shape is a `types.Type` in which every number outside a struct is `fixed`. A struct keeps its fields' types, which
+A shape is a `types.Type` in which every number outside a struct is `decimal`. A struct keeps its fields' types, which
 are promises wherever the struct goes. So a shape is also the type of a variable that declares none. An enum, a
 `modular` and a list's length keep their ranges, which every operation on them respects.
 """
@@ -26,7 +26,7 @@ from quatrain.types import (
     Unbounded,
 )
 
-NUMBER = Unbounded(is_fixed=True)
+NUMBER = Unbounded(is_fixed=True, is_decimal=True)
 BOOL = Bool()
 UNIT = Tuple(())
 
@@ -140,7 +140,7 @@ def promises_anything(type_: Type) -> bool:
     match type_:
         case Enum() | Modular():
             return False
-        case Number() | Unbounded(is_fixed=False):
+        case Number() | Unbounded(is_decimal=False):
             return True
         case List():
             return promises_anything(type_.places)

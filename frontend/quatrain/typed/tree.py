@@ -90,7 +90,8 @@ class Apply(Expression):
     """An operator, by its symbol, or a built-in function, by its name.
 
     The operators on `field` are `field+`, `field-`, `field*`, `field/` and `field**`. `min` and `max` take two
-    operands, and are `least` and `greatest` on an array. Negation is `0 - x`.
+    operands, and are `least` and `greatest` on an array. Negation is `0 - x`. The last operand of `floor`, `round`
+    and `div` is a constant: the scale of the result, `2^F` or `10^S`.
 
     Two give their first operand, and only inform the analysis of ranges. `shown` takes a value from a place that is not
     hidden. `kept` takes an element that a filter leaves in place, and then that element under the filter's condition.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from quatrain import types
@@ -14,7 +15,7 @@ from quatrain.recursion import deep
 from quatrain.validator import branching, circuits, constraints, schedules
 from quatrain.validator.decide import Claim, Prover, Refuted
 from quatrain.validator.outcome import Validation
-from quatrain.validator.subject import Domain, Subject
+from quatrain.validator.subject import Domain, Subject, result_scales
 from quatrain.validator.terms import Pool, Undecided
 
 if TYPE_CHECKING:
@@ -76,9 +77,13 @@ def _interpreted(source: SourceProgram, built: Built, inputs: dict[str, types.Va
         outputs = run_entry(source, signature.entry, inputs, show=lambda _: None)
     except RunFailed:
         return None
-    columns = []
-    for slot in signature.results:
-        for leaf, column in zip(types.leaves(slot.type), flatten([outputs[slot.name]], slot.type), strict=True):
-            columns.append((column, isinstance(leaf.scalar, types.Number) and leaf.scalar.fraction_bits > 0))
-    scales = zip(columns, built.interface.result_fraction_bits, strict=True)
-    return [int(number * (1 if is_scaled else 1 << bits)) for (column, is_scaled), bits in scales for number in column]
+    pairs = [
+        pair
+        for slot in signature.results
+        for pair in zip(types.leaves(slot.type), flatten([outputs[slot.name]], slot.type), strict=True)
+    ]
+    return [
+        int(Fraction(number) * scale if isinstance(leaf.scalar, types.Unbounded) else number)
+        for (leaf, column), scale in zip(pairs, result_scales(built), strict=True)
+        for number in column
+    ]

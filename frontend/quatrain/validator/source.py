@@ -140,7 +140,7 @@ class Meaning:
         if not node.type:
             return values.PLAIN[node.operation](*operands)
         if node.operation == "checked":
-            self._require(between(numerator(operands[0], node.type.fraction_bits), node.type.lo, node.type.hi))
+            self._require(between(numerator(operands[0], node.type.denominator), node.type.lo, node.type.hi))
         return values.OF_TYPE[node.operation](node.type, *operands)
 
     def _places(self, node: tree.Index | tree.Slice, array: Value, start: Number) -> dict[int, int | slice]:

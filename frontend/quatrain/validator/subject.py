@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from quatrain import types
 from quatrain.api.built import Built
+from quatrain.inputs.scalars import is_decimal
 from quatrain.typed.shapes import parts_of
 from quatrain.validator.contents import Port, bytecode_of
 from quatrain.validator.decide import Claim
@@ -26,6 +27,13 @@ def numerators_of(scalar: types.Scalar) -> types.Number:
     if isinstance(scalar, types.Number):
         return scalar
     return types.Number(0, scalar.prime - 1 if isinstance(scalar, types.Field) else 1)
+
+
+def result_scales(built: Built) -> list[int]:
+    """The denominator of each output port."""
+    scalars = [leaf.scalar for slot in built.interface.signature.results for leaf in types.leaves(slot.type)]
+    pairs = zip(scalars, built.interface.result_fraction_bits, strict=True)
+    return [(10 if is_decimal(scalar) else 2) ** count for scalar, count in pairs]
 
 
 def _assembled(columns: Iterator[list[Value]], type_: types.Type, count: int = 1) -> list[Value]:
@@ -74,7 +82,7 @@ class Subject:
             for port, type_ in zip(self.code.inputs, self.input_types, strict=True)
         ]
         typed = list(zip(self.inputs, self.input_types, strict=True))
-        columns = iter([[scaled(clamp(x, t.lo, t.hi), t.fraction_bits) for x in port] for port, t in typed])
+        columns = iter([[scaled(clamp(x, t.lo, t.hi), t.denominator) for x in port] for port, t in typed])
         meaning = Meaning(pool, source.prime)
         result = meaning.call(entry.function, [_assembled(columns, slot.type)[0] for slot in signature.parameters])
         self.in_type = every([between(x, type_.lo, type_.hi) for port, type_ in typed for x in port])
@@ -82,8 +90,8 @@ class Subject:
         named = zip([result] if len(signature.results) == 1 else result, signature.results, strict=False)
         leaves = [column for value, slot in named for column in _columns([value], [slot.name], slot.type)]
         self.results = [
-            [Result(f"`{name}`", numerator(value, bits)) for value, name in zip(*leaf, strict=True)]
-            for leaf, bits in zip(leaves, built.interface.result_fraction_bits, strict=True)
+            [Result(f"`{name}`", numerator(value, scale)) for value, name in zip(*leaf, strict=True)]
+            for leaf, scale in zip(leaves, result_scales(built), strict=True)
         ]
         """For each output port."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -21,36 +22,44 @@ Value: TypeAlias = Any
 @dataclass(frozen=True, slots=True)
 class Scaled:
     numerator: Number
-    bits: int
+    scale: int
 
 
-def scaled(numerator: Number, bits: int) -> Value:
-    return Scaled(numerator, bits) if bits else numerator
+def scaled(numerator: Number, scale: int) -> Value:
+    return numerator if scale == 1 else Scaled(numerator, scale)
 
 
-def fraction_bits(*numbers: Value) -> int:
-    return max([number.bits if type(number) is Scaled else 0 for number in numbers])
+def scale_of(*numbers: Value) -> int:
+    return math.lcm(*[number.scale for number in numbers if type(number) is Scaled])
 
 
-def numerator(number: Value, bits: int = 0) -> Number:
-    """With so many fraction bits, rounded down."""
+def _times(number: Number, factor: int) -> Number:
+    return number << factor.bit_length() - 1 if factor.bit_count() == 1 else number * factor
+
+
+def numerator(number: Value, scale: int = 1) -> Number:
+    """Over this denominator, rounded down."""
     whole: Number = number.numerator if type(number) is Scaled else number
-    own = fraction_bits(number)
-    return whole << bits - own if bits >= own else whole >> own - bits
+    own = scale_of(number)
+    common = math.gcd(scale, own)
+    whole, divisor = _times(whole, scale // common), own // common
+    if divisor == 1:
+        return whole
+    return whole >> divisor.bit_length() - 1 if divisor.bit_count() == 1 else quotient(whole, divisor)
 
 
 def from_exact(value: Exact) -> Value:
     if type(value) is list:
         return [from_exact(each) for each in value]
-    return Scaled(value.numerator, value.bits) if type(value) is Fixed else int(value)
+    return Scaled(value.numerator, value.scale) if type(value) is Fixed else int(value)
 
 
 def _aligned(operate: Callable[..., Number], keeps_scale: bool = True) -> Callable[..., Value]:
     def apply(*numbers: Value) -> Value:
         if Scaled not in map(type, numbers):
             return operate(*numbers)
-        bits = fraction_bits(*numbers)
-        return scaled(operate(*[numerator(number, bits) for number in numbers]), bits * keeps_scale)
+        scale = scale_of(*numbers)
+        return scaled(operate(*[numerator(number, scale) for number in numbers]), scale if keeps_scale else 1)
 
     return apply
 
@@ -64,20 +73,20 @@ def either(truth: Number, then: Value, otherwise: Value) -> Value:
         return then
     if type(then) is list:
         return [either(truth, *pair) for pair in zip(then, otherwise, strict=True)]
-    bits = fraction_bits(then, otherwise)
-    return scaled(select(truth, numerator(then, bits), numerator(otherwise, bits)), bits)
+    scale = scale_of(then, otherwise)
+    return scaled(select(truth, numerator(then, scale), numerator(otherwise, scale)), scale)
 
 
 def _same(a: Value, b: Value) -> Number:
     if type(a) is list:
         return terms.every([_same(*pair) for pair in zip(a, b, strict=True)])
-    bits = fraction_bits(a, b)
-    return equal(numerator(a, bits), numerator(b, bits))
+    scale = scale_of(a, b)
+    return equal(numerator(a, scale), numerator(b, scale))
 
 
 def _multiply(a: Value, b: Value) -> Value:
-    a_bits, b_bits = fraction_bits(a), fraction_bits(b)
-    return scaled(numerator(a, a_bits) * numerator(b, b_bits), a_bits + b_bits)
+    a_scale, b_scale = scale_of(a), scale_of(b)
+    return scaled(numerator(a, a_scale) * numerator(b, b_scale), a_scale * b_scale)
 
 
 def _power(multiply: Callable[[Value, Value], Value], base: Value, exponent: int) -> Value:
@@ -87,8 +96,12 @@ def _power(multiply: Callable[[Value, Value], Value], base: Value, exponent: int
     return multiply(multiply(half, half), base if exponent % 2 else 1)
 
 
-def _floor(number: Value, bits: int) -> Value:
-    return scaled(numerator(number, bits), bits)
+def _floor(number: Value, scale: int) -> Value:
+    return scaled(numerator(number, scale), scale)
+
+
+def _divide(a: Value, b: Value, scale: int) -> Value:
+    return scaled(_aligned(lambda x, y: quotient(_times(x, scale), y), keeps_scale=False)(a, b), scale)
 
 
 _add, _less = _aligned(operator.add), _aligned(less, keeps_scale=False)
@@ -118,8 +131,8 @@ PLAIN: dict[str, Callable[..., Value]] = {
     "shown": lambda a: a,
     "kept": lambda a, _: a,
     "floor": _floor,
-    "round": lambda x, bits: _floor(_add(x, Scaled(1, bits + 1)), bits),
-    "div": lambda a, b, bits: scaled(_aligned(lambda x, y: quotient(x << bits, y), keeps_scale=False)(a, b), bits),
+    "round": lambda x, scale: _floor(_add(x, Scaled(1, 2 * scale)), scale),
+    "div": _divide,
     "min": lambda *numbers: reduce(_least, numbers),
     "max": lambda *numbers: reduce(_greatest, numbers),
     "least": lambda array: reduce(_least, array),
@@ -147,7 +160,7 @@ OF_FIELD: dict[str, Callable[..., Value]] = {
 
 
 def _in_type(operate: Callable[[types.Number, Number], Number]) -> Callable[..., Value]:
-    return lambda type_, x: scaled(operate(type_, numerator(x, type_.fraction_bits)), type_.fraction_bits)
+    return lambda type_, x: scaled(operate(type_, numerator(x, type_.denominator)), type_.denominator)
 
 
 def _wrap(type_: types.Number, x: Number) -> Number:

@@ -1,15 +1,17 @@
 """Writes an expression of any shape."""
 
-from generator.writer import BOOL, FIELD, FRACTION, INTEGER, POINT, Array, Variable, Writer, tuple_of
+from generator.writer import BOOL, DECIMAL, FIELD, FRACTION, INTEGER, POINT, Array, Variable, Writer, tuple_of
 
 _SMALL_TYPES = ("u1", "u2", "u3", "u4", "u8", "u8", "i1", "i3", "i4", "i8", "int<-3..6>", "int<2..=11>", "u16", "i13")
 # Around a machine word, the fields, and the widest number that `plain` keeps in registers.
 _WIDE_TYPES = (*("u32", "i32", "u63", "u64", "i64", "i65") * 2, "int<-9..=-2>", "u130", "u253", "i256", "u521")
 _FRACTION_TYPES = ("fixed<6, 2>", "fixed<8, 3>", "fixed<4, 1>", "fixed<3, 5>", "fixed<70, 4>")
+_DECIMAL_TYPES = ("decimal<2, 1>", "decimal<4, 2>", "decimal<1, 3>", "decimal<20, 2>")
 _NARROW_TYPES = ("u1", "u2", "i1", "i2", "int<-1..2>", "int<2..=4>", "u3")
 _LITERALS = {
     BOOL: ("true", "false"),
     FRACTION: ("0.5", "(-1.25)", "3.0"),
+    DECIMAL: ("0.05", "(-1.2)", "0.125", "19.99"),
     FIELD: ("field(3)", "field(-1)", "field(0)"),
     INTEGER: ("0", "1", "2", "3", "(-1)", "(-6)", "15", "100"),
 }
@@ -30,13 +32,14 @@ class Expressions(Writer):
             return Array(self.shape(depth - 1), self.choose(0, 1, 2, 3, 3, 4, 4, 4, 5))
         if depth and roll < 0.31:
             return tuple(self.shape(depth - 1) for _ in range(self.choose(1, 2, 2, 3)))
-        return self.choose(*[INTEGER] * 9, FRACTION, FRACTION, BOOL, BOOL, POINT, *[FIELD] * 4 * self.style.has_field)
+        numbers = *[INTEGER] * 9, FRACTION, FRACTION, *[DECIMAL] * 2 * (not self.style.is_narrow)
+        return self.choose(*numbers, BOOL, BOOL, POINT, *[FIELD] * 4 * self.style.has_field)
 
     def bounded(self, shape):
         if self.style.is_narrow:
             return self.choose(*_NARROW_TYPES) if shape == INTEGER else "fixed<2, 1>"
-        if shape == FRACTION:
-            return self.choose(*_FRACTION_TYPES)
+        if shape in (FRACTION, DECIMAL):
+            return self.choose(*(_FRACTION_TYPES if shape == FRACTION else _DECIMAL_TYPES))
         return self.choose(*(_WIDE_TYPES if self.chance(0.4 if self.style.is_large else 0.15) else _SMALL_TYPES))
 
     def fitted(self, type_, value):
@@ -100,6 +103,7 @@ class Expressions(Writer):
         if depth <= 0:
             return self.choose(*(_RARE_INTEGERS if shape == INTEGER and self.chance(0.1) else _LITERALS[shape]))
         writers = {INTEGER: self.integer, FRACTION: self.fraction, BOOL: self.condition, FIELD: self.field}
+        writers[DECIMAL] = self.decimal
         return f"({writers[shape](depth - 1)})"
 
     def compound(self, shape, depth):
@@ -213,7 +217,7 @@ class Expressions(Writer):
             *[lambda: f"{self.conversion()}({self.bounded(INTEGER)}, {a()})"] * 2,
             lambda: self.choose("abs({})", "low(3, {})", "signed(N + 1, {})", "popcount({} & 255)").format(a()),
             lambda: f"int({self.value(FIELD if self.style.has_field and self.chance(0.4) else BOOL, depth)})",
-            lambda: f"{self.choose('floor', 'round')}({self.value(FRACTION, depth)}, 0)",
+            lambda: f"{self.choose('floor', 'round')}({self.value(self.choose(FRACTION, DECIMAL), depth)}, 0)",
             lambda: "{}({t}, wrap({t}, {}), {})".format(
                 self.choose("rotl", "rotr"),
                 a(),
@@ -233,11 +237,31 @@ class Expressions(Writer):
         return self.choose(
             *[lambda: f"{a()} {self.choose('+', '-', '*')} {a()}"] * 3,
             lambda: f"{self.choose('floor', 'round')}({self.choose(a, a, '0.3')}, {self.choose(1, 2, 5)})",
+            lambda: f"{self.choose('floor', 'round')}({self.value(DECIMAL, depth)}, {self.choose(1, 2, 5)})",
             lambda: f"div({a()}, {self.choose('3', '-0.75', f'abs({a()}) + 0.5')}, {self.choose(0, 3)})",
             lambda: f"{self.choose('min', 'max')}({a()}, {a()})",
             lambda: f"{self.conversion()}({self.bounded(FRACTION)}, floor({a()}, 1))",
             lambda: f"{self.choose('sum', 'max', 'min')}({self.value(Array(FRACTION, 3), depth)})",
             lambda: self.choose(f"abs({a()})", f"-{a()}", f"saturate(fixed<4, 1>, floor({a()}, 1)) ** 2"),
+        )
+
+    def decimal(self, depth):
+        def a():
+            return self.value(self.choose(DECIMAL, DECIMAL, FRACTION, INTEGER), depth)
+
+        def narrowed():
+            conversion = self.conversion().replace("wrap", "saturate")
+            return f"{conversion}({self.choose(*_DECIMAL_TYPES[:2])}, floor_places({a()}, 1))"
+
+        return self.choose(
+            *[lambda: f"{a()} {self.choose('+', '-', '*')} {a()}"] * 3,
+            lambda: f"{self.choose('floor', 'round')}_places({a()}, {self.choose(0, 1, 2, 4)})",
+            lambda: f"div_places({a()}, {self.choose('3', '-0.7', f'abs({a()}) + 0.1')}, {self.choose(0, 2)})",
+            lambda: f"div({a()}, {self.choose('0.3', f'-abs({a()}) - 0.01')}, 2)",
+            lambda: f"{self.choose('min', 'max')}({a()}, {a()})",
+            lambda: f"{self.choose('sum', 'max', 'min')}({self.value(Array(DECIMAL, 3), depth)})",
+            lambda: self.choose(f"abs({a()})", f"-{a()}", lambda: f"{narrowed()} ** 2"),
+            narrowed,
         )
 
     def field(self, depth):
@@ -251,7 +275,7 @@ class Expressions(Writer):
 
     def condition(self, depth):
         def comparison():
-            shape = self.choose(INTEGER, INTEGER, INTEGER, FRACTION)
+            shape = self.choose(*[INTEGER] * 6, FRACTION, FRACTION, DECIMAL)
             relation = self.choose("<", "<=", ">", ">=", "==", "!=")
             return f"{self.value(shape, depth - 1)} {relation} {self.choose(self.value(INTEGER, depth - 1), '2', '0')}"
 

@@ -1,7 +1,7 @@
 """Writes programs over the whole language."""
 
 from generator.expressions import Expressions
-from generator.writer import BOOL, FIELD, FRACTION, INTEGER, Array, Variable, spelled, tuple_of
+from generator.writer import BOOL, DECIMAL, FIELD, FRACTION, INTEGER, Array, Variable, spelled, tuple_of
 
 _VECTOR = Array(INTEGER, 4)
 
@@ -94,6 +94,7 @@ class General(Expressions):
         changed = [each for each in self.variables if each.mutable]
         if shape == INTEGER:
             forms = {INTEGER: "{}", BOOL: "int({})", FRACTION: "floor({} * 8, 0)", _VECTOR: "sum({})"}
+            forms[DECIMAL] = "floor({} * 100, 0)"
             terms = [forms[each.shape].format(each.name) for each in changed if each.shape in forms]
             return " + 3 * ".join(terms) or self.value(INTEGER, 1)
         if shape == BOOL and self.chance(0.8):
@@ -185,6 +186,8 @@ class General(Expressions):
             return f"{place} {operator}= {operand or self.value(INTEGER, self.choose(1, 2))};"
         if shape == FRACTION and self.chance(0.4):
             return f"{place} {self.choose('+= 0.25', '*= 0.5', '-= 1.5')};"
+        if shape == DECIMAL and self.chance(0.4):
+            return f"{place} {self.choose('+= 0.01', '*= 0.2', '*= 1.05', '-= 1.5')};"
         if shape in (BOOL, FIELD) and self.chance(0.4):
             return f"{place} {self.choose(*('&|^' if shape == BOOL else '+-*'))}= {self.value(shape, 1)};"
         value = self.value(shape, 2)

@@ -9,7 +9,7 @@ MODULES = Path(__file__).parents[1] / "modules"
 """Where `use` and `include` look."""
 
 # A shape is one of these, an `Array`, or a tuple of shapes.
-INTEGER, FRACTION, BOOL, FIELD, POINT = "int", "fixed", "bool", "field", "Point"
+INTEGER, FRACTION, DECIMAL, BOOL, FIELD, POINT = "int", "fixed", "decimal", "bool", "field", "Point"
 
 _ITEMS = {
     "sort": "use std::sort;",
@@ -69,7 +69,7 @@ def spelled(shape, number=str):
         return f"[{spelled(shape.element, number)}; {shape.length}]"
     if isinstance(shape, tuple):
         return tuple_of(spelled(part, number) for part in shape)
-    return number(shape) if shape in (INTEGER, FRACTION) else shape
+    return number(shape) if shape in (INTEGER, FRACTION, DECIMAL) else shape
 
 
 def tuple_of(parts):

@@ -43,7 +43,7 @@ def branch(analysis: Analysis, node: tree.Expression) -> Branches:
 def _outcomes(branches: Branches) -> Scalar:
     if not branches.true and not branches.false:
         raise Unreachable
-    return Scalar(int(not branches.false), int(bool(branches.true)), 0, branches.sources)
+    return Scalar(int(not branches.false), int(bool(branches.true)), 1, branches.sources)
 
 
 def _simple(analysis: Analysis, node: tree.Expression) -> Branches:
@@ -92,17 +92,17 @@ def _such_that(a: Scalar, relation: str, b: Scalar) -> Scalar | None:
     blame = b.sources & LOOPS
     match relation:
         case "<":
-            return narrowed(a, a.lo, up(b.hi, b.bits, a.bits) - 1, blame)
+            return narrowed(a, a.lo, up(b.hi, b.scale, a.scale) - 1, blame)
         case "<=":
-            return narrowed(a, a.lo, down(b.hi, b.bits, a.bits), blame)
+            return narrowed(a, a.lo, down(b.hi, b.scale, a.scale), blame)
         case ">":
-            return narrowed(a, down(b.lo, b.bits, a.bits) + 1, a.hi, blame)
+            return narrowed(a, down(b.lo, b.scale, a.scale) + 1, a.hi, blame)
         case ">=":
-            return narrowed(a, up(b.lo, b.bits, a.bits), a.hi, blame)
+            return narrowed(a, up(b.lo, b.scale, a.scale), a.hi, blame)
         case "==":
             return intervals.meet(a, b, blame)
-    excluded = down(b.lo, b.bits, a.bits)
-    if b.lo != b.hi or excluded != up(b.lo, b.bits, a.bits):
+    excluded = down(b.lo, b.scale, a.scale)
+    if b.lo != b.hi or excluded != up(b.lo, b.scale, a.scale):
         return tainted(a, blame)
     return narrowed(a, a.lo + (a.lo == excluded), a.hi - (a.hi == excluded), blame, nonzero=excluded == 0)
 

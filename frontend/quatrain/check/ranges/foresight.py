@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 
 from quatrain.check.ranges.intervals import magnitude_bits
@@ -9,6 +10,7 @@ from quatrain.check.ranges.iteration import Loop
 from quatrain.check.ranges.state import BlurredTrips, State, Unknowable
 from quatrain.check.ranges.values import LOOPS, Scalar
 from quatrain.typed import tree, walk
+from quatrain.typed.exact import fraction_bits
 
 _PASSES_BEFORE_A_LOOK = 1 << 11
 _NEVER_SHRINK = ("+", "-", "*", "<<")
@@ -69,7 +71,7 @@ class Growth:
 
 
 def _width(value: Scalar) -> int:
-    return max(magnitude_bits(value), value.bits)
+    return max(magnitude_bits(value), fraction_bits(value.scale))
 
 
 def _carried(old: Scalar, new: Scalar, stretches: int) -> Scalar:
@@ -80,7 +82,7 @@ def _carried(old: Scalar, new: Scalar, stretches: int) -> Scalar:
         return after << gained * stretches if gained > 2 else after + (after - before) * stretches
 
     lo, hi = sorted((bound(old.lo, new.lo), bound(old.hi, new.hi)))
-    return Scalar(lo, hi, new.bits + max(new.bits - old.bits, 0) * stretches, new.sources)
+    return Scalar(lo, hi, new.scale * (new.scale // math.gcd(old.scale, new.scale)) ** stretches, new.sources)
 
 
 def _only_grows(loop: Loop, name: tree.Variable) -> bool:

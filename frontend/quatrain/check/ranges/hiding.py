@@ -33,6 +33,6 @@ def kept(whole: Value, narrowed: Value) -> Value:
     """An element that a filter leaves in place. `narrowed` is that element wherever the filter keeps it."""
 
     def both(a: Scalar, b: Scalar) -> Scalar:
-        return Scalar(a.lo, a.hi, a.bits, a.sources, a.nonzero, b.shown or b)
+        return Scalar(a.lo, a.hi, a.scale, a.sources, a.nonzero, b.shown or b)
 
     return values.combined(both, whole, narrowed)

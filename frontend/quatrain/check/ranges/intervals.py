@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 
 from quatrain.check.ranges.values import Scalar, refined
@@ -15,10 +16,10 @@ def point(value: int) -> Scalar:
 
 
 def aligned(a: Scalar, b: Scalar) -> tuple[Scalar, Scalar]:
-    if a.bits == b.bits:
+    if a.scale == b.scale:
         return a, b
-    bits = max(a.bits, b.bits)
-    return refined(a, bits), refined(b, bits)
+    scale = math.lcm(a.scale, b.scale)
+    return refined(a, scale), refined(b, scale)
 
 
 def narrowed(a: Scalar, lo: int, hi: int, sources: int = 0, nonzero: bool = False) -> Scalar | None:
@@ -30,28 +31,30 @@ def narrowed(a: Scalar, lo: int, hi: int, sources: int = 0, nonzero: bool = Fals
         return None
     if (lo, hi, nonzero, sources | a.sources) == (a.lo, a.hi, a.nonzero, a.sources):
         return a
-    result = Scalar(lo, hi, a.bits, a.sources | sources, nonzero)
+    result = Scalar(lo, hi, a.scale, a.sources | sources, nonzero)
     result.term = a.term
     return result
 
 
-def down(numerator: int, bits: int, wanted_bits: int) -> int:
-    return numerator << wanted_bits >> bits
+def down(numerator: int, scale: int, wanted: int) -> int:
+    """The numerator at another scale, rounded down."""
+    return numerator if scale == wanted else numerator * wanted // scale
 
 
-def up(numerator: int, bits: int, wanted_bits: int) -> int:
-    return -down(-numerator, bits, wanted_bits)
+def up(numerator: int, scale: int, wanted: int) -> int:
+    return -down(-numerator, scale, wanted)
 
 
 def meet(a: Scalar, b: Scalar, sources: int = 0) -> Scalar | None:
-    return narrowed(a, up(b.lo, b.bits, a.bits), down(b.hi, b.bits, a.bits), sources, b.nonzero)
+    return narrowed(a, up(b.lo, b.scale, a.scale), down(b.hi, b.scale, a.scale), sources, b.nonzero)
 
 
-def coarsened(a: Scalar, bits: int) -> Scalar:
-    """For numbers that are known to have no more than `bits` fraction bits."""
-    if a.bits <= bits:
+def coarsened(a: Scalar, scale: int) -> Scalar:
+    """For numbers that are known to be multiples of `1 / scale`."""
+    if not scale % a.scale:
         return a
-    result = Scalar(down(a.lo, a.bits, bits), up(a.hi, a.bits, bits), bits, a.sources, a.nonzero)
+    scale = math.gcd(scale, a.scale)
+    result = Scalar(down(a.lo, a.scale, scale), up(a.hi, a.scale, scale), scale, a.sources, a.nonzero)
     result.term = a.term
     return result
 
@@ -61,19 +64,19 @@ def magnitude_bits(a: Scalar) -> int:
 
 
 def add(a: Scalar, b: Scalar) -> Scalar:
-    if a.bits != b.bits:
+    if a.scale != b.scale:
         a, b = aligned(a, b)
-    return Scalar(a.lo + b.lo, a.hi + b.hi, a.bits, a.sources | b.sources)
+    return Scalar(a.lo + b.lo, a.hi + b.hi, a.scale, a.sources | b.sources)
 
 
 def negate(a: Scalar) -> Scalar:
-    return Scalar(-a.hi, -a.lo, a.bits, a.sources, a.nonzero)
+    return Scalar(-a.hi, -a.lo, a.scale, a.sources, a.nonzero)
 
 
 def subtract(a: Scalar, b: Scalar) -> Scalar:
-    if a.bits != b.bits:
+    if a.scale != b.scale:
         a, b = aligned(a, b)
-    return Scalar(a.lo - b.hi, a.hi - b.lo, a.bits, a.sources | b.sources, b.nonzero and a.lo == a.hi == 0)
+    return Scalar(a.lo - b.hi, a.hi - b.lo, a.scale, a.sources | b.sources, b.nonzero and a.lo == a.hi == 0)
 
 
 def multiply(a: Scalar, b: Scalar) -> Scalar:
@@ -82,33 +85,33 @@ def multiply(a: Scalar, b: Scalar) -> Scalar:
     else:
         corners = a.lo * b.lo, a.lo * b.hi, a.hi * b.lo, a.hi * b.hi
         lo, hi = min(corners), max(corners)
-    return Scalar(lo, hi, a.bits + b.bits, a.sources | b.sources, a.nonzero and b.nonzero)
+    return Scalar(lo, hi, a.scale * b.scale, a.sources | b.sources, a.nonzero and b.nonzero)
 
 
 def absolute(a: Scalar) -> Scalar:
     lo = max(a.lo, -a.hi, int(a.nonzero))
-    return Scalar(lo, max(a.hi, -a.lo), a.bits, a.sources)
+    return Scalar(lo, max(a.hi, -a.lo), a.scale, a.sources)
 
 
 def power(a: Scalar, exponent: int) -> Scalar:
     base = a if exponent % 2 else absolute(a)
-    return Scalar(base.lo**exponent, base.hi**exponent, a.bits * exponent, a.sources, a.nonzero)
+    return Scalar(base.lo**exponent, base.hi**exponent, a.scale**exponent, a.sources, a.nonzero)
 
 
 def divide(a: Scalar, b: Scalar) -> Scalar:
     divisors = [d for d in (b.lo, b.hi, -1, 1) if d and b.lo <= d <= b.hi] or [1]
     corners = [x // d for x in (a.lo, a.hi) for d in divisors]
-    return Scalar(min(corners), max(corners), 0, a.sources | b.sources)
+    return Scalar(min(corners), max(corners), 1, a.sources | b.sources)
 
 
 def remainder(a: Scalar, b: Scalar) -> Scalar:
     sources = a.sources | b.sources
     if b.lo == b.hi != 0 and a.lo // b.lo == a.hi // b.lo:
-        return Scalar(a.lo % b.lo, a.hi % b.lo, 0, sources)
+        return Scalar(a.lo % b.lo, a.hi % b.lo, 1, sources)
     if a.lo >= 0 and a.hi < b.lo:
-        return Scalar(a.lo, a.hi, 0, sources)
+        return Scalar(a.lo, a.hi, 1, sources)
     lo, hi = min(b.lo + 1, 0), max(b.hi - 1, 0)
-    return Scalar(max(lo, a.lo) if a.hi <= 0 else lo, min(hi, a.hi) if a.lo >= 0 else hi, 0, sources)
+    return Scalar(max(lo, a.lo) if a.hi <= 0 else lo, min(hi, a.hi) if a.lo >= 0 else hi, 1, sources)
 
 
 def _shifts(k: Scalar) -> tuple[int, int]:
@@ -120,18 +123,18 @@ def _shifts(k: Scalar) -> tuple[int, int]:
 def shift_left(a: Scalar, k: Scalar) -> Scalar:
     least, most = _shifts(k)
     lo, hi = a.lo << (most if a.lo < 0 else least), a.hi << (least if a.hi < 0 else most)
-    return Scalar(lo, hi, 0, a.sources | k.sources, a.nonzero)
+    return Scalar(lo, hi, 1, a.sources | k.sources, a.nonzero)
 
 
 def shift_right(a: Scalar, k: Scalar) -> Scalar:
     least, most = _shifts(k)
     return Scalar(
-        a.lo >> (least if a.lo < 0 else most), a.hi >> (most if a.hi < 0 else least), 0, a.sources | k.sources
+        a.lo >> (least if a.lo < 0 else most), a.hi >> (most if a.hi < 0 else least), 1, a.sources | k.sources
     )
 
 
 def complement(a: Scalar) -> Scalar:
-    return Scalar(~a.hi, ~a.lo, 0, a.sources)
+    return Scalar(~a.hi, ~a.lo, 1, a.sources)
 
 
 def _all_ones(a: Scalar, b: Scalar) -> int:
@@ -142,71 +145,72 @@ def _all_ones(a: Scalar, b: Scalar) -> int:
 def bit_and(a: Scalar, b: Scalar) -> Scalar:
     sources = a.sources | b.sources
     if a.lo == a.hi and b.lo == b.hi:
-        return Scalar(a.lo & b.lo, a.lo & b.lo, 0, sources)
+        return Scalar(a.lo & b.lo, a.lo & b.lo, 1, sources)
     if a.lo >= 0 or b.lo >= 0:
-        return Scalar(0, min(each.hi for each in (a, b) if each.lo >= 0), 0, sources)
-    return Scalar(~_all_ones(a, b), min(a.hi, b.hi) if max(a.hi, b.hi) < 0 else max(a.hi, b.hi), 0, sources)
+        return Scalar(0, min(each.hi for each in (a, b) if each.lo >= 0), 1, sources)
+    return Scalar(~_all_ones(a, b), min(a.hi, b.hi) if max(a.hi, b.hi) < 0 else max(a.hi, b.hi), 1, sources)
 
 
 def bit_or(a: Scalar, b: Scalar) -> Scalar:
     if a.lo >= 0 and b.lo >= 0 and (a.lo != a.hi or b.lo != b.hi):
-        return Scalar(max(a.lo, b.lo), min(_all_ones(a, b), a.hi + b.hi), 0, a.sources | b.sources)
+        return Scalar(max(a.lo, b.lo), min(_all_ones(a, b), a.hi + b.hi), 1, a.sources | b.sources)
     result = complement(bit_and(complement(a), complement(b)))
-    return Scalar(result.lo, result.hi, 0, result.sources, a.nonzero or b.nonzero)
+    return Scalar(result.lo, result.hi, 1, result.sources, a.nonzero or b.nonzero)
 
 
 def bit_xor(a: Scalar, b: Scalar) -> Scalar:
     sources = a.sources | b.sources
     if a.lo == a.hi and b.lo == b.hi:
-        return Scalar(a.lo ^ b.lo, a.lo ^ b.lo, 0, sources)
+        return Scalar(a.lo ^ b.lo, a.lo ^ b.lo, 1, sources)
     if a.hi < 0 or b.hi < 0:
         return complement(bit_xor(complement(a), b) if a.hi < 0 else bit_xor(a, complement(b)))
     ones = _all_ones(a, b)
-    return Scalar(0, min(ones, a.hi + b.hi), 0, sources) if min(a.lo, b.lo) >= 0 else Scalar(~ones, ones, 0, sources)
+    return Scalar(0, min(ones, a.hi + b.hi), 1, sources) if min(a.lo, b.lo) >= 0 else Scalar(~ones, ones, 1, sources)
 
 
 def minimum(a: Scalar, b: Scalar) -> Scalar:
     a, b = aligned(a, b)
-    return Scalar(min(a.lo, b.lo), min(a.hi, b.hi), a.bits, a.sources | b.sources, a.nonzero and b.nonzero)
+    return Scalar(min(a.lo, b.lo), min(a.hi, b.hi), a.scale, a.sources | b.sources, a.nonzero and b.nonzero)
 
 
 def maximum(a: Scalar, b: Scalar) -> Scalar:
     a, b = aligned(a, b)
-    return Scalar(max(a.lo, b.lo), max(a.hi, b.hi), a.bits, a.sources | b.sources, a.nonzero and b.nonzero)
+    return Scalar(max(a.lo, b.lo), max(a.hi, b.hi), a.scale, a.sources | b.sources, a.nonzero and b.nonzero)
 
 
 def less(a: Scalar, b: Scalar) -> Scalar:
     a, b = aligned(a, b)
-    return Scalar(int(a.hi < b.lo), int(a.lo < b.hi), 0, a.sources | b.sources)
+    return Scalar(int(a.hi < b.lo), int(a.lo < b.hi), 1, a.sources | b.sources)
 
 
 def equal(a: Scalar, b: Scalar) -> Scalar:
     a, b = aligned(a, b)
     may = a.lo <= b.hi and b.lo <= a.hi and not ((a.nonzero and b.lo == b.hi == 0) or (b.nonzero and a.lo == a.hi == 0))
-    return Scalar(int(a.lo == a.hi == b.lo == b.hi), int(may), 0, a.sources | b.sources)
+    return Scalar(int(a.lo == a.hi == b.lo == b.hi), int(may), 1, a.sources | b.sources)
 
 
 def logical_not(a: Scalar) -> Scalar:
-    return Scalar(1 - a.hi, 1 - a.lo, 0, a.sources)
+    return Scalar(1 - a.hi, 1 - a.lo, 1, a.sources)
 
 
 def popcount(a: Scalar) -> Scalar:
     if a.lo == a.hi:
-        return Scalar(a.lo.bit_count(), a.lo.bit_count(), 0, a.sources)
-    return Scalar(int(a.lo > 0), max(a.hi, 0).bit_length(), 0, a.sources)
+        return Scalar(a.lo.bit_count(), a.lo.bit_count(), 1, a.sources)
+    return Scalar(int(a.lo > 0), max(a.hi, 0).bit_length(), 1, a.sources)
 
 
-def floor(a: Scalar, bits: int) -> Scalar:
-    return Scalar(down(a.lo, a.bits, bits), down(a.hi, a.bits, bits), bits, a.sources, a.nonzero and bits >= a.bits)
+def floor(a: Scalar, scale: int) -> Scalar:
+    lo, hi = down(a.lo, a.scale, scale), down(a.hi, a.scale, scale)
+    return Scalar(lo, hi, scale, a.sources, a.nonzero and not scale % a.scale)
 
 
 def wrap(a: Scalar, type_: Number) -> Scalar:
-    """For `a` at the type's fraction bits."""
+    """For `a` at the type's scale."""
     span = type_.hi - type_.lo + 1
     turns = (a.lo - type_.lo) // span
     if a.hi - turns * span > type_.hi:
-        return Scalar(type_.lo, type_.hi, a.bits, a.sources)
-    return Scalar(a.lo - turns * span, a.hi - turns * span, a.bits, a.sources, a.nonzero and not turns)
+        return Scalar(type_.lo, type_.hi, a.scale, a.sources)
+    return Scalar(a.lo - turns * span, a.hi - turns * span, a.scale, a.sources, a.nonzero and not turns)
 
 
 BINARY: dict[str, Callable[[Scalar, Scalar], Scalar]] = {

@@ -66,9 +66,9 @@ def _begin(analysis: Analysis, node: tree.For | tree.While) -> Loop:
         trips = analysis.tag(intervals.subtract(end, start), "-", end, start)
         if over.count is not None:
             trips = tainted(point(over.count), trips.sources & INPUTS)
-        counters = Scalar(start.lo, end.hi - 1, 0, (start.sources | trips.sources) & LOOPS)
+        counters = Scalar(start.lo, end.hi - 1, 1, (start.sources | trips.sources) & LOOPS)
         # One error is enough for a bound that depends on an input.
-        term, start = start.term, Scalar(start.lo, start.hi, 0, start.sources & LOOPS)
+        term, start = start.term, Scalar(start.lo, start.hi, 1, start.sources & LOOPS)
         start.term = term
     else:
         array = values.row(analysis.evaluate(node.over))

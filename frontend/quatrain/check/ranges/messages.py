@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 
@@ -12,23 +13,30 @@ from quatrain.check.reporting import counted, excerpt
 from quatrain.diagnostics import CallSite, Diagnostic, Edit, Fix, Label
 from quatrain.limits import Limits
 from quatrain.typed import shapes, tree
+from quatrain.typed.exact import fraction_bits
 
 _LONGEST_SHOWN = 160
 """In bits."""
 
 
-def show_number(numerator: int, bits: int = 0) -> str:
-    if max(numerator.bit_length(), bits) > _LONGEST_SHOWN:
-        return f"about {'-' if numerator < 0 else ''}2^{numerator.bit_length() - bits}"
-    return types.decimal_text(Fraction(numerator, 1 << bits))
+def show_number(numerator: int, scale: int = 1) -> str:
+    if max(numerator.bit_length(), fraction_bits(scale)) > _LONGEST_SHOWN:
+        return f"about {'-' if numerator < 0 else ''}2^{numerator.bit_length() - fraction_bits(scale)}"
+    return types.decimal_text(Fraction(numerator, scale))
+
+
+def _fineness(scale: int, in_places: bool = False) -> str:
+    if in_places or scale.bit_count() > 1:
+        return counted(types.places_of(scale), "decimal place")
+    return counted(fraction_bits(scale), "fraction bit")
 
 
 def show_range(value: Scalar) -> str:
-    return f"{show_number(value.lo, value.bits)}..={show_number(value.hi, value.bits)}"
+    return f"{show_number(value.lo, value.scale)}..={show_number(value.hi, value.scale)}"
 
 
 def _found(value: Scalar) -> str:
-    return f"this is {show_number(value.lo, value.bits)}" if value.lo == value.hi else f"range {show_range(value)}"
+    return f"this is {show_number(value.lo, value.scale)}" if value.lo == value.hi else f"range {show_range(value)}"
 
 
 def explain(failure: Failure, limits: Limits, counterexample: str | None = None) -> Diagnostic:
@@ -46,7 +54,7 @@ def _explain(failure: Failure, limits: Limits) -> Diagnostic:
         case "fraction":
             return _too_fine(failure)
         case "integer":
-            message = f"expected an integer, found a number with {counted(found.bits, 'fraction bit')}"
+            message = f"expected an integer, found a number with {_fineness(found.scale)}"
             fix = f"`floor({text}, 0)` or `round({text}, 0)` gives an integer, and `div(a, b, F)` divides fractions"
             return Diagnostic("E0402", message, span, _found(found), fix=Fix(fix))
         case "index" | "slice":
@@ -83,21 +91,32 @@ def _declaration(node: tree.Expression) -> tuple[Label, ...]:
     return (Label(node.declaration, "declared here"),) if isinstance(node, tree.Promise) and node.declaration else ()
 
 
+def _enough(found: Scalar, wanted: types.Number) -> str:
+    """A type like `wanted` that holds what was found."""
+    scale = math.lcm(found.scale, wanted.denominator)
+    is_decimal = isinstance(wanted, types.Decimal) or scale.bit_count() > 1
+    scale = 10 ** types.places_of(scale) if is_decimal else scale
+    wider = types.Number(found.lo * scale // found.scale, found.hi * scale // found.scale)
+    if wider.bits >= 4096:
+        return "decimal" if is_decimal else "fixed" if scale > 1 else "int"
+    if is_decimal:
+        return f"decimal<{len(str(max(wider.hi, -wider.lo)))}, {types.places_of(scale)}>"
+    if scale > 1:
+        return f"fixed<{wider.bits + (found.lo >= 0)}, {fraction_bits(scale)}>"
+    return f"{'i' if found.lo < 0 else 'u'}{wider.bits}"
+
+
 def _out_of_range(failure: Failure) -> Diagnostic:
     node, found, wanted = failure.node, failure.found, failure.wanted
     assert isinstance(wanted, types.Number)
-    allowed = show_range(Scalar(wanted.lo, wanted.hi, wanted.fraction_bits))
+    allowed = show_range(Scalar(wanted.lo, wanted.hi, wanted.denominator))
     message = f"{failure.subject} must fit `{wanted}` ({allowed}), but has the range {show_range(found)}"
-    bits = max(found.bits, wanted.fraction_bits)
-    wider = types.Number(found.lo << bits - found.bits, found.hi << bits - found.bits)
-    enough = f"fixed<{wider.bits + (found.lo >= 0)}, {bits}>" if bits else f"{'i' if found.lo < 0 else 'u'}{wider.bits}"
-    if wider.bits >= 4096:
-        enough = "fixed" if bits else "int"
     is_value = shapes.is_scalar(node.shape) and not node.span.text.endswith(";")
     text = excerpt(node.span) if is_value else "…"
+    wrap = "" if isinstance(wanted, types.Decimal) else f"`wrap({wanted}, {text})`, "
     advice = (
-        f"declare `{enough}`; or say what happens outside the type: "
-        f"`wrap({wanted}, {text})`, `saturate({wanted}, {text})`, or `checked({wanted}, {text})` to fail the run"
+        f"declare `{_enough(found, wanted)}`; or say what happens outside the type: "
+        f"{wrap}`saturate({wanted}, {text})`, or `checked({wanted}, {text})` to fail the run"
     )
     edits = (Edit(node.span, f"checked({wanted}, {node.span.text})"),) if is_value else ()
     return Diagnostic("E0401", message, node.span, _found(found), _declaration(node), fix=Fix(advice, edits))
@@ -105,11 +124,15 @@ def _out_of_range(failure: Failure) -> Diagnostic:
 
 def _too_fine(failure: Failure) -> Diagnostic:
     node, found, wanted = failure.node, failure.found, failure.wanted
-    bits = wanted.fraction_bits if isinstance(wanted, types.Number) else 0
-    has = counted(found.bits, "fraction bit")
-    message = f"{failure.subject} must fit `{wanted}`, which has {counted(bits, 'fraction bit')}, but has {has}"
+    in_places = isinstance(wanted, types.Decimal)
+    count, suffix = str(wanted.fraction_bits if isinstance(wanted, types.Number) else 0), "_places" * in_places
+    allowed = _fineness(wanted.denominator if isinstance(wanted, types.Number) else 1, in_places)
+    if isinstance(wanted, types.Unbounded) and wanted.is_fixed:
+        count, allowed = "F", "only binary fractions"
+    has = _fineness(found.scale, in_places)
+    message = f"{failure.subject} must fit `{wanted}`, which has {allowed}, but has {has}"
     text = excerpt(node.span) if shapes.is_scalar(node.shape) and not node.span.text.endswith(";") else "…"
-    fix = Fix(f"say how it is rounded: `floor({text}, {bits})` or `round({text}, {bits})`")
+    fix = Fix(f"say how it is rounded: `floor{suffix}({text}, {count})` or `round{suffix}({text}, {count})`")
     return Diagnostic("E0402", message, node.span, has, _declaration(node), fix=fix)
 
 

@@ -9,24 +9,25 @@ from quatrain.check.ranges.facts import Kind
 from quatrain.check.ranges.intervals import down, narrowed, up
 from quatrain.check.ranges.values import INPUTS, Parts, Row, Scalar, Term, Value
 from quatrain.typed import shapes, tree
+from quatrain.typed.exact import allowed_scale
 
 
 def integer(analysis: Analysis, node: tree.Expression, value: Scalar) -> Scalar:
-    if value.bits:
+    if value.scale != 1:
         analysis.fail(node, "integer", value)
-        return intervals.coarsened(value, 0)
+        return intervals.coarsened(value, 1)
     return value
 
 
 def between(analysis: Analysis, value: Scalar, wanted: types.Number) -> Term | None:
-    lo, hi = [Scalar(bound, bound, wanted.fraction_bits) for bound in (wanted.lo, wanted.hi)]
+    lo, hi = [Scalar(bound, bound, wanted.denominator) for bound in (wanted.lo, wanted.hi)]
     return analysis.condition("and", analysis.condition("<=", lo, value), analysis.condition("<=", value, hi))
 
 
 def _clamped(value: Scalar, wanted: types.Number) -> Scalar:
-    value, bits = intervals.coarsened(value, wanted.fraction_bits), wanted.fraction_bits
-    inside = narrowed(value, up(wanted.lo, bits, value.bits), down(wanted.hi, bits, value.bits))
-    return inside or Scalar(wanted.lo, max(wanted.lo, wanted.hi), bits, value.sources)
+    value, scale = intervals.coarsened(value, wanted.denominator), wanted.denominator
+    inside = narrowed(value, up(wanted.lo, scale, value.scale), down(wanted.hi, scale, value.scale))
+    return inside or Scalar(wanted.lo, max(wanted.lo, wanted.hi), scale, value.sources)
 
 
 def within(analysis: Analysis, node: tree.Expression, kind: Kind, value: Scalar, lo: int, hi: int) -> Scalar:
@@ -51,7 +52,7 @@ def nonzero(analysis: Analysis, node: tree.Expression, value: Scalar) -> Scalar:
     if value.nonzero:
         return value
     analysis.fail(node, "divisor", value, analysis.condition("and", value))
-    return narrowed(value, value.lo, value.hi, nonzero=True) or Scalar(1, 1, value.bits, value.sources)
+    return narrowed(value, value.lo, value.hi, nonzero=True) or Scalar(1, 1, value.scale, value.sources)
 
 
 def static(analysis: Analysis, node: tree.Expression) -> Scalar:
@@ -63,7 +64,7 @@ def static(analysis: Analysis, node: tree.Expression) -> Scalar:
 
 def small_enough(analysis: Analysis, node: tree.Expression, value: Scalar) -> Scalar:
     most = analysis.limits.bits
-    if value.hi.bit_length() <= most and value.lo.bit_length() <= most and value.bits <= most:
+    if value.hi.bit_length() <= most and value.lo.bit_length() <= most and value.scale.bit_length() <= most + 1:
         return value
     analysis.fail(node, "size", value)
     return largest(analysis, value)
@@ -73,16 +74,16 @@ def largest(analysis: Analysis, value: Scalar) -> Scalar:
     """The value, cut down to the limit on bits."""
     top = (1 << analysis.limits.bits) - 1
     lo, hi = min(max(value.lo, -top), top), min(max(value.hi, -top), top)
-    return Scalar(lo, hi, min(value.bits, analysis.limits.bits), value.sources)
+    return Scalar(lo, hi, value.scale if value.scale <= 2 * top + 1 else top + 1, value.sources)
 
 
 def fraction_within(
     analysis: Analysis, node: tree.Expression, value: Scalar, wanted: types.Number | types.Unbounded, subject: str
 ) -> Scalar:
-    bits = wanted.fraction_bits if isinstance(wanted, types.Number) else 0
-    if value.bits > bits:
+    scale = allowed_scale(wanted, value.scale)
+    if scale % value.scale:
         analysis.fail(node, "fraction", value, None, wanted, subject)
-    return intervals.coarsened(value, bits)
+    return intervals.coarsened(value, scale)
 
 
 def promise(analysis: Analysis, node: tree.Promise) -> Value:
@@ -101,11 +102,12 @@ def _fits(value: Value, type_: types.Type) -> bool:
         if value.shown:
             shown = hiding.shown_scalar(value)
             return shown is None or _fits(shown, type_)
-        shift = type_.fraction_bits - value.bits
-        return shift >= 0 and type_.lo <= value.lo << shift and value.hi << shift <= type_.hi
+        factor, rest = divmod(type_.denominator, value.scale)
+        return not rest and type_.lo <= value.lo * factor and value.hi * factor <= type_.hi
     match type_:
         case types.Unbounded():
-            return type_.is_fixed or not values.scalar(value).bits
+            scale = values.scalar(value).scale
+            return allowed_scale(type_, scale) == scale
         case types.Array():
             return not type_.length or _fits(values.row(value).hull, type_.element)
         case types.List():
@@ -133,7 +135,7 @@ def _report(analysis: Analysis, node: tree.Promise, value: Value, type_: types.T
         number = values.twin(hiding.shown_scalar(values.scalar(value)) or values.scalar(value))
         number.term = value.term
         fraction_within(analysis, node, number, type_, subject)
-        if isinstance(type_, types.Number) and not _fits(intervals.coarsened(number, type_.fraction_bits), type_):
+        if isinstance(type_, types.Number) and not _fits(intervals.coarsened(number, type_.denominator), type_):
             analysis.fail(node, "range", number, between(analysis, number, type_), type_, subject)
 
 
@@ -162,7 +164,10 @@ def capped(value: Value, type_: types.Type, may_hide: bool = False) -> Value:
         return value.changed(0, value.length, lambda each: capped(each, element, may_hide))
     if may_hide and not _fits(value, type_):
         shown = values.scalar(capped(values.bare(value.shown or value), type_))
-        return Scalar(value.lo, value.hi, value.bits, value.sources, value.nonzero, shown)
+        return Scalar(value.lo, value.hi, value.scale, value.sources, value.nonzero, shown)
     if _fits(value, type_):
         return value
-    return _clamped(value, type_) if isinstance(type_, types.Number) else intervals.coarsened(value, 0)
+    if isinstance(type_, types.Unbounded):
+        return intervals.coarsened(value, allowed_scale(type_, value.scale))
+    assert isinstance(type_, types.Number)
+    return _clamped(value, type_)

@@ -12,6 +12,7 @@ from quatrain.check.ranges.obligations import integer, nonzero, small_enough, wi
 from quatrain.check.ranges.state import Unreachable
 from quatrain.check.ranges.values import LOOPS, UNIT, Parts, Row, Scalar, Value, scalar
 from quatrain.typed import tree
+from quatrain.typed.exact import fraction_bits
 from quatrain.types import Number
 
 _LONGEST_COMPARED = 64
@@ -53,10 +54,11 @@ def _on_integers(analysis: Analysis, node: tree.Apply, a: Scalar, b: Scalar) -> 
 
 
 def _power(analysis: Analysis, node: tree.Apply, a: Scalar, k: Scalar) -> Value:
-    if max(intervals.magnitude_bits(a) - 1, a.bits) * k.lo <= analysis.limits.bits:
+    if (max(intervals.magnitude_bits(a), a.scale.bit_length()) - 1) * k.lo <= analysis.limits.bits:
         return small_enough(analysis, node, intervals.power(a, k.lo))
     beyond = 2 << analysis.limits.bits
-    return small_enough(analysis, node, Scalar(-beyond, beyond, min(a.bits * k.lo, analysis.limits.bits), a.sources))
+    scale = 1 << min(fraction_bits(a.scale) * k.lo, analysis.limits.bits)
+    return small_enough(analysis, node, Scalar(-beyond, beyond, scale, a.sources))
 
 
 def _equal(a: Value, b: Value) -> Scalar:
@@ -71,16 +73,16 @@ def _equal(a: Value, b: Value) -> Scalar:
     return functools.reduce(intervals.minimum, [_equal(*pair) for pair in pairs], point(1))
 
 
-def _quotient(analysis: Analysis, node: tree.Apply, a: Scalar, b: Scalar, bits: Scalar) -> Value:
+def _quotient(analysis: Analysis, node: tree.Apply, a: Scalar, b: Scalar, scale: Scalar) -> Value:
     a, b = intervals.aligned(a, nonzero(analysis, node.operands[1], b))
-    quotient = intervals.divide(Scalar(a.lo << bits.lo, a.hi << bits.lo, 0, a.sources), b)
-    return small_enough(analysis, node, Scalar(quotient.lo, quotient.hi, bits.lo, quotient.sources))
+    quotient = intervals.divide(Scalar(a.lo * scale.lo, a.hi * scale.lo, 1, a.sources), b)
+    return small_enough(analysis, node, Scalar(quotient.lo, quotient.hi, scale.lo, quotient.sources))
 
 
-def _rounded(analysis: Analysis, node: tree.Apply, a: Scalar, bits: Scalar) -> Value:
-    if node.operation == "round" and a.bits > bits.lo:
-        a = intervals.add(a, Scalar(1, 1, bits.lo + 1))
-    return small_enough(analysis, node, intervals.floor(a, bits.lo))
+def _rounded(analysis: Analysis, node: tree.Apply, a: Scalar, scale: Scalar) -> Value:
+    if node.operation == "round" and scale.lo % a.scale:
+        a = intervals.add(a, Scalar(1, 1, 2 * scale.lo))
+    return small_enough(analysis, node, intervals.floor(a, scale.lo))
 
 
 def _popcount(analysis: Analysis, node: tree.Apply, a: Scalar) -> Value:
@@ -90,12 +92,12 @@ def _popcount(analysis: Analysis, node: tree.Apply, a: Scalar) -> Value:
 def _conversion(analysis: Analysis, node: tree.Apply, a: Scalar) -> Value:
     type_ = _type(node)
     a = obligations.fraction_within(analysis, node.operands[0], a, type_, f"the argument of `{node.operation}`")
-    scaled = values.refined(a, type_.fraction_bits)
+    scaled = values.refined(a, type_.denominator)
     if node.operation == "wrap":
         return intervals.wrap(scaled, type_)
     if node.operation == "saturate":
         lo, hi = [min(max(bound, type_.lo), type_.hi) for bound in (scaled.lo, scaled.hi)]
-        return Scalar(lo, hi, scaled.bits, a.sources, a.nonzero and type_.lo < 0 < type_.hi)
+        return Scalar(lo, hi, scaled.scale, a.sources, a.nonzero and type_.lo < 0 < type_.hi)
     inside = intervals.narrowed(scaled, type_.lo, type_.hi)
     if inside is not scaled:
         analysis.log.append((node, False))
@@ -117,11 +119,11 @@ def _rotation(analysis: Analysis, node: tree.Apply, a: Scalar, k: Scalar) -> Val
     if k.lo == k.hi:
         left = (k.lo if node.operation == "rotl" else -k.lo) % width
         if a.hi << left <= type_.hi:
-            return Scalar(a.lo << left, a.hi << left, 0, sources)
+            return Scalar(a.lo << left, a.hi << left, 1, sources)
         if a.lo == a.hi:
             rotated = (a.lo << left | a.lo >> width - left) & type_.hi
-            return Scalar(rotated, rotated, 0, sources)
-    return Scalar(int(a.nonzero), type_.hi, 0, sources)
+            return Scalar(rotated, rotated, 1, sources)
+    return Scalar(int(a.nonzero), type_.hi, 1, sources)
 
 
 def _to_digits(_: Analysis, node: tree.Apply, a: Scalar) -> Value:
@@ -129,7 +131,7 @@ def _to_digits(_: Analysis, node: tree.Apply, a: Scalar) -> Value:
     digit = Number.unsigned(size)
     # The digits below the highest one that varies take every value.
     full = max((a.hi - a.lo + 1).bit_length() - 1, 0) // size
-    runs: list[tuple[int, Value]] = [(min(full, width // size), Scalar(0, digit.hi, 0, a.sources))]
+    runs: list[tuple[int, Value]] = [(min(full, width // size), Scalar(0, digit.hi, 1, a.sources))]
     for position in range(full, width // size):
         runs.append((1, intervals.wrap(intervals.shift_right(a, point(position * size)), digit)))
     return Row.of_runs(runs[::-1] if size == 8 else runs, UNIT)
@@ -162,7 +164,7 @@ def _concat(_: Analysis, node: tree.Apply, *arrays: Row) -> Value:
 
 def _in_field(analysis: Analysis, a: Scalar, is_nonzero: bool = False) -> Scalar:
     reduced = intervals.wrap(a, Number(0, analysis.prime - 1))
-    return Scalar(max(reduced.lo, int(is_nonzero)), reduced.hi, 0, a.sources)
+    return Scalar(max(reduced.lo, int(is_nonzero)), reduced.hi, 1, a.sources)
 
 
 def _to_field(analysis: Analysis, node: tree.Apply, a: Scalar) -> Value:
@@ -179,8 +181,8 @@ def _field_arithmetic(analysis: Analysis, node: tree.Apply, a: Scalar, b: Scalar
         return _in_field(analysis, result, result.nonzero and symbol != "+" and (symbol == "*" or a.hi == 0))
     if b.lo == b.hi and (a.lo == a.hi or b.lo == 0):
         exact = a.lo * pow(b.lo, -1, prime) % prime if symbol == "/" else pow(a.lo, b.lo, prime)
-        return Scalar(exact, exact, 0, sources)
-    return Scalar(int(a.nonzero), prime - 1, 0, sources)
+        return Scalar(exact, exact, 1, sources)
+    return Scalar(int(a.nonzero), prime - 1, 1, sources)
 
 
 def _plain(operate: Callable[..., Value]) -> Callable[..., Value]:

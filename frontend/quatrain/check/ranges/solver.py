@@ -109,7 +109,7 @@ class _Query:
             return literal(model.eval(formula, model_completion=True)) or 0
 
         shown = {}
-        for term, path, (formula, bits) in sorted(self._named, key=lambda each: each[0].serial):
+        for term, path, (formula, scale) in sorted(self._named, key=lambda each: each[0].serial):
             assert term.name
             name, shape = term.name
             for step in path:
@@ -125,7 +125,7 @@ class _Query:
             if name[:1].isidentifier():
                 number = value(formula)
                 is_named = isinstance(shape, types.Bool | types.Enum)
-                shown[name] = exact.show(number, shape) if is_named else show_number(number, bits)
+                shown[name] = exact.show(number, shape) if is_named else show_number(number, scale)
         listed = [f"{name} = {text}" for name, text in shown.items()]
         return ", ".join(listed[:_MOST_SHOWN] + ["…"] * (len(listed) > _MOST_SHOWN)) or None
 
@@ -156,13 +156,13 @@ class _Query:
         if key not in owner.known:
             known = term.value if isinstance(term.value, Scalar) else None
             if known and known.lo == known.hi:
-                result = formulas.constant(known.lo), known.bits
+                result = formulas.constant(known.lo), known.scale
             else:
                 modelled = self._structure(term, path) or (None if path else self._arithmetic(term))
                 result = modelled or self._unknown(term, path, owner)
             if known:
                 formulas.widest = max(formulas.widest, magnitude_bits(known))
-                result = formulas.rescaled(result, known.bits), known.bits
+                result = formulas.rescaled(result, known.scale), known.scale
                 if term.operation in ("select", "same", "shown"):
                     self._assert_range(term, result[0])
             if term.name:
@@ -188,25 +188,28 @@ class _Query:
         """Any value in the term's range; the same one for equal indices."""
         assert term.value
         positions = [step if isinstance(step, int) else None for step in path]
-        bits = _leaf(term.value, positions).bits
-        known = values.refined(_leaf(term.value, [s if isinstance(s, int) else literal(s) for s in path]), bits)
+        scale = _leaf(term.value, positions).scale
+        known = values.refined(_leaf(term.value, [s if isinstance(s, int) else literal(s) for s in path]), scale)
         if known.lo == known.hi:
-            return self._formulas.constant(known.lo), bits
+            return self._formulas.constant(known.lo), scale
         self._is_exact &= term.operation == "free"
         indices = [step for step in path if not isinstance(step, int)]
         formula = self._apply((term, owner, *positions), indices)
         self._facts.append(self._formulas.within(formula, known))
         if any(literal(index) is None for index in indices) and not _is_uniform(term.value):
-            self._describe_elements(term.value, path, formula, bits)
-        return formula, bits
+            self._describe_elements(term.value, path, formula, scale)
+        return formula, scale
 
-    def _describe_elements(self, value: Value, path: Path, element: Formula, bits: int) -> None:
+    def _describe_elements(self, value: Value, path: Path, element: Formula, scale: int) -> None:
         if not isinstance(value, Row) or len(path) > 1 or value.length > _LONGEST_EXPANDED:
             self._is_exact = False
             return
         start = 0
         for count, item in value.runs():
-            inside, known = z3.And(path[0] >= start, path[0] < start + count), values.refined(values.scalar(item), bits)
+            inside, known = (
+                z3.And(path[0] >= start, path[0] < start + count),
+                values.refined(values.scalar(item), scale),
+            )
             self._facts.append(z3.Implies(inside, self._formulas.within(element, known)))
             start += count
 
@@ -250,7 +253,7 @@ class _Query:
         return None
 
     def _steps(self, route: Route, indices: tuple[Term, ...]) -> list[Any]:
-        found = iter([z3.simplify(self._formulas.rescaled(self._scalar(index), 0)) for index in indices])
+        found = iter([z3.simplify(self._formulas.rescaled(self._scalar(index), 1)) for index in indices])
         return [step if isinstance(step, int) else next(found) for step in route]
 
     def _stored(self, term: Term, path: Path) -> Scaled:
@@ -286,7 +289,7 @@ class _Query:
         reached, owner, outer = self._truth(term.guard), self._owner(term), self._instance
         key = "instance", term, path[0].get_id()
         if key not in owner.known:
-            owner.known[key] = _Instance(term.detail, owner, {(position,): ((path[0], 0), path)})
+            owner.known[key] = _Instance(term.detail, owner, {(position,): ((path[0], 1), path)})
         self._instance = owner.known[key]
         self._facts.append(z3.Implies(z3.And(reached, path[0] >= 0, path[0] < _length(term)), self._truth(end)))
         result = self._scalar(element, path[1:])
@@ -317,13 +320,15 @@ class _Query:
             return None
         if not all(isinstance(each.value, Scalar) for each in term.operands):
             return self._of_many(term)
-        operands = [self._scalar(operand) for operand in term.operands]
+        rounds = operation in ("floor", "round", "div")
+        # The last operand of a rounding is the scale of its result.
+        operands = [self._scalar(operand) for operand in (term.operands[:-1] if rounds else term.operands)]
         result = None
         if self._is_tractable(term):
-            if len(operands) == 1:
+            if rounds:
+                result = formulas.rounded(operation, operands, _ranges(term)[0].scale)
+            elif len(operands) == 1:
                 result = formulas.unary(operation, operands[0], term.detail)
-            elif operation in ("floor", "round", "div"):
-                result = formulas.rounded(operation, operands, _ranges(term)[0].bits)
             elif operation in ("rotl", "rotr"):
                 result = formulas.rotated(operation, operands[0], operands[1], term.detail)
             else:
@@ -348,13 +353,13 @@ class _Query:
     def _opaque(self, term: Term, operands: list[Scaled]) -> Scaled:
         (known,) = _ranges(term)
         self._is_exact = False
-        key = term.operation, term.detail, known.bits, *[bits for _, bits in operands]
+        key = term.operation, term.detail, known.scale, *[scale for _, scale in operands]
         formula = self._apply(key, [operand for operand, _ in operands])
         self._assert_range(term, formula)
         if term.operation == "field*" and term.guard:
             has_zero = z3.Or([operand == 0 for operand, _ in operands])
             self._facts.append(z3.Implies(self._truth(term.guard), (formula == 0) == has_zero))
-        return formula, known.bits
+        return formula, known.scale
 
     def _of_many(self, term: Term) -> Scaled | None:
         formulas, operation = self._formulas, term.operation
@@ -368,8 +373,8 @@ class _Query:
             return formulas.number(same if operation == "==" else z3.Not(same))
         if operation in ("from_bits", "from_bytes"):
             size, digits = (1, scalars) if operation == "from_bits" else (8, scalars[::-1])
-            total = sum(formulas.rescaled(each, 0) * formulas.constant(1 << size * k) for k, each in enumerate(digits))
-            return formulas.wrapped(total, term.detail), 0
+            total = sum(formulas.rescaled(each, 1) * formulas.constant(1 << size * k) for k, each in enumerate(digits))
+            return formulas.wrapped(total, term.detail), 1
         if operation in _FOLDS:
             return functools.reduce(lambda a, b: formulas.binary(_FOLDS[operation], a, b) or a, scalars)
         return None

@@ -45,7 +45,7 @@ def _after(first: Scalar, change: Scalar, least: int, most: int) -> Scalar:
 def _overlap(a: Scalar, b: Scalar, sources: int) -> Scalar:
     a, b = intervals.aligned(a, b)
     both = intervals.meet(a, b) or a
-    return Scalar(both.lo, both.hi, both.bits, sources, both.nonzero)
+    return Scalar(both.lo, both.hi, both.scale, sources, both.nonzero)
 
 
 class Summary:
@@ -139,7 +139,7 @@ class Summary:
         loop, analysis, frame = self.loop, self.analysis, self.analysis.frame
         state = analysis.state = self.entry.copy()
         state.places = self.places.copy()
-        positions = analysis.free(Scalar(self.done, loop.trips.hi - 1, 0, loop.use.bit))
+        positions = analysis.free(Scalar(self.done, loop.trips.hi - 1, 1, loop.use.bit))
         analysis.assume(analysis.condition("<", positions, loop.trips))
         if loop.use.may_stop:
             analysis.assume_unknown()
@@ -218,7 +218,7 @@ class Summary:
         return places_hold and not self.outgrown
 
     def _grow(self, end: State) -> bool:
-        """True if the fraction bits of some variable keep growing."""
+        """True if the step of some variable keeps getting finer."""
         allowed, hopeless = min(1 + len(self.head), _MOST_PLAIN_GROWTHS), False
         for name in self.outgrown:
             old, reached = self.head[name], end.variables[name]
@@ -227,7 +227,7 @@ class Summary:
             new = join(old, obligations.capped(reached, name.type))
             self.growths[name] += 1
             if self.growths[name] > allowed:
-                hopeless |= any(a.bits < b.bits for a, b in zip(leaves(old), leaves(new), strict=True))
+                hopeless |= any(a.scale != b.scale for a, b in zip(leaves(old), leaves(new), strict=True))
                 to_the_limit = self.growths[name] > allowed + 1
                 new = self._widened(old, new, name.type, to_the_limit)
                 if to_the_limit:
@@ -240,7 +240,7 @@ class Summary:
             old = values.scalar(old)
             whole = values.scalar(self._widened(values.bare(old), values.bare(new), type_, to_the_limit))
             shown = values.scalar(self._widened(old.shown or old, new.shown, type_, to_the_limit))
-            return Scalar(whole.lo, whole.hi, whole.bits, whole.sources, shown=shown)
+            return Scalar(whole.lo, whole.hi, whole.scale, whole.sources, shown=shown)
         if isinstance(new, Scalar) and new.shown:
             return new
         if isinstance(new, Parts):
@@ -250,14 +250,14 @@ class Summary:
             # Its elements are widened alike, or they might take turns to grow.
             element = self._widened(values.row(old).hull, new.hull, shapes.element_of(type_), to_the_limit)
             return values.Row(new.length, element)
-        old = values.refined(values.scalar(old), new.bits)
+        old = values.refined(values.scalar(old), new.scale)
         top = (1 << (self.analysis.limits.bits if to_the_limit else magnitude_bits(new) + 1)) - 1
         lo, hi = (0 if new.lo >= 0 else -top), (0 if new.hi <= 0 else top)
         if not isinstance(type_, types.Unbounded):
             whole = values.scalar(values.of_type(type_, 0))
-            lo, hi = max(lo, up(whole.lo, whole.bits, new.bits)), min(hi, down(whole.hi, whole.bits, new.bits))
+            lo, hi = max(lo, up(whole.lo, whole.scale, new.scale)), min(hi, down(whole.hi, whole.scale, new.scale))
         lo, hi = (min(lo, new.lo) if new.lo < old.lo else new.lo), (max(hi, new.hi) if new.hi > old.hi else new.hi)
-        return obligations.largest(self.analysis, Scalar(lo, hi, new.bits, new.sources))
+        return obligations.largest(self.analysis, Scalar(lo, hi, new.scale, new.sources))
 
     def _finish(self, end: State | None, element: Value | None, broken_before: State | None) -> None:
         loop, analysis = self.loop, self.analysis

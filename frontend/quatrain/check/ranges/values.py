@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import bisect
 import itertools
+import math
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeAlias, TypeVar, cast
@@ -62,27 +63,27 @@ Route = tuple[int | tuple[int] | None, ...]
 
 
 class Scalar:
-    """`k / 2^bits` for some `k` in `lo..=hi`. A `bool` is 0 or 1, and a `field` element its representative.
+    """`k / scale` for some `k` in `lo..=hi`. A `bool` is 0 or 1, and a `field` element its representative.
 
     A value that may stand in a hidden place of a list or an optional has `shown`: its range wherever it is not hidden.
     Only moving a value keeps that, and dropping it is always sound.
     """
 
-    __slots__ = ("bits", "hi", "lo", "nonzero", "shown", "sources", "term")
+    __slots__ = ("hi", "lo", "nonzero", "scale", "shown", "sources", "term")
 
     def __init__(
-        self, lo: int, hi: int, bits: int = 0, sources: int = 0, nonzero: bool = False, shown: Scalar | None = None
+        self, lo: int, hi: int, scale: int = 1, sources: int = 0, nonzero: bool = False, shown: Scalar | None = None
     ) -> None:
         self.shown = shown
         self.lo = lo
         self.hi = hi
-        self.bits = bits
+        self.scale = scale
         self.sources = sources
         self.nonzero = nonzero or lo > 0 or hi < 0
         self.term: Term | None = None
 
     def __repr__(self) -> str:
-        return f"Scalar({self.lo}, {self.hi}, {self.bits}, {self.sources:#x}, {self.nonzero})"
+        return f"Scalar({self.lo}, {self.hi}, {self.scale}, {self.sources:#x}, {self.nonzero})"
 
 
 class Parts:
@@ -234,7 +235,7 @@ def parts(value: Value) -> tuple[Value, ...]:
 def twin(value: V) -> V:
     """An equal value that can take a `term` of its own."""
     if isinstance(value, Scalar):
-        return cast(V, Scalar(value.lo, value.hi, value.bits, value.sources, value.nonzero, value.shown))
+        return cast(V, Scalar(value.lo, value.hi, value.scale, value.sources, value.nonzero, value.shown))
     return cast(V, Parts(value.parts) if isinstance(value, Parts) else row(value).twin())
 
 
@@ -242,11 +243,11 @@ def of_type(type_: types.Type, sources: int) -> Value:
     """Any value of a bounded type. For an unbounded number this gives 0, which serves as an empty row's item."""
     match type_:
         case types.Number():
-            return Scalar(type_.lo, type_.hi, type_.fraction_bits, sources)
+            return Scalar(type_.lo, type_.hi, type_.denominator, sources)
         case types.Bool():
-            return Scalar(0, 1, 0, sources)
+            return Scalar(0, 1, 1, sources)
         case types.Field():
-            return Scalar(0, type_.prime - 1, 0, sources)
+            return Scalar(0, type_.prime - 1, 1, sources)
         case types.Unbounded():
             return Scalar(0, 0)
         case types.Array():
@@ -264,8 +265,8 @@ def of_constant(value: Exact, shape: types.Type) -> Value:
     if isinstance(shape, types.Array):
         return _of_constants(value, shape.element) if value else zero(shape)
     if shapes.is_scalar(shape):
-        numerator, bits = split(value)
-        return Scalar(int(numerator), int(numerator), bits)
+        numerator, scale = split(value)
+        return Scalar(int(numerator), int(numerator), scale)
     if isinstance(shape, types.Optional) and not value[0]:
         return Parts((Scalar(0, 0), hidden(of_constant(value[1], shape.value))))
     if type(shape) is types.List or type(shape) is types.Text:
@@ -275,7 +276,7 @@ def of_constant(value: Exact, shape: types.Type) -> Value:
 
 
 def hidden(value: Value) -> Value:
-    return combined(lambda a: Scalar(a.lo, a.hi, a.bits, a.sources, a.nonzero, NEVER_SHOWN), value)
+    return combined(lambda a: Scalar(a.lo, a.hi, a.scale, a.sources, a.nonzero, NEVER_SHOWN), value)
 
 
 def _of_constants(elements: list[Exact], shape: types.Type) -> Row:
@@ -296,7 +297,7 @@ def _of_integers(elements: list[int]) -> Row:
 
 def bare(a: Scalar) -> Scalar:
     """Without what is known of it where it is shown."""
-    return Scalar(a.lo, a.hi, a.bits, a.sources, a.nonzero) if a.shown else a
+    return Scalar(a.lo, a.hi, a.scale, a.sources, a.nonzero) if a.shown else a
 
 
 def _join_with_shown(a: Scalar, b: Scalar) -> Scalar:
@@ -305,27 +306,29 @@ def _join_with_shown(a: Scalar, b: Scalar) -> Scalar:
     if NEVER_SHOWN in (first, second):
         shown = second if first is NEVER_SHOWN else first
     else:
-        shown = join_scalars(first, Scalar(second.lo, second.hi, second.bits, first.sources, second.nonzero))
+        shown = join_scalars(first, Scalar(second.lo, second.hi, second.scale, first.sources, second.nonzero))
     if whole is own and (shown is first or not a.shown):
         return a
-    return Scalar(whole.lo, whole.hi, whole.bits, whole.sources, whole.nonzero, shown)
+    return Scalar(whole.lo, whole.hi, whole.scale, whole.sources, whole.nonzero, shown)
 
 
 def join_scalars(a: Scalar, b: Scalar) -> Scalar:
     if a.shown or b.shown:
         return _join_with_shown(a, b)
-    if a.bits == b.bits:
+    if a.scale == b.scale:
         if a.lo <= b.lo and b.hi <= a.hi and a.sources | b.sources == a.sources and a.nonzero <= b.nonzero:
             return a
-        return Scalar(min(a.lo, b.lo), max(a.hi, b.hi), a.bits, a.sources | b.sources, a.nonzero and b.nonzero)
-    bits = max(a.bits, b.bits)
-    return join_scalars(refined(a, bits), refined(b, bits))
+        return Scalar(min(a.lo, b.lo), max(a.hi, b.hi), a.scale, a.sources | b.sources, a.nonzero and b.nonzero)
+    scale = math.lcm(a.scale, b.scale)
+    return join_scalars(refined(a, scale), refined(b, scale))
 
 
-def refined(a: Scalar, bits: int) -> Scalar:
-    """The same numbers, with at least as many fraction bits."""
-    shift = bits - a.bits
-    return Scalar(a.lo << shift, a.hi << shift, bits, a.sources, a.nonzero, a.shown) if shift else a
+def refined(a: Scalar, scale: int) -> Scalar:
+    """The same numbers, at a multiple of their scale."""
+    if scale == a.scale:
+        return a
+    factor = scale // a.scale
+    return Scalar(a.lo * factor, a.hi * factor, scale, a.sources, a.nonzero, a.shown)
 
 
 def join(a: Value, b: Value) -> Value:
@@ -373,7 +376,7 @@ def tainted(value: V, sources: int) -> V:
     if isinstance(value, Scalar):
         if value.sources | sources == value.sources:
             return value
-        result = Scalar(value.lo, value.hi, value.bits, value.sources | sources, value.nonzero, value.shown)
+        result = Scalar(value.lo, value.hi, value.scale, value.sources | sources, value.nonzero, value.shown)
     elif isinstance(value, Parts):
         result = Parts(tuple([tainted(part, sources) for part in value.parts]))
     else:
@@ -439,7 +442,7 @@ class Keys:
     def of(self, value: Value) -> Hashable:
         if isinstance(value, Scalar):
             shown = value.shown and (value.shown is NEVER_SHOWN or self.of(value.shown))
-            return value.lo, value.hi, value.bits, value.sources, value.nonzero, shown
+            return value.lo, value.hi, value.scale, value.sources, value.nonzero, shown
         if isinstance(value, Parts):
             return tuple([self.of(part) for part in value.parts])
         if value.key is None:
