@@ -172,6 +172,16 @@ class Unbounded:
 
 
 @dataclass(frozen=True, slots=True)
+class Domain(Unbounded):
+    """The decimals on one side of a bound. The standard library writes it `_from<B>`, `_above<B>` or `_below<B>`."""
+
+    is_fixed: bool = True
+    is_decimal: bool = True
+    relation: str = ">="
+    bound: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Field:
     prime: int = BN254_PRIME
 

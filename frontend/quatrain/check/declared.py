@@ -16,6 +16,7 @@ from quatrain.typed.exact import Fixed
 WIDEST_TYPE = 4096
 MOST_DIGITS = 1232
 """Of a `decimal`, so that it is no wider than the widest type."""
+_DOMAINS = {"_from": ">=", "_above": ">", "_below": "<"}
 BUILT_IN = {"date": "date", "decimal": "decimal<P, S>", "modular": "modular<M>", "text": "text<N>"}
 
 
@@ -67,6 +68,10 @@ def named(scope: Scope, node: syntax.NamedType | syntax.Name) -> types.Type:
     if isinstance(found, tree.Variable):
         found = scope.find_item(node.name) or (None if node.name in BUILT_IN else found)
     arguments = node.generic.arguments if isinstance(node, syntax.NamedType) and node.generic else ()
+    if scope.module.standard and node.name in _DOMAINS:
+        return types.Domain(
+            relation=_DOMAINS[node.name], bound=integer(scope, as_constant(arguments[0]), "a bound") or 0
+        )
     if found is None and node.name in BUILT_IN:
         return _built_in(scope, node, arguments)
     if found and arguments:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from quatrain import types
-from quatrain.check import declared, operators
+from quatrain.check import declared, math_intrinsics, operators
 from quatrain.check.coercion import array_shape, coerce, dropped_bool, meet, unit, valid
 from quatrain.check.like_terms import difference, evident_difference
 from quatrain.check.modules import declared_twice
@@ -49,6 +49,8 @@ def _statement(scope: Scope, node: syntax.Statement) -> tree.Expression:
             return _assign(scope, node)
         case syntax.ExpressionStatement():
             return _dropped(scope, node.expression)
+        case syntax.For() if copies := math_intrinsics.unrolled(scope, node):
+            return copies
         case syntax.For():
             over, element = _over(scope, node.over)
             with scope.locals.block():

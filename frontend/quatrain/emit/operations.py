@@ -6,7 +6,7 @@ import math
 from collections.abc import Callable
 
 from quatrain.check.ranges import intervals
-from quatrain.check.ranges.values import Scalar
+from quatrain.check.ranges.values import Scalar, join_scalars
 from quatrain.emit import control
 from quatrain.emit.body import Body
 from quatrain.emit.buffers import Buffers, Leaf, Leaves, View
@@ -17,6 +17,8 @@ from quatrain.types import Number
 
 # Up to this many digits are split off or joined without a loop, so that each shift is a constant.
 _MOST_DIGITS_LISTED = 64
+# Each bit of a listed root has its own width. Steps wider than a word take `plain` long to compile.
+_MOST_ROOT_BITS_LISTED = 32
 _FIELD_OPERATIONS = {"field+": "field_add", "field-": "field_sub", "field*": "field_mul", "field/": "field_div"}
 _REDUCTIONS = {"sum": "+", "field_sum": "field+", "any": "|", "all": "&", "least": "min", "greatest": "max"}
 
@@ -76,6 +78,8 @@ def _unary(code: Buffers, node: tree.Apply, a: Operand) -> Operand:
             a = code.rescale(a, 1)
             a = code.narrow(a, 0, max(a.range.hi, 0))
             return code.result("popcount", (a,), intervals.popcount(a.range))
+        case "isqrt":
+            return _square_root(code, code.rescale(a, 1))
         case "wrap":
             scale = _type(node).denominator
             return code.wrap(code.rescale(a, scale), _type(node)).at_scale(scale)
@@ -109,6 +113,9 @@ def _binary(code: Buffers, node: tree.Apply, a: Operand, b: Operand, scale: Oper
                 return a
             half = constant(1, 2 * b.range.lo)
             return code.rescale(code.aligned("+", a, half) if symbol == "round" else a, b.range.lo)
+        case "rest":
+            a = code.rescale(a, math.lcm(a.scale, b.range.lo))
+            return code.wrap(a, Number(0, a.scale // b.range.lo - 1)).at_scale(a.scale)
         case "div":
             common = math.gcd(scale.range.lo * b.scale, a.scale)
             a, b = code.times(a, scale.range.lo * b.scale // common), code.times(b, a.scale // common)
@@ -131,6 +138,33 @@ def _power(base: Operand, exponent: int, multiply: Callable[[Operand, Operand], 
         if exponent >> position & 1:
             result = multiply(result, base)
     return result
+
+
+def _square_root(code: Buffers, a: Operand) -> Operand:
+    """A bit at a time, from the highest. `excess` is what the bits read so far exceed `root ** 2` by."""
+    a = code.binary("max", a, ZERO) if a.range.lo < 0 else a
+    root, excess, digits = code.cell(ZERO), code.cell(ZERO), (a.range.hi.bit_length() + 1) // 2
+    largest = (1 << digits) - 1
+
+    def appended(high: Cell, count: int, low: Operand) -> Operand:
+        return code.binary("+", code.binary("<<", code.cells[high], constant(count)), low)
+
+    def take(position: Operand) -> None:
+        shift = code.binary("*", code.binary("-", constant(digits - 1), position), constant(2))
+        extended = appended(excess, 2, code.wrap(code.binary(">>", a, shift), Number.unsigned(2)))
+        reduced = code.binary("-", extended, appended(root, 2, ONE))
+        fits = code.negation(code.binary("<", reduced, ZERO))
+        code.cells[root] = code.narrow(appended(root, 1, fits), 0, largest)
+        chosen = code.result("select", (fits, reduced, extended), join_scalars(reduced.range, extended.range))
+        code.cells[excess] = code.narrow(chosen, 0, 2 * code.cells[root].range.hi)
+
+    if digits > _MOST_ROOT_BITS_LISTED:
+        code.count(digits, take, {root: Scalar(0, largest), excess: Scalar(0, 2 * largest)})
+    else:
+        for position in range(digits):
+            take(constant(position))
+    del code.cells[excess]
+    return code.cells.pop(root)
 
 
 def _rotated(code: Buffers, a: Operand, count: Operand, width: int) -> Operand:

@@ -6,6 +6,7 @@ that proof, so each operation also tests its operands.
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable
 
@@ -13,7 +14,7 @@ from quatrain.diagnostics import CallSite, Diagnostic
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes
 from quatrain.typed.exact import Exact, Fixed, aligned, allowed_scale, scaled, show, split
-from quatrain.types import Array, Instance, List, Number, Optional, Tuple, Type, Unbounded
+from quatrain.types import Array, Domain, Instance, List, Number, Optional, Tuple, Type, Unbounded
 
 LONGEST_SHIFT = 4096
 
@@ -118,6 +119,7 @@ PLAIN: dict[str, Callable[..., Exact]] = {
     "floor": _floor,
     "round": lambda x, scale: _floor(x + Fixed(1, 2 * scale), scale),
     "div": _divide,
+    "rest": lambda x, scale: x - _floor(x, scale),
     "min": _least,
     "max": _greatest,
     "least": lambda array: _least(*array),
@@ -129,6 +131,7 @@ PLAIN: dict[str, Callable[..., Exact]] = {
     "reverse": lambda array: array[::-1],
     "concat": lambda *arrays: [element for array in arrays for element in array],
     "popcount": lambda x: _natural(x).bit_count(),
+    "isqrt": lambda x: math.isqrt(max(x, 0)),
     "bit_length": lambda x: _natural(x).bit_length(),
 }
 
@@ -195,6 +198,10 @@ def keep_promise(value: Exact, type_: Type, subject: str) -> None:
         case Number():
             if not type_.lo <= _numerator(type_, value) <= type_.hi:
                 message = f"{subject} does not fit `{type_}`"
+                raise Fault(message, f"the value is {show(value, type_)}", code="E0401")
+        case Domain():
+            if not PLAIN[type_.relation](value, type_.bound):
+                message = f"{subject} is not `{type_.relation} {type_.bound}`"
                 raise Fault(message, f"the value is {show(value, type_)}", code="E0401")
         case Unbounded(is_fixed=False):
             integer(value)

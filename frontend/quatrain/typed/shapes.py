@@ -13,6 +13,7 @@ from typing import TypeAlias
 from quatrain.types import (
     Array,
     Bool,
+    Domain,
     Enum,
     Field,
     Instance,
@@ -140,7 +141,7 @@ def promises_anything(type_: Type) -> bool:
     match type_:
         case Enum() | Modular():
             return False
-        case Number() | Unbounded(is_decimal=False):
+        case Number() | Unbounded(is_decimal=False) | Domain():
             return True
         case List():
             return promises_anything(type_.places)

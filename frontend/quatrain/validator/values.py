@@ -96,6 +96,15 @@ def _power(multiply: Callable[[Value, Value], Value], base: Value, exponent: int
     return multiply(multiply(half, half), base if exponent % 2 else 1)
 
 
+def _square_root(a: Number) -> Number:
+    """The greatest number whose square is no more, found a bit at a time."""
+    root: Number = 0
+    for position in reversed(range(math.isqrt(max(bounds(a)[1], 0)).bit_length())):
+        trial = root + (1 << position)
+        root = select(less(a, trial * trial), root, trial)
+    return root
+
+
 def _floor(number: Value, scale: int) -> Value:
     return scaled(numerator(number, scale), scale)
 
@@ -133,6 +142,7 @@ PLAIN: dict[str, Callable[..., Value]] = {
     "floor": _floor,
     "round": lambda x, scale: _floor(_add(x, Scaled(1, 2 * scale)), scale),
     "div": _divide,
+    "rest": lambda x, scale: _aligned(remainder)(x, scaled(1, scale)),
     "min": lambda *numbers: reduce(_least, numbers),
     "max": lambda *numbers: reduce(_greatest, numbers),
     "least": lambda array: reduce(_least, array),
@@ -144,6 +154,7 @@ PLAIN: dict[str, Callable[..., Value]] = {
     "reverse": lambda array: array[::-1],
     "concat": lambda *arrays: [element for array in arrays for element in array],
     "popcount": _whole(terms.popcount),
+    "isqrt": _whole(_square_root),
     "bit_length": int.bit_length,
     "print": lambda *_: [],
 }

@@ -234,6 +234,13 @@ class Expressions(Writer):
         def a():
             return self.value(self.choose(FRACTION, FRACTION, INTEGER), depth)
 
+        if self.chance(0.03) and not self.style.is_narrow:
+            x = f"saturate(decimal<3, 2>, floor_places({self.value(DECIMAL, depth)}, 2))"
+            name, x = self.choose(
+                (self.choose("exp", "sigmoid", "tanh", "erf", "sin", "cos"), self.choose(x, f"floor({x}, 2)")),
+                (self.choose("sqrt", "rsqrt", "log"), f"abs({x}) + 0.25"),
+            )
+            return f"math::{name}({x}, {self.choose(0, 3, 5)})"
         return self.choose(
             *[lambda: f"{a()} {self.choose('+', '-', '*')} {a()}"] * 3,
             lambda: f"{self.choose('floor', 'round')}({self.choose(a, a, '0.3')}, {self.choose(1, 2, 5)})",

@@ -7,9 +7,9 @@ from typing import NamedTuple, TypeVar
 
 from quatrain.check.ranges import intervals, places
 from quatrain.check.ranges.analysis import Analysis
-from quatrain.check.ranges.intervals import down, narrowed, up
+from quatrain.check.ranges.intervals import narrowed, such_that
 from quatrain.check.ranges.state import State, Unreachable
-from quatrain.check.ranges.values import LOOPS, UNIT, Scalar, Value, tainted
+from quatrain.check.ranges.values import UNIT, Scalar, Value, tainted
 from quatrain.typed import shapes, tree, walk
 
 T = TypeVar("T")
@@ -73,7 +73,7 @@ def _split(analysis: Analysis, node: tree.Expression, value: Scalar, sides: list
 
 
 def _narrow_sides(analysis: Analysis, state: State, node: tree.Apply, relation: str, sides: list[Scalar]) -> bool:
-    left, right = _such_that(sides[0], relation, sides[1]), _such_that(sides[1], _MIRRORED[relation], sides[0])
+    left, right = such_that(sides[0], relation, sides[1]), such_that(sides[1], _MIRRORED[relation], sides[0])
     if left is None or right is None:
         return False
     if not walk.effects(node).writes:
@@ -81,30 +81,10 @@ def _narrow_sides(analysis: Analysis, state: State, node: tree.Apply, relation: 
             if new is not old:
                 places.narrow(analysis, state, operand, new)
         if node.operands[0].shape == shapes.NUMBER and left.lo < left.hi and right.lo < right.hi:
-            difference = _such_that(intervals.subtract(left, right), relation, intervals.point(0))
+            difference = such_that(intervals.subtract(left, right), relation, intervals.point(0))
             if difference:
                 places.note_difference(analysis, state, node.operands[0], node.operands[1], difference)
     return True
-
-
-def _such_that(a: Scalar, relation: str, b: Scalar) -> Scalar | None:
-    """What is left of `a` if it stands in that relation to `b`."""
-    blame = b.sources & LOOPS
-    match relation:
-        case "<":
-            return narrowed(a, a.lo, up(b.hi, b.scale, a.scale) - 1, blame)
-        case "<=":
-            return narrowed(a, a.lo, down(b.hi, b.scale, a.scale), blame)
-        case ">":
-            return narrowed(a, down(b.lo, b.scale, a.scale) + 1, a.hi, blame)
-        case ">=":
-            return narrowed(a, up(b.lo, b.scale, a.scale), a.hi, blame)
-        case "==":
-            return intervals.meet(a, b, blame)
-    excluded = down(b.lo, b.scale, a.scale)
-    if b.lo != b.hi or excluded != up(b.lo, b.scale, a.scale):
-        return tainted(a, blame)
-    return narrowed(a, a.lo + (a.lo == excluded), a.hi - (a.hi == excluded), blame, nonzero=excluded == 0)
 
 
 def _under(analysis: Analysis, state: State | None, sources: int, run: Callable[[], T]) -> T | None:

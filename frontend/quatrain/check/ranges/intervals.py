@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable
 
-from quatrain.check.ranges.values import Scalar, refined
+from quatrain.check.ranges.values import LOOPS, Scalar, refined, tainted
 from quatrain.types import Number
 
 LONGEST_SHIFT = 4096
@@ -47,6 +47,26 @@ def up(numerator: int, scale: int, wanted: int) -> int:
 
 def meet(a: Scalar, b: Scalar, sources: int = 0) -> Scalar | None:
     return narrowed(a, up(b.lo, b.scale, a.scale), down(b.hi, b.scale, a.scale), sources, b.nonzero)
+
+
+def such_that(a: Scalar, relation: str, b: Scalar) -> Scalar | None:
+    """What is left of `a` if it stands in that relation to `b`."""
+    blame = b.sources & LOOPS
+    match relation:
+        case "<":
+            return narrowed(a, a.lo, up(b.hi, b.scale, a.scale) - 1, blame)
+        case "<=":
+            return narrowed(a, a.lo, down(b.hi, b.scale, a.scale), blame)
+        case ">":
+            return narrowed(a, down(b.lo, b.scale, a.scale) + 1, a.hi, blame)
+        case ">=":
+            return narrowed(a, up(b.lo, b.scale, a.scale), a.hi, blame)
+        case "==":
+            return meet(a, b, blame)
+    excluded = down(b.lo, b.scale, a.scale)
+    if b.lo != b.hi or excluded != up(b.lo, b.scale, a.scale):
+        return tainted(a, blame)
+    return narrowed(a, a.lo + (a.lo == excluded), a.hi - (a.hi == excluded), blame, nonzero=excluded == 0)
 
 
 def coarsened(a: Scalar, scale: int) -> Scalar:
@@ -199,9 +219,19 @@ def popcount(a: Scalar) -> Scalar:
     return Scalar(int(a.lo > 0), max(a.hi, 0).bit_length(), 1, a.sources)
 
 
+def square_root(a: Scalar) -> Scalar:
+    return Scalar(math.isqrt(max(a.lo, 0)), math.isqrt(max(a.hi, 0)), 1, a.sources)
+
+
 def floor(a: Scalar, scale: int) -> Scalar:
     lo, hi = down(a.lo, a.scale, scale), down(a.hi, a.scale, scale)
     return Scalar(lo, hi, scale, a.sources, a.nonzero and not scale % a.scale)
+
+
+def rest(a: Scalar, scale: Scalar) -> Scalar:
+    """What `floor` drops."""
+    a = refined(a, math.lcm(a.scale, scale.lo))
+    return wrap(a, Number(0, a.scale // scale.lo - 1))
 
 
 def wrap(a: Scalar, type_: Number) -> Scalar:

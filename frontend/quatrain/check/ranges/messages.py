@@ -49,6 +49,11 @@ def explain(failure: Failure, limits: Limits, counterexample: str | None = None)
 def _explain(failure: Failure, limits: Limits) -> Diagnostic:
     node, found, span, text = failure.node, failure.found, failure.node.span, excerpt(failure.node.span)
     match failure.kind:
+        case "range" if isinstance(failure.wanted, types.Domain):
+            test = f"{failure.wanted.relation} {failure.wanted.bound}"
+            message = f"{failure.subject} must be proved `{test}`, but has the range {show_range(found)}"
+            fix = f"guard it with `if {text} {test}`, or let the run fail with `assert {text} {test};`"
+            return Diagnostic("E0401", message, span, _found(found), fix=Fix(fix))
         case "range":
             return _out_of_range(failure)
         case "fraction":

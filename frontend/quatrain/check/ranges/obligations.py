@@ -105,6 +105,8 @@ def _fits(value: Value, type_: types.Type) -> bool:
         factor, rest = divmod(type_.denominator, value.scale)
         return not rest and type_.lo <= value.lo * factor and value.hi * factor <= type_.hi
     match type_:
+        case types.Domain():
+            return bool(intervals.BINARY[type_.relation](values.scalar(value), intervals.point(type_.bound)).lo)
         case types.Unbounded():
             scale = values.scalar(value).scale
             return allowed_scale(type_, scale) == scale
@@ -129,6 +131,9 @@ def _report(analysis: Analysis, node: tree.Promise, value: Value, type_: types.T
     elif isinstance(type_, types.Tuple | types.Struct):
         for position, (part, wanted) in enumerate(zip(values.parts(value), shapes.parts_of(type_), strict=True)):
             _report(analysis, node, analysis.tag(part, "select", value, detail=(position,)), wanted)
+    elif isinstance(type_, types.Domain):
+        holds = analysis.condition(type_.relation, value, intervals.point(type_.bound))
+        analysis.fail(node, "range", values.scalar(value), holds, type_, node.subject)
     else:
         assert isinstance(type_, types.Number | types.Unbounded)
         subject = node.subject if shapes.is_scalar(node.type) else f"a part of {node.subject}"
@@ -167,6 +172,9 @@ def capped(value: Value, type_: types.Type, may_hide: bool = False) -> Value:
         return Scalar(value.lo, value.hi, value.scale, value.sources, value.nonzero, shown)
     if _fits(value, type_):
         return value
+    if isinstance(type_, types.Domain):
+        inside = intervals.such_that(value, type_.relation, intervals.point(type_.bound))
+        return inside or intervals.point(type_.bound + (-1 if type_.relation == "<" else 1))
     if isinstance(type_, types.Unbounded):
         return intervals.coarsened(value, allowed_scale(type_, value.scale))
     assert isinstance(type_, types.Number)

@@ -210,6 +210,8 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
     "div": _quotient,
     "abs": _plain(intervals.absolute),
     "popcount": _popcount,
+    "rest": _plain(intervals.rest),
+    "isqrt": _plain(intervals.square_root),
     "least": _reduction(intervals.minimum, 0),
     "greatest": _reduction(intervals.maximum, 0),
     "all": _reduction(intervals.minimum, 1),
