@@ -296,7 +296,8 @@ class Struct:
 class Instance(Struct):
     """A generic struct with its arguments. Unlike other structs, its fields' ranges are no part of its shape."""
 
-    arguments: tuple[Type | int, ...] = field(default=(), compare=False)
+    arguments: tuple[Type | int | None, ...] = field(default=(), compare=False)
+    """None is a constant that has no value yet."""
     general: Instance | None = field(default=None, compare=False)
     """The instance for the shapes of these arguments, unless this is that one."""
 

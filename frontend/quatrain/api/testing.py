@@ -14,7 +14,7 @@ from quatrain.api.formatting import source_files
 from quatrain.api.obfuscation.family import Obfuscator
 from quatrain.api.program import LocalRun, Program
 from quatrain.api.stats import Stats
-from quatrain.diagnostics import Diagnostic
+from quatrain.diagnostics import Diagnostic, Label
 from quatrain.errors import CompileError, RunFailed
 from quatrain.files import read_file
 from quatrain.paths import PathLike
@@ -117,7 +117,11 @@ class TestRun:
         try:
             run_test(self._program, test, self._comparer.compare)
         except RunFailed as failure:
-            return None if test.fails else failure.diagnostic or Diagnostic("E0701", str(failure), test.span)
+            diagnostic = failure.diagnostic or Diagnostic("E0701", str(failure), test.span)
+            if test.failure is not None and test.failure not in diagnostic.message:
+                message = f'this test must fail with "{test.failure}", and it failed otherwise'
+                return Diagnostic("E0911", message, test.span, labels=(Label(diagnostic.span, diagnostic.message),))
+            return None if test.fails else diagnostic
         except _Disagreement as disagreement:
             note = "this is a fault in Quatrain, not in the program"
             return Diagnostic("E0912", str(disagreement), test.span, notes=(note,))

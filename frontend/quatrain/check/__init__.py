@@ -45,9 +45,10 @@ def check(
     """
     program = Program(limits, prime)
     with deep():
-        main = Loader(program, editing.unsaved if editing else {}).load_main(source, folder)
+        loader = Loader(program, editing.unsaved if editing else {})
+        main = loader.load_main(source, folder)
         if main:
-            Checker(program, main, defines or {}).check_items()
+            Checker(program, loader, main, defines or {}).check_items()
             if editing and has_errors(program.diagnostics):
                 editing.on_early_errors(in_order(each for each in program.diagnostics if each.severity == "error"))
             # What is near a limit may take long to analyse, and a refusal should come at once.

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import datetime
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from quatrain import types
-from quatrain.check import declared
-from quatrain.check.coercion import array_shape, coerce, meet, require, unify, valid
+from quatrain.check import declared, lists, modular
+from quatrain.check.building import Code
+from quatrain.check.coercion import coerce, meet, require, sequence_shape, unify, valid
 from quatrain.check.operators import apply
 from quatrain.check.reporting import Refused, counted, refusal
 from quatrain.check.scope import Declared, Scope
@@ -16,7 +19,7 @@ from quatrain.typed import shapes, tree, walk
 from quatrain.typed.shapes import BOOL, NUMBER
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class _Call:
     scope: Scope
     node: syntax.Call
@@ -35,22 +38,33 @@ class _Call:
         return apply(self.scope, self.node.span, shape, self.name, *operands, type_=type_)
 
     def array_of(self, element: types.Type, value: tree.Expression) -> tree.Expression:
-        return coerce(self.scope, value, types.Array(element, array_shape(value).length))
+        return coerce(self.scope, value, types.Array(element, shapes.capacity_of(sequence_shape(value))))
 
-    def number_type(self, wanted: str, accepts: Callable[[types.Number], bool]) -> types.Type:
+    def filled(self, element: types.Type, value: tree.Expression, neutral: int) -> tree.Expression:
+        """An array, with a value that changes nothing for each place that a list hides."""
+        shape = sequence_shape(value)
+        value = coerce(self.scope, value, shapes.sequence(shapes.form_of(shape), element, shapes.capacity_of(shape)))
+        return lists.filled(self.node.span, value, neutral)
+
+    @functools.cached_property
+    def type(self) -> types.Type:
         argument = self.node.arguments[0]
         if isinstance(argument, syntax.Name):
             type_ = declared.named(self.scope, argument)
         elif isinstance(argument, syntax.TypeArgument):
             type_ = declared.resolve(self.scope, argument.type)
-            is_sized = not isinstance(argument.type, syntax.KeywordType)
-            if is_sized and isinstance(type_, types.Unbounded):
-                return type_
         else:
             raise refusal("E0106", f"the first argument of `{self.name}` is a type", argument.span, "this is a value")
         if type_ is shapes.INVALID:
             raise Refused
-        if not isinstance(type_, types.Number) or not accepts(type_):
+        return type_
+
+    def number_type(self, wanted: str, accepts: Callable[[types.Number], bool]) -> types.Type:
+        argument, type_ = self.node.arguments[0], self.type
+        is_sized = isinstance(argument, syntax.TypeArgument) and not isinstance(argument.type, syntax.KeywordType)
+        if is_sized and isinstance(type_, types.Unbounded):
+            return type_
+        if not isinstance(type_, types.Number) or shapes.shape_of(type_) != NUMBER or not accepts(type_):
             raise refusal("E0203", f"`{self.name}` takes {wanted}", argument.span, f"this is `{type_}`")
         return type_
 
@@ -59,6 +73,8 @@ class _Call:
 
 
 def _conversion(call: _Call) -> tree.Expression:
+    if call.name == "checked" and isinstance(call.type, types.Array | types.Tuple | types.Instance):
+        return lists.checked(call.scope, call.node.span, call.values(1)[0], call.type)
     if call.name == "wrap":
         type_ = call.number_type("a bounded integer or `fixed` type", lambda each: not isinstance(each, types.Decimal))
     else:
@@ -109,6 +125,8 @@ def _extreme(call: _Call) -> tree.Expression:
     first, *others = call.values()
     if not others:
         valid(first)
+        if isinstance(first.shape, types.List) and first.shape.capacity:
+            first = lists.repeating_one(call.scope, call.node.span, call.name, first)
         if not isinstance(first.shape, types.Array) or first.shape.length == 0:
             raise refusal("E0202", f"`{call.name}` takes several numbers, or one non-empty array", call.node.span)
         operation = "least" if call.name == "min" else "greatest"
@@ -125,19 +143,23 @@ def _of_number(call: _Call) -> tree.Expression:
 
 def _sum(call: _Call) -> tree.Expression:
     (array,) = call.values()
-    element = array_shape(array).element
+    element = sequence_shape(array).element
     if isinstance(element, types.Field):
-        return tree.Apply(call.node.span, element, "field_sum", (array,))
-    return call.apply(NUMBER, call.array_of(NUMBER, array))
+        return tree.Apply(call.node.span, element, "field_sum", (call.filled(element, array, 0),))
+    if isinstance(element, types.Modular):
+        return modular.total(call.node.span, call.filled(element, array, 0))
+    return call.apply(NUMBER, call.filled(NUMBER, array, 0))
 
 
 def _quantifier(call: _Call) -> tree.Expression:
-    return call.apply(BOOL, call.array_of(BOOL, call.values()[0]))
+    return call.apply(BOOL, call.filled(BOOL, call.values()[0], call.name == "all"))
 
 
 def _length(call: _Call) -> tree.Expression:
     (array,) = call.values()
-    span, length = call.node.span, array_shape(array).length
+    span, length = call.node.span, shapes.capacity_of(sequence_shape(array))
+    if isinstance(array.shape, types.List):
+        return Code(span).part(array, 0)
     if length == shapes.UNKNOWN_LENGTH:
         return tree.Invalid(span, NUMBER)
     constant = tree.Constant(span, NUMBER, length)
@@ -148,18 +170,36 @@ def _length(call: _Call) -> tree.Expression:
 
 def _reverse(call: _Call) -> tree.Expression:
     (array,) = call.values()
-    return call.apply(array_shape(array), array)
+    if isinstance(array.shape, types.List):
+        return lists.reverse(call.node.span, array)
+    return call.apply(sequence_shape(array), array)
+
+
+def _date(call: _Call) -> tree.Expression:
+    (argument,) = call.node.arguments
+    written = argument.value.decode(errors="replace") if isinstance(argument, syntax.String) else ""
+    try:
+        day = datetime.date.fromisoformat(written)
+    except ValueError:
+        day = None
+    date = types.Date()
+    if not day or day.isoformat() != written or not date.lo <= date.encode(day) <= date.hi:
+        message = f"`date` takes a day from {date.decode(date.lo)} to {date.decode(date.hi)}, in quotes"
+        raise refusal("E0004", message, argument.span, "", 'write it as in `date("1995-03-15")`')
+    return tree.Constant(call.node.span, NUMBER, date.encode(day))
 
 
 def _concat(call: _Call) -> tree.Expression:
     arrays = call.values()
-    found = [array_shape(array) for array in arrays]
+    found = [sequence_shape(array) for array in arrays]
     _, element = unify(
         call.scope,
         [tree.Invalid(array.span, shape.element) for array, shape in zip(arrays, found, strict=True)],
         "array's element",
     )
-    lengths = [shape.length for shape in found]
+    if shapes.form_of(*found) is not types.Array:
+        return lists.concat(call.scope, call.node.span, arrays, element)
+    lengths = [shapes.capacity_of(shape) for shape in found]
     length = shapes.UNKNOWN_LENGTH if shapes.UNKNOWN_LENGTH in lengths else sum(lengths)
     return call.apply(types.Array(element, length), *[call.array_of(element, array) for array in arrays])
 
@@ -188,9 +228,9 @@ def _field(call: _Call) -> tree.Expression:
 def _int(call: _Call) -> tree.Expression:
     (value,) = call.values()
     valid(value)
-    if value.shape != BOOL and not isinstance(value.shape, types.Field):
+    if value.shape != BOOL and not isinstance(value.shape, types.Field | types.Enum | types.Modular):
         fix = "`floor(x, 0)` or `round(x, 0)` makes an integer of a fraction" if value.shape == NUMBER else None
-        message = f"`int` takes a `bool` or a `field`, not {shapes.describe(value.shape)}"
+        message = f"`int` takes a `bool`, an enum, a `field` or a `modular`, not {shapes.describe(value.shape)}"
         raise refusal("E0201", message, value.span, "", fix)
     return call.apply(NUMBER, value)
 
@@ -210,6 +250,12 @@ _BUILTINS: dict[str, tuple[int, Callable[[_Call], tree.Expression]]] = {
     "len": (1, _length),
     "reverse": (1, _reverse),
     "concat": (_ONE_OR_MORE, _concat),
+    "flatten": (1, lambda call: lists.flatten(call.node.span, *call.values())),
+    **dict.fromkeys(
+        ("take", "skip"), (2, lambda call: lists.cut(call.scope, call.node.span, call.name, *call.values()))
+    ),
+    "pad": (2, lambda call: lists.pad(call.scope, call.node.span, *call.values())),
+    "date": (1, _date),
     "bit_length": (1, _bit_length),
     "print": (_ANY, _print),
     "field": (1, _field),

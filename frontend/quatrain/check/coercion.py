@@ -7,11 +7,12 @@ from dataclasses import replace
 
 from quatrain.check.reporting import Refused, excerpt, refusal
 from quatrain.check.scope import Declared, Scope
+from quatrain.check.storage import converted, revealed
 from quatrain.diagnostics import Edit, Fix, Label
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree, walk
 from quatrain.typed.exact import Exact, Fixed
-from quatrain.types import Array, Field, Tuple, Type
+from quatrain.types import Array, Enum, Field, Instance, List, Modular, Optional, Tuple, Type
 
 
 def unit(span: Span) -> tree.Expression:
@@ -28,7 +29,7 @@ def require(node: tree.Expression, shape: Type, *labels: Label) -> tree.Expressi
     valid(node)
     if walk.always_exits(node):
         return _never(node, shape)
-    if not shapes.common(node.shape, shape):
+    if not shapes.fits(node.shape, shape):
         raise mismatch(node, shape, *labels)
     return node
 
@@ -60,6 +61,17 @@ def mismatch(node: tree.Expression, shape: Type, *labels: Label) -> Refused:
         fix = rewritten("`{}` gives the representative from 0 up", "int({})")
     elif isinstance(shape, Field) and found == shapes.NUMBER:
         fix = rewritten("only a constant becomes a `field` by itself: write `{}`", "field({})")
+    elif shape == shapes.NUMBER and isinstance(found, Enum | Modular):
+        fix = rewritten("`{}` gives it as an integer from 0 up", "int({})")
+    elif isinstance(shape, Modular) and found == shapes.NUMBER:
+        fix = "only a constant becomes a `modular` by itself: with `type Fp = modular<…>;`, write `Fp(x)`"
+    elif isinstance(found, Optional) and shapes.fits(found.value, shape):
+        fix = f"say what stands for `none`: `{text} ?? …`"
+    elif isinstance(found, List) and isinstance(shape, Array):
+        fix = f"`pad({text}, …)` makes an array of a list"
+    elif isinstance(shape, List) and isinstance(found, shapes.Sequence) and shapes.capacity_of(found) > shape.capacity:
+        most = shape.capacity
+        fix = f"`take({text}, {most})` drops the rest, and `checked([…; ..={most}], {text})` fails if there is more"
     elif shape == shapes.BOOL and found == shapes.NUMBER:
         fix = rewritten("a number is not a `bool`: compare it, as in `{}`", "{} != 0")
     elif shape == shapes.UNIT:
@@ -89,38 +101,22 @@ def _coerce(scope: Scope, node: tree.Expression, shape: Type, labels: tuple[Labe
     if rebuilt := _inward(node, shape, lambda part, wanted: coerce(scope, part, wanted, *labels)):
         rebuilt.shape = shape
         return rebuilt
-    if shapes.common(node.shape, shape):
-        return _with_empty_arrays_shaped(node, shape)
-    shared = shapes.common(node.shape, shape, to_field=True)
-    if shared and shapes.common(shared, shape) and not walk.free_reads(node):
-        if isinstance(shape, Field):
-            return to_field(scope, node)
-        value = scope.evaluate(node)
-        if value is None:
-            return tree.Invalid(node.span, shape)
-        return tree.Constant(node.span, shape, _value_in_field(value, shape, node.span))
-    raise mismatch(node, shape, *labels)
-
-
-def _with_empty_arrays_shaped(node: tree.Expression, shape: Type) -> tree.Expression:
-    """Rebuilds a value that holds `[]`, so that every later phase sees the leaves of the shape it is used at."""
-    if shapes.leaf_count(node.shape) == shapes.leaf_count(shape):
-        return node
-    held = tree.Variable("_", node.span, node.shape, node.shape, mutable=False)
-    read = tree.Read(node.span, node.shape, held)
-    value: tree.Expression
-    if isinstance(shape, Array) and shape.length == 0:
-        value = tree.Elements(node.span, shape, ())
-    elif isinstance(shape, Array):
-        inner = shapes.element_of(node.shape)
-        each = tree.Variable("_", node.span, inner, inner, mutable=False)
-        element = _with_empty_arrays_shaped(tree.Read(node.span, inner, each), shape.element)
-        value = tree.For(node.span, shape, each, read, element, collects=True)
-    else:
-        pairs = enumerate(zip(shapes.parts_of(node.shape), shapes.parts_of(shape), strict=False))
-        parts = [_with_empty_arrays_shaped(tree.Part(node.span, own, read, k), wanted) for k, (own, wanted) in pairs]
-        value = tree.Record(node.span, shape, tuple(parts), tuple(range(len(parts))))
-    return tree.Block(node.span, shape, (tree.Let(node.span, shapes.UNIT, held, node),), value)
+    if shapes.fits(node.shape, shape):
+        return converted(scope, node, shape)
+    if not shapes.fits(node.shape, shape, to_field=True):
+        raise mismatch(node, shape, *labels)
+    if isinstance(shape, Optional) and not isinstance(node.shape, Optional):
+        return converted(scope, _coerce(scope, node, shape.value, labels), shape)
+    if isinstance(shape, List) and isinstance(node.shape, Array):
+        return converted(scope, _coerce(scope, node, Array(shape.element, node.shape.length), labels), shape)
+    if walk.free_reads(node):
+        raise mismatch(node, shape, *labels)
+    if isinstance(shape, Field):
+        return to_field(scope, node)
+    value = scope.evaluate(converted(scope, node, shape))
+    if value is None:
+        return tree.Invalid(node.span, shape)
+    return tree.Constant(node.span, shape, _value_in_field(value, shape, node.span))
 
 
 def to_field(scope: Scope, node: tree.Expression) -> tree.Expression:
@@ -132,15 +128,19 @@ def to_field(scope: Scope, node: tree.Expression) -> tree.Expression:
 
 def _value_in_field(value: Exact, shape: Type, span: Span) -> Exact:
     match shape:
-        case Field(prime):
+        case Field() | Modular():
             if isinstance(value, Fixed):
-                raise refusal("E0402", "only an integer becomes a `field`", span, "this has a fraction")
-            return value % prime
+                raise refusal("E0402", f"only an integer becomes a `{shape}`", span, "this has a fraction")
+            return value % (shape.prime if isinstance(shape, Field) else shape.modulus or 1)
         case Array(element):
             return [_value_in_field(each, element, span) for each in value]
-        case Tuple(parts):
-            return [_value_in_field(each, part, span) for each, part in zip(value, parts, strict=True)]
+        case Tuple() | Instance():
+            return [_value_in_field(*pair, span) for pair in zip(value, shapes.parts_of(shape), strict=True)]
     return value
+
+
+def _are_tuples_alike(a: Type, b: Type) -> bool:
+    return shapes.is_tuple(a) and shapes.is_tuple(b) and len(shapes.parts_of(a)) == len(shapes.parts_of(b))
 
 
 def _inward(
@@ -152,9 +152,10 @@ def _inward(
             return replace(node, value=change(node.value, type_))
         case tree.If(), _ if node.shape != shapes.UNIT:
             return replace(node, then=change(node.then, type_), otherwise=change(node.otherwise, type_))
-        case tree.Record(shape=Tuple()), Tuple(parts) if len(parts) == len(node.parts):
+        case tree.Record(), _ if _are_tuples_alike(node.shape, type_):
+            parts = shapes.parts_of(type_)
             return replace(node, parts=tuple([change(*pair) for pair in zip(node.parts, parts, strict=True)]))
-        case _, Array(element, length) if shapes.common(node.shape, Array(shapes.NEVER, length)):
+        case _, Array(element, length) if shapes.fits(node.shape, Array(shapes.NEVER, length)):
             if isinstance(node, tree.Elements):
                 return replace(node, elements=tuple([change(each, element) for each in node.elements]))
             if isinstance(node, tree.Repeat):
@@ -164,8 +165,10 @@ def _inward(
     return None
 
 
-def unify(scope: Scope, nodes: Sequence[tree.Expression], noun: str) -> tuple[list[tree.Expression], Type]:
-    """Gives operands, arms or elements one shape."""
+def unify(
+    scope: Scope, nodes: Sequence[tree.Expression], noun: str, *, dense: bool = False
+) -> tuple[list[tree.Expression], Type]:
+    """Gives operands, arms or elements one shape. With `dense`, each list in it has its elements at its front."""
     shape: Type = shapes.NEVER
     first = None
     for node in [node for node in nodes if not walk.always_exits(node)] or nodes[:1]:
@@ -179,6 +182,7 @@ def unify(scope: Scope, nodes: Sequence[tree.Expression], noun: str) -> tuple[li
         shape, first = shared, first if first and first.shape is not shapes.NEVER else node
     if shape is shapes.NEVER:
         valid(*nodes)
+    shape = shapes.dense(shape) if dense else shape
     return [coerce(scope, node, shape) for node in nodes], shape
 
 
@@ -191,7 +195,14 @@ def _result(node: tree.Expression) -> tree.Expression:
 def meet(scope: Scope, node: tree.Expression, declared: Declared) -> tree.Expression:
     """The value where it meets a declared type."""
     labels = [Label(declared.span, "declared here")] if declared.span else []
-    return promise(coerce(scope, node, shapes.shape_of(declared.type), *labels), declared)
+    shape = shapes.shape_of(declared.type)
+    if isinstance(declared.type, List) and isinstance(node, tree.Elements) and shapes.fits(node.shape, shape):
+        # An error then stands at its element.
+        node = meet(
+            scope, node, replace(declared, type=Array(declared.type.element, len(node.elements)), is_revealed=False)
+        )
+    node = promise(coerce(scope, node, shape, *labels), declared)
+    return revealed(node, declared.type) if declared.is_revealed and not walk.always_exits(node) else node
 
 
 def promise(node: tree.Expression, declared: Declared) -> tree.Expression:
@@ -202,13 +213,13 @@ def promise(node: tree.Expression, declared: Declared) -> tree.Expression:
     return inner or tree.Promise(node.span, node.shape, node, declared.type, declared.subject, declared.span)
 
 
-def array_shape(node: tree.Expression) -> Array:
+def sequence_shape(node: tree.Expression) -> shapes.Sequence:
     valid(node)
-    if not isinstance(node.shape, Array):
-        fix = (
-            "a tuple's parts are `.0`, `.1` and so on"
-            if shapes.parts_of(node.shape) and isinstance(node.shape, Tuple)
-            else None
-        )
+    if not isinstance(node.shape, shapes.Sequence):
+        fix = None
+        if shapes.parts_of(node.shape) and shapes.is_tuple(node.shape):
+            fix = "a tuple's parts are `.0`, `.1` and so on"
+        elif isinstance(shapes.contents_of(node.shape), shapes.Sequence):
+            fix = f"say what stands for `none`: `{excerpt(node.span)} ?? []`"
         raise refusal("E0201", f"expected an array, found {shapes.describe(node.shape)}", node.span, "", fix)
     return node.shape

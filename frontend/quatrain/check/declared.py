@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 
 from quatrain import types
-from quatrain.check.coercion import require
+from quatrain.check.coercion import require, sequence_shape
 from quatrain.check.reporting import Refused, excerpt, refusal
-from quatrain.check.scope import Global, Scope, TypeParameter
+from quatrain.check.scope import Global, Scope, Size, TypeParameter
 from quatrain.diagnostics import Label
 from quatrain.syntax import tree as syntax
 from quatrain.typed import shapes, tree, walk
-from quatrain.typed.exact import Fixed
+from quatrain.typed.exact import Exact, Fixed
 
 WIDEST_TYPE = 4096
 MOST_DIGITS = 1232
@@ -74,6 +74,14 @@ def named(scope: Scope, node: syntax.NamedType | syntax.Name) -> types.Type:
         )
     if found is None and node.name in BUILT_IN:
         return _built_in(scope, node, arguments)
+    if isinstance(found, Global) and isinstance(found.item, syntax.Struct) and found.item.generics:
+        if len(arguments) != len(found.item.generics):
+            written = f"{node.name}<{', '.join(each.text for each in found.item.generics)}>"
+            raise refusal("E0202", f"this type is written `{written}`", node.span)
+        given = tuple([_argument(scope, each) for each in arguments])
+        return scope.checker.instance(found.module, found.item, given, node.span)
+    if found is None and scope.module.standard and node.name == "_like":
+        return _like(scope, arguments)
     if found and arguments:
         raise refusal("E0202", f"`{node.name}` takes no arguments", node.span)
     match found:
@@ -84,6 +92,36 @@ def named(scope: Scope, node: syntax.NamedType | syntax.Name) -> types.Type:
         case None:
             raise scope.unknown(node, "type", "bool", "field", "fixed", "int", *BUILT_IN)
     raise refusal("E0106", f"`{node.name}` is not a type", node.span)
+
+
+def _argument(scope: Scope, node: syntax.Type | syntax.Expression) -> types.Type | int | None:
+    """One of a generic struct's arguments."""
+    found = scope.find(node) if isinstance(node, syntax.NamedType) else None
+    is_constant = isinstance(found, Size) or (isinstance(found, Global) and isinstance(found.item, syntax.Const))
+    if isinstance(node, syntax.Type) and not is_constant:
+        return shapes.dense(_resolve(scope, node))
+    return integer(scope, as_constant(node), "an argument of a struct")
+
+
+def _like(scope: Scope, arguments: tuple[syntax.Type | syntax.Expression, ...]) -> types.Type:
+    """The standard library's `_like<rows, T>`: an array of `T` if the parameter `rows` is an array, and else a list."""
+    rows, element = arguments
+    assert isinstance(element, syntax.Type)
+    shape = sequence_shape(scope.expression(as_constant(rows)))
+    return shapes.sequence(
+        shapes.form_of(shape) if isinstance(shape, types.Array) else types.List,
+        _resolve(scope, element),
+        shapes.capacity_of(shape),
+    )
+
+
+def enum_named(scope: Scope, node: syntax.Name) -> types.Enum | None:
+    """The enum that a name stands for, itself or through aliases."""
+    found = None if node.outer or (node.module and node.module.text not in scope.module.uses) else scope.find(node)
+    if not isinstance(found, Global) or not isinstance(found.item, syntax.Enum | syntax.Alias):
+        return None
+    type_ = scope.checker.named_type(found.module, found.item, node.span)
+    return type_ if isinstance(type_, types.Enum) else None
 
 
 def as_constant(node: syntax.Type | syntax.Expression) -> syntax.Expression:
@@ -172,10 +210,14 @@ def integer(scope: Scope, node: syntax.Expression, role: str) -> int | None:
     return integer_of(scope, scope.expression(node), role)
 
 
-def integer_of(scope: Scope, node: tree.Expression, role: str) -> int | None:
-    node = without_lengths_operands(require(node, shapes.NUMBER))
+def constant(scope: Scope, node: tree.Expression, role: str) -> Exact | None:
+    node = without_lengths_operands(node)
     require_constant(node, role)
-    value = scope.evaluate(node)
+    return scope.evaluate(node)
+
+
+def integer_of(scope: Scope, node: tree.Expression, role: str) -> int | None:
+    value = constant(scope, require(node, shapes.NUMBER), role)
     if isinstance(value, Fixed):
         raise refusal("E0402", f"{role} must be an integer", node.span, "this has a fraction")
     return value

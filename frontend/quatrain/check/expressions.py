@@ -3,12 +3,25 @@
 from __future__ import annotations
 
 from quatrain import types
-from quatrain.check import builtins, declared, functions, intrinsics, operators, statements
-from quatrain.check.coercion import array_shape, coerce, meet, require, unify, unit, valid
+from quatrain.check import (
+    builtins,
+    closures,
+    declared,
+    functions,
+    intrinsics,
+    lists,
+    loops,
+    matching,
+    modular,
+    operators,
+    statements,
+    structs,
+)
+from quatrain.check.building import Code, step_into
+from quatrain.check.coercion import coerce, require, sequence_shape, unify, unit, valid
 from quatrain.check.like_terms import difference
-from quatrain.check.modules import declared_twice
-from quatrain.check.reporting import Refused, excerpt, refusal
-from quatrain.check.scope import Declared, Global, Scope, Size
+from quatrain.check.reporting import Refused, refusal
+from quatrain.check.scope import Callback, ConstantArgument, Global, Scope, Size, TypeParameter
 from quatrain.diagnostics import Label
 from quatrain.syntax import tree as syntax
 from quatrain.typed import shapes, tree
@@ -53,14 +66,17 @@ def _expression(scope: Scope, node: syntax.Expression) -> tree.Expression:
         case syntax.Call():
             return _call(scope, node)
         case syntax.StructLiteral():
-            return _struct(scope, node, node.struct, node.fields)
+            return structs.build(scope, node, node.struct, node.fields)
         case syntax.Index():
             base, index = expression(scope, node.base), expression(scope, node.index)
-            return tree.Index(node.span, array_shape(base).element, base, require(index, shapes.NUMBER))
+            element, index = sequence_shape(base).element, require(index, shapes.NUMBER)
+            if isinstance(base.shape, types.List):
+                return lists.element(scope, node.span, base, index)
+            return step_into(base, lambda array: tree.Index(node.span, element, array, index))
         case syntax.Slice():
             return _slice(scope, node)
         case syntax.Member() | syntax.Part():
-            return _part(scope, node, expression(scope, node.base))
+            return structs.part(scope, node, expression(scope, node.base))
         case syntax.Tuple():
             parts = [expression(scope, part) for part in node.parts]
             shape = types.Tuple(tuple([part.shape for part in parts]))
@@ -76,23 +92,50 @@ def _expression(scope: Scope, node: syntax.Expression) -> tree.Expression:
             valid(repeated)
             return tree.Repeat(node.span, types.Array(repeated.shape, count), repeated, count)
         case syntax.Comprehension():
-            return statements.comprehension(scope, node)
+            return loops.comprehension(scope, node)
         case syntax.Block():
             return statements.block(scope, node)
         case syntax.If():
             return _if(scope, node)
-        case syntax.Match() | syntax.Closure():
-            raise refusal("E0106", "this is not supported", node.span)
+        case syntax.Match():
+            return matching.match(scope, node)
+        case syntax.Closure():
+            raise refusal("E0106", "a closure can only be the argument for a parameter of a `fn(…)` type", node.span)
+
+
+def _variant(scope: Scope, node: syntax.Name) -> tree.Expression | None:
+    """A module hides an enum of its name."""
+    if not node.module or (
+        not node.outer and (node.module.text in scope.module.uses or not scope.find_item(node.module.text))
+    ):
+        return None
+    enum = declared.enum_named(scope, syntax.Name(node.module.span, node.outer, node.module.text))
+    if not enum:
+        fix = "write `use std::module;` at the top, and `module::name` here" if node.outer else None
+        raise refusal("E0106", f"`{node.module.text}` is not an enum or a module", node.module.span, "", fix)
+    if node.name not in enum.variants:
+        fix_ = scope.checker.speller.did_you_mean(node.name, enum.variants, node.span)
+        raise refusal("E0101", f"the enum `{enum}` has no `{node.name}`", node.span, "", fix_)
+    return tree.Constant(node.span, enum, enum.variants.index(node.name))
 
 
 def _name(scope: Scope, node: syntax.Name) -> tree.Expression:
+    if variant := _variant(scope, node):
+        return variant
     match scope.find(node):
         case tree.Variable() as variable:
             scope.mentions.append(variable)
             if variable.shape is shapes.INVALID:
                 raise Refused
             return tree.Read(node.span, variable.shape, variable)
-        case Size(None):
+        case ConstantArgument(shape, _, value):
+            return tree.Constant(node.span, shape, value)
+        case Callback():
+            raise refusal("E0106", f"`{node.name}` is a function, which can only be called or passed on", node.span)
+        case None if node.name == "none":
+            return Code(node.span).none(shapes.NEVER)
+        case Size(None, is_constant):
+            scope.open_constants += [node.span] * is_constant
             return tree.Invalid(node.span, shapes.NUMBER)
         case Size(value):
             return tree.Constant(node.span, shapes.NUMBER, value)
@@ -103,7 +146,7 @@ def _name(scope: Scope, node: syntax.Name) -> tree.Expression:
         case None if node.name in builtins.NAMES:
             raise refusal("E0106", f"`{node.name}` is a function, not a value", node.span, "", "call it")
         case None:
-            raise scope.unknown(node, "name", "true", "false")
+            raise scope.unknown(node, "name", "true", "false", "none")
     raise refusal("E0106", f"`{node.name}` is a type, not a value", node.span)
 
 
@@ -119,12 +162,21 @@ def is_include(scope: Scope, node: syntax.Call) -> bool:
 
 def _call(scope: Scope, node: syntax.Call) -> tree.Expression:
     callee = node.callee
+    if _variant(scope, callee):
+        raise refusal("E0106", f"`{callee.span.text}` is not a function", callee.span)
     found = scope.find(callee)
     match found:
+        case Callback():
+            return closures.call(scope, node, found)
+        case Global(_, syntax.Alias()) | TypeParameter() if len(node.arguments) == 1 and isinstance(
+            type_ := declared.named(scope, callee), types.Modular
+        ):
+            value = expression(scope, node.arguments[0])
+            return value if value.shape == type_ else modular.reduced(node.span, type_, require(value, shapes.NUMBER))
         case Global(module, syntax.Function() as item):
             return functions.call(scope, node, module, item)
         case Global(_, syntax.Struct() | syntax.Alias()) if not node.arguments:
-            return _struct(scope, node, callee, ())
+            return structs.build(scope, node, callee, ())
         case Global(_, syntax.Struct() as struct):
             example = ", ".join(f"{field.name.text}: …" for field in struct.fields)
             message = "a struct is built with its fields named"
@@ -144,64 +196,21 @@ def _call(scope: Scope, node: syntax.Call) -> tree.Expression:
     raise refusal("E0106", f"`{callee.name}` is not a function", callee.span, "", fix_, *labels)
 
 
-def _struct(
-    scope: Scope, node: syntax.Expression, name: syntax.Name, fields: tuple[syntax.FieldValue, ...]
-) -> tree.Expression:
-    values = [expression(scope, field.value) for field in fields]
-    struct = declared.named(scope, name)
-    if not isinstance(struct, types.Struct) or (name.name in scope.locals and struct.name.startswith("<")):
-        raise refusal("E0106", f"`{name.name}` is not a struct", name.span)
-    names = [each for each, _ in struct.fields]
-    given: dict[str, syntax.Identifier] = {}
-    parts = []
-    for field, value in zip(fields, values, strict=True):
-        text = field.name.text
-        if text in given:
-            raise Refused(declared_twice(field.name, given[text].span, "field"))
-        given[text] = field.name
-        type_ = struct.fields[_field_position(scope, struct, field.name)][1]
-        parts.append(meet(scope, value, Declared(type_, f"the field `{text}`")))
-    if missing := ", ".join(f"`{each}`" for each in names if each not in given):
-        raise refusal("E0204", f"`{struct}` is built without {missing}", node.span, "", "give every field a value")
-    return tree.Record(node.span, struct, tuple(parts), tuple([names.index(each) for each in given]))
-
-
-def _field_position(scope: Scope, struct: types.Struct, name: syntax.Identifier) -> int:
-    names = [each for each, _ in struct.fields]
-    if name.text not in names:
-        listed = f"it has {', '.join(f'`{each}`' for each in names)}" if 0 < len(names) <= 20 else None
-        fix = scope.checker.speller.did_you_mean(name.text, names, name.span) or listed
-        raise refusal("E0204", f"{shapes.describe(struct)} has no field `{name.text}`", name.span, "", fix)
-    return names.index(name.text)
-
-
 def _slice(scope: Scope, node: syntax.Slice) -> tree.Expression:
     base, start, end = [expression(scope, each) for each in (node.base, node.range.start, node.range.end)]
-    element = array_shape(base).element
+    element = sequence_shape(base).element
     start, end = require(start, shapes.NUMBER), require(end, shapes.NUMBER)
     length = difference(scope, start, end, node.range, "slice")
+    if isinstance(base.shape, types.List):
+        if length is None:
+            shape = types.Array(element, shapes.UNKNOWN_LENGTH)
+            return tree.Block(node.span, shape, (base, start), tree.Invalid(node.span, shape))
+        return lists.sliced(scope, node.span, base, start, length)
     if length is None:
         return tree.Slice(node.span, types.Array(element, shapes.UNKNOWN_LENGTH), base, start, 0)
-    return tree.Slice(node.span, types.Array(element, max(length, 0)), base, start, length)
-
-
-def _part(scope: Scope, node: syntax.Member | syntax.Part, base: tree.Expression) -> tree.Expression:
-    valid(base)
-    if isinstance(node, syntax.Member) and isinstance(base.shape, types.Struct):
-        position = _field_position(scope, base.shape, node.name)
-    elif (
-        isinstance(node, syntax.Part) and isinstance(base.shape, types.Tuple) and node.position < len(base.shape.parts)
-    ):
-        position = node.position
-    else:
-        wanted = f"field `{node.name.text}`" if isinstance(node, syntax.Member) else f"part {node.position}"
-        is_length = isinstance(base.shape, types.Array) and wanted in ("field `len`", "field `length`")
-        fix = f"write `len({excerpt(base.span)})`" if is_length else None
-        raise refusal("E0204", f"{shapes.describe(base.shape)} has no {wanted}", node.span, "", fix)
-    shape = shapes.shape_of(shapes.parts_of(base.shape)[position])
-    if shape is shapes.INVALID:
-        raise Refused
-    return tree.Part(node.span, shape, base, position)
+    return step_into(
+        base, lambda array: tree.Slice(node.span, types.Array(element, max(length, 0)), array, start, length)
+    )
 
 
 def _evident(condition: tree.Expression) -> bool | None:
@@ -216,11 +225,15 @@ def _arm(scope: Scope, node: syntax.Block, is_ruled_out: bool) -> tree.Expressio
     """An arm that is ruled out may hold constants that make no sense, as `if L > 0 { [0; L - 1] … }` does."""
     if not is_ruled_out:
         return expression(scope, node)
+    never = tree.Block(node.span, shapes.NEVER, (), tree.Record(node.span, shapes.NEVER, (), ()))
+    if scope.module.standard:
+        # The library's arms may be for arguments of different kinds.
+        return never
     outer = scope.is_ruled_out, scope.valid
     scope.is_ruled_out, scope.valid = True, True
     body = expression(scope, node)
     if not scope.valid:
-        body = tree.Block(node.span, shapes.NEVER, (), tree.Record(node.span, shapes.NEVER, (), ()))
+        body = never
     scope.is_ruled_out, scope.valid = outer
     return body
 

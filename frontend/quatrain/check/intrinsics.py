@@ -1,12 +1,107 @@
-"""The functions that only the standard library can call. Their names start with `_`."""
+"""The functions that only the standard library can call. Their names start with `_`.
+
+They see how a list is stored. The library must keep what stands in a hidden place out of every result.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import TypeAlias
 
-from quatrain.check import math_intrinsics
-from quatrain.check.scope import Scope
+from quatrain import types
+from quatrain.check import functions, math_intrinsics
+from quatrain.check.building import Code, shown
+from quatrain.check.coercion import sequence_shape, valid
+from quatrain.check.scope import Global, Scope
+from quatrain.check.storage import Rows, dense_list, sparse_list
 from quatrain.syntax import tree as syntax
-from quatrain.typed import tree
+from quatrain.typed import shapes, tree
 
-INTRINSICS: dict[str, Callable[[Scope, syntax.Call], tree.Expression]] = {**math_intrinsics.INTRINSICS}
+Intrinsic: TypeAlias = Callable[[Scope, syntax.Call], tree.Expression]
+
+
+def _on_values(write: Callable[..., tree.Expression]) -> Intrinsic:
+    """`write` takes the code, and a place for each argument."""
+
+    def intrinsic(scope: Scope, node: syntax.Call) -> tree.Expression:
+        code, values = Code(node.span), [scope.expression(argument) for argument in node.arguments]
+        valid(*values)
+        return code.giving(write(code, *map(code.hold, values)))
+
+    return intrinsic
+
+
+def _sparse(
+    code: Code, flags: tree.Expression, places: tree.Expression, length: tree.Expression | None = None
+) -> tree.Expression:
+    """The list of the places whose flags are set."""
+    slot = types.Optional.of(shapes.element_of(places.shape))
+    slots = code.array(
+        shapes.length_of(places.shape), lambda at, k: at.record(slot, at.element(flags, k), at.element(places, k))
+    )
+    return sparse_list(code, slots, length)
+
+
+def _alike(code: Code, model: tree.Expression, places: tree.Expression) -> tree.Expression:
+    """An array or list with these places, of which the same are hidden as in the model."""
+    rows = Rows(model)
+    if isinstance(model.shape, shapes.Sparse):
+        return _sparse(code, code.hold(rows.flags(code)), places, rows.length(code))
+    return dense_list(code, rows.length(code), places) if isinstance(model.shape, types.List) else places
+
+
+def _within(code: Code, value: tree.Expression, least: tree.Expression, greatest: tree.Expression) -> tree.Expression:
+    """The value, which the library has argued to lie between the two. That is not checked, and costs nothing."""
+    return shown(code.apply("kept", value, code.apply("max", code.apply("min", value, greatest), least)))
+
+
+def _columns(code: Code, array: tree.Expression) -> tree.Expression:
+    """Turns an array of tuples into a tuple of arrays, at any depth."""
+    shape = sequence_shape(array)
+    if not shapes.is_tuple(shape.element):
+        return array
+    columns = []
+    for position in range(len(shapes.parts_of(shape.element))):
+
+        def part(at: Code, k: tree.Expression, position: int = position) -> tree.Expression:
+            return at.part(at.element(array, k), position)
+
+        columns.append(_columns(code, code.hold(code.array(shapes.capacity_of(shape), part))))
+    return code.record(types.Tuple(tuple([each.shape for each in columns])), *columns)
+
+
+def _each(scope: Scope, node: syntax.Call) -> tree.Expression:
+    """`_each(f, a, b, …)` calls `f`, or for tuples does so part by part."""
+    name, *arguments = node.arguments
+    found = scope.find(name) if isinstance(name, syntax.Name) else None
+    assert isinstance(found, Global) and isinstance(found.item, syntax.Function)
+    code, module, item = Code(node.span), found.module, found.item
+
+    def mapped(values: list[tree.Expression]) -> tree.Expression:
+        valid(*values)
+        if not shapes.is_tuple(values[0].shape):
+            return functions.call_with(scope, node.span, module, item, values)
+        parts = [mapped([code.part(each, k) for each in values]) for k in range(len(shapes.parts_of(values[0].shape)))]
+        return code.record(types.Tuple(tuple([each.shape for each in parts])), *parts)
+
+    return code.giving(mapped([code.hold(scope.expression(each)) for each in arguments]))
+
+
+INTRINSICS: dict[str, Intrinsic] = {
+    "_is_array": _on_values(lambda code, rows: code.truth(isinstance(rows.shape, types.Array))),
+    "_is_of_numbers": _on_values(
+        lambda code, rows: code.truth(sequence_shape(rows).element in (shapes.NUMBER, shapes.NEVER))
+    ),
+    "_flags": _on_values(lambda code, rows: Rows(rows).flags(code)),
+    "_places": _on_values(lambda code, rows: Rows(rows).places(code)),
+    "_list": _on_values(dense_list),
+    "_sparse": _on_values(_sparse),
+    "_alike": _on_values(_alike),
+    "_optional": _on_values(lambda code, flag, value: code.record(types.Optional.of(value.shape), flag, value)),
+    "_shown": _on_values(lambda _, value: shown(value)),
+    "_hidden": _on_values(lambda code, rows: code.hidden(sequence_shape(rows).element)),
+    "_within": _on_values(_within),
+    "_columns": _on_values(_columns),
+    "_each": _each,
+    **math_intrinsics.INTRINSICS,
+}

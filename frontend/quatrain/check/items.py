@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
+from functools import cache, partial
 
 from quatrain import types
-from quatrain.check import declared, entries, expressions, functions
+from quatrain.check import declared, entries, expressions, functions, generics
 from quatrain.check.coercion import meet, valid
 from quatrain.check.fan_out import FanOut
-from quatrain.check.modules import Module, declared_twice
+from quatrain.check.modules import Loader, Module, declared_twice
 from quatrain.check.program import Program, Test
 from quatrain.check.ranges.endless import outlasts
 from quatrain.check.reporting import Refused, refusal
-from quatrain.check.scope import Bindings, Declared, Scope
+from quatrain.check.scope import Arguments, Bindings, Declared, Scope, Size, TypeParameter
 from quatrain.check.sizes import Sizes
 from quatrain.diagnostics import CallSite, Diagnostic
 from quatrain.errors import InputError
@@ -29,10 +29,11 @@ from quatrain.typed.exact import from_value
 
 class _Scope(Scope):
     expression = expressions.expression
+    library = functions.library
 
 
 class Checker:
-    def __init__(self, program: Program, main: Module, defines: Mapping[str, object]) -> None:
+    def __init__(self, program: Program, loader: Loader, main: Module, defines: Mapping[str, object]) -> None:
         self.program = program
         self.limits = program.limits
         self.field = types.Field(program.prime)
@@ -40,7 +41,9 @@ class Checker:
         self.sizes = Sizes(program.limits)
         self.speller = program.speller
         self.main = main
+        self.operations: Callable[[], Module] = cache(loader.operations)
         self._defines = defines
+        self._instances: dict[tuple[Item, Arguments], types.Type] = {}
         self._reported: set[tuple[Span, str]] = set()
         self._types: dict[Item, types.Type] = {}
         self._constants: dict[Item, tree.Constant | None] = {}
@@ -87,7 +90,7 @@ class Checker:
                 if isinstance(test, syntax.Test):
                     function = functions.test(_Scope(self, module), test)
                     if module is self.main:
-                        self.program.tests.append(Test(test.name, test.fails, test.span, function))
+                        self.program.tests.append(Test(test.name, test.fails, test.failure, test.span, function))
 
     def _require_defined_constants(self) -> None:
         constants = [name for name, item in self.main.items.items() if isinstance(item, syntax.Const)]
@@ -107,6 +110,16 @@ class Checker:
                 self.program.functions[item.name.text] = item.name.span
                 if entry:
                     self.program.entries[item.name.text] = entry
+        elif isinstance(item, syntax.Struct) and item.generics:
+            functions.require_distinct(_Scope(self, module), list(item.generics), "parameter")
+            known = generics.placeholders(module, item.generics, [field.type for field in item.fields])
+            own = [known.get(each.text) for each in item.generics]
+            self.instance(
+                module,
+                item,
+                tuple([each.shape if isinstance(each, TypeParameter) else None for each in own]),
+                item.name.span,
+            )
         else:
             self.named_type(module, item, item.name.span)
 
@@ -138,6 +151,30 @@ class Checker:
         if self._types[item] is shapes.INVALID:
             raise Refused
         return self._types[item]
+
+    def instance(self, module: Module, item: syntax.Struct, arguments: Arguments, use: Span) -> types.Type:
+        if (item, arguments) not in self._instances:
+            if len(self._instances) >= self.limits.specialisations:
+                raise Refused(self.limits.exceeded("specialisations", "structs are specialised too often", use))
+            as_shapes = tuple(
+                [each if each is None or isinstance(each, int) else shapes.shape_of(each) for each in arguments]
+            )
+            general = None if as_shapes == arguments else self.instance(module, item, as_shapes, use)
+            with self._working_on(item, use, None if use is item.name.span else CallSite(item.name.text, use)):
+                scope = _Scope(self, module)
+                scope.is_generic = None in arguments
+                for generic, each in zip(item.generics, arguments, strict=True):
+                    scope.locals[generic.text] = (
+                        Size(each) if each is None or isinstance(each, int) else TypeParameter(each)
+                    )
+                struct = self._struct(scope, item)
+            if isinstance(struct, types.Struct) and struct is not shapes.INVALID:
+                assert general is None or isinstance(general, types.Instance)
+                struct = types.Instance(struct.name, struct.fields, arguments, general)
+            self._instances[item, arguments] = struct
+        if self._instances[item, arguments] is shapes.INVALID:
+            raise Refused
+        return self._instances[item, arguments]
 
     def _full_name(self, module: Module, item: Item) -> str:
         return "::".join([*(() if module is self.main else module.path.with_suffix("").parts), item.name.text])

@@ -13,7 +13,7 @@ from quatrain.syntax import tree as syntax
 from quatrain.syntax.names import Namespace, file_of, is_standard
 from quatrain.syntax.parser import parse, read_source
 from quatrain.syntax.source import Source, Span
-from quatrain.syntax.standard import STANDARD_FOLDER, standard_module, standard_names
+from quatrain.syntax.standard import OPERATIONS, STANDARD_FOLDER, standard_module, standard_names
 
 
 class Module(Namespace):
@@ -39,6 +39,13 @@ class Loader:
             self._program.diagnostics += error.diagnostics
             return None
         return self._load_imports(Module(path, folder, tree, standard=False), ((folder or Path()) / path).resolve())
+
+    def operations(self) -> Module:
+        """The part of the standard library that only the checker calls."""
+        tree, path = standard_module(OPERATIONS), PurePosixPath(f"std/{OPERATIONS}.quat")
+        assert tree
+        self._program.sources[str(path)] = tree.source
+        return Module(path, STANDARD_FOLDER, tree, standard=True)
 
     def _load_imports(self, module: Module, file: Path) -> Module:
         self._loading[file] = str(module.path)
@@ -73,14 +80,14 @@ class Loader:
         if file in self._loading:
             cycle = list(self._loading.values())[list(self._loading).index(file) :]
             raise refusal("E0104", f"modules use each other: {' → '.join([*cycle, cycle[0]])}", span)
-        if file in self._modules:
+        if file in self._modules and not (standard and relative.stem.startswith("_") and not user.standard):
             return self._modules[file]
         if len(self._program.sources) >= self._program.limits.modules:
             raise Refused(self._program.limits.exceeded("modules", "the program has too many modules", span))
         self._modules[file] = None
         path = relative if standard else user.path.parent / relative
         if standard:
-            tree = self._standard([name.text for name in use.path], span)
+            tree = self._standard(user, [name.text for name in use.path], span)
         else:
             tree = self._read(folder / relative, str(Path(user.tree.source.name).parent / relative), span)
         self._program.sources[str(path)] = tree.source
@@ -88,8 +95,10 @@ class Loader:
         self._modules[file] = self._load_imports(module, file)
         return module
 
-    def _standard(self, names: list[str], span: Span) -> syntax.Module:
-        tree = standard_module(names[1]) if len(names) == 2 else None
+    def _standard(self, user: Module, names: list[str], span: Span) -> syntax.Module:
+        tree = (
+            standard_module(names[1]) if len(names) == 2 and (user.standard or names[1] in standard_names()) else None
+        )
         if not tree:
             fix = (
                 self._program.speller.did_you_mean(names[-1], standard_names(), span)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from quatrain import types
-from quatrain.check import declared
-from quatrain.check.coercion import coerce, require, unify, valid
+from quatrain.check import declared, modular, ordering
+from quatrain.check.coercion import coerce, require, valid
 from quatrain.check.reporting import Refused, refusal
 from quatrain.check.scope import Scope
 from quatrain.interpret.operations import Fault
@@ -34,7 +34,7 @@ def apply(
 
 def unary(scope: Scope, node: syntax.Unary, operand: tree.Expression) -> tree.Expression:
     if node.operator == "-":
-        shape: types.Type = operand.shape if isinstance(operand.shape, types.Field) else shapes.NUMBER
+        shape: types.Type = operand.shape if isinstance(operand.shape, types.Field | types.Modular) else shapes.NUMBER
         return binary(scope, node.span, "-", tree.Constant(node.span, shape, 0), operand)
     if node.operator == "~" and operand.shape == shapes.BOOL:
         raise refusal("E0203", "`~` takes an integer", node.span, "", "`!` negates a `bool`")
@@ -59,11 +59,24 @@ def binary(scope: Scope, span: Span, operator: str, left: tree.Expression, right
         left, right = coerce(scope, left, shapes.BOOL), coerce(scope, right, shapes.BOOL)
         return tree.Logical(span, shapes.BOOL, operator == "||", left, right)
     valid(left, right)
-    if operator in ("==", "!="):
-        operands, _ = unify(scope, [left, right], "side")
-        return apply(scope, span, shapes.BOOL, operator, *operands)
+    if operator == "??":
+        return ordering.otherwise(scope, span, left, right)
+    is_plain = [
+        each.shape == shapes.NUMBER or isinstance(each.shape, types.Field) or walk.always_exits(each)
+        for each in (left, right)
+    ]
+    if operator in ("==", "!=") or (operator in ("<", "<=", ">", ">=") and not all(is_plain)):
+        node = ordering.compare(scope, span, operator, left, right)
+        is_simple = isinstance(node, tree.Apply) and node not in scope.compared
+        return (
+            apply(scope, span, shapes.BOOL, node.operation, *node.operands)
+            if isinstance(node, tree.Apply) and is_simple
+            else node
+        )
     if operator == "**":
         return _power(scope, span, left, right)
+    if isinstance(left.shape, types.Modular) or isinstance(right.shape, types.Modular):
+        return modular.binary(scope, span, operator, left, right)
     if isinstance(left.shape, types.Field) or isinstance(right.shape, types.Field):
         if operator not in ("+", "-", "*", "/"):
             fix = "`field` has `+ - * / ** == !=`; `int(f)` gives the representative from 0 up"
@@ -78,8 +91,9 @@ def binary(scope: Scope, span: Span, operator: str, left: tree.Expression, right
 
 def _power(scope: Scope, span: Span, base: tree.Expression, exponent: tree.Expression) -> tree.Expression:
     is_field = isinstance(base.shape, types.Field)
-    base = base if is_field else require(base, shapes.NUMBER)
-    if scope.is_constant:
+    is_modular = isinstance(base.shape, types.Modular)
+    base = base if is_field or is_modular else require(base, shapes.NUMBER)
+    if scope.is_constant and not is_modular:
         exponent = require(exponent, shapes.NUMBER)
     elif (value := declared.integer_of(scope, exponent, "an exponent")) is None:
         exponent = tree.Invalid(exponent.span, shapes.NUMBER)
@@ -87,4 +101,6 @@ def _power(scope: Scope, span: Span, base: tree.Expression, exponent: tree.Expre
         raise refusal("E0302", "an exponent must be 0 or more", exponent.span, "this is negative")
     else:
         exponent = tree.Constant(exponent.span, shapes.NUMBER, value)
+    if is_modular:
+        return modular.power(scope, span, base, exponent)
     return apply(scope, span, base.shape, "field**" if is_field else "**", base, exponent)

@@ -30,6 +30,8 @@ class Entry:
 class Test:
     name: str
     fails: bool
+    failure: str | None
+    """What the message of its failure must contain."""
     span: Span
     function: Function
 

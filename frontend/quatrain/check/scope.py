@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Protocol, TypeAlias
 
 from quatrain.check.modules import Module
+from quatrain.check.ranges.values import Scalar
 from quatrain.check.reporting import Refused, Speller, refusal
 from quatrain.check.sizes import Sizes
 from quatrain.diagnostics import CallSite, Diagnostic, Edit, Fix, Label
@@ -17,7 +19,7 @@ from quatrain.limits import Limits
 from quatrain.syntax import tree as syntax
 from quatrain.syntax.names import Item, Locals
 from quatrain.syntax.source import Span
-from quatrain.typed import tree, walk
+from quatrain.typed import shapes, tree, walk
 from quatrain.typed.exact import Exact
 from quatrain.types import Field, Type
 
@@ -27,6 +29,8 @@ class Size:
     """A `const` parameter, or a generic length. It has no value while its function is checked apart from any call."""
 
     value: int | None
+    is_constant: bool = field(default=False, compare=False)
+    """Whether it is a `const` parameter, which may turn out to be no integer."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +38,33 @@ class TypeParameter:
     shape: Type
 
 
-Local: TypeAlias = tree.Variable | Size | TypeParameter
-Bindings: TypeAlias = tuple[tuple[str, Size | TypeParameter], ...]
-"""The generic and `const` parameters of one instance."""
+@dataclass(frozen=True, slots=True)
+class ConstantArgument:
+    """What a `const` parameter is given, if that is no integer."""
+
+    shape: Type
+    spelling: str
+    value: Exact = field(compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class Callback:
+    """A parameter of a function type. It has no function while its own is checked apart from any call."""
+
+    function: tree.Function | None
+    parameters: tuple[Declared, ...] = ()
+    result: Declared | None = None
+    captured: tuple[tree.Variable, ...] = ()
+    """The parameters that carry what the function reads around it."""
+
+
+Generic: TypeAlias = Size | TypeParameter
+Bound: TypeAlias = Generic | ConstantArgument | Callback
+Local: TypeAlias = tree.Variable | Bound
+Bindings: TypeAlias = tuple[tuple[str, Bound], ...]
+"""What sets one instance of a function apart: its generics, constants and functions, and how its lists are stored."""
+Arguments: TypeAlias = tuple[Type | int | None, ...]
+"""Of a generic struct."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,9 +80,12 @@ class Declared:
     type: Type
     subject: str
     span: Span | None = None
+    is_revealed: bool = False
+    """Whether it is an entry's result."""
 
 
 _ERRORS_OF_VALUES = ("E0302", "E0303", "E0401", "E0403", "E0404", "E0405", "E0406")
+_ERRORS_OF_SHAPES = ("E0201", "E0202", "E0203", "E0204")
 
 
 class Items(Protocol):
@@ -65,9 +96,11 @@ class Items(Protocol):
     machine: ConstantMachine
     sizes: Sizes
     speller: Speller
+    operations: Callable[[], Module]
 
     def constant(self, module: Module, item: syntax.Const, use: Span) -> tree.Constant: ...
     def named_type(self, module: Module, item: syntax.Alias | syntax.Struct | syntax.Enum, use: Span) -> Type: ...
+    def instance(self, module: Module, item: syntax.Struct, arguments: Arguments, use: Span) -> Type: ...
     def function(
         self, module: Module, item: syntax.Function, bindings: Bindings | None, use: Span
     ) -> tree.Function: ...
@@ -100,17 +133,45 @@ class Scope(ABC):
         """The latest of each name, whether or not its block has ended."""
         self.named_by_let: list[tree.Variable] = []
         self.mentions: list[tree.Variable] = []
+        self.open_constants: list[Span] = []
+        """The mentions of `const` parameters that have no value yet. They count as numbers, but may be anything."""
+        self.counters: dict[tree.Variable, Scalar] = {}
+        """What the shapes alone show of each loop's counter."""
+        self.packed: dict[tree.Variable, tree.Let | None] = {}
+        """For each variable that holds a filtered list, the statement that moves its rows, once one is needed."""
+        self.compared: dict[tree.Expression, tuple[tree.Expression, ...]] = {}
+        """The sides of each comparison that goes part by part."""
 
     @abstractmethod
     def expression(self, node: syntax.Expression) -> tree.Expression:
         """Reports errors, and gives `Invalid` in place of what has one."""
 
+    @abstractmethod
+    def library(self, span: Span, name: str, *arguments: tree.Expression) -> tree.Expression:
+        """Calls a function of `std/_operations.quat`."""
+
+    def calling(self, function: tree.Function, span: Span, arguments: tuple[tree.Expression, ...]) -> tree.Call:
+        if function.depth > self.checker.limits.nesting:
+            function.depth = 0
+            raise Refused(self.checker.limits.exceeded("nesting", "calls are nested too deeply", span))
+        self.valid &= function.valid
+        self.call_depth = max(self.call_depth, function.depth)
+        return tree.Call(span, function.result, function, arguments)
+
     def report(self, problem: Refused | Diagnostic) -> None:
         diagnostic = problem.diagnostic if isinstance(problem, Refused) else problem
         self.valid = False
+        if diagnostic and diagnostic.code in _ERRORS_OF_SHAPES and self._may_be_any_constant(diagnostic):
+            return
         if diagnostic and not (self.is_ruled_out and diagnostic.code in _ERRORS_OF_VALUES):
             calls = (*diagnostic.calls, *filter(None, [self.call]), *self.checker.generic_calls())
             self.checker.report(replace(diagnostic, calls=calls))
+
+    def _may_be_any_constant(self, diagnostic: Diagnostic) -> bool:
+        spans = [diagnostic.span, *[label.span for label in diagnostic.labels]]
+        return any(
+            span.source is each.source and span.start == each.start for span in spans for each in self.open_constants
+        )
 
     def evaluate(self, node: tree.Expression) -> Exact | None:
         """The value of a constant, or None if it has none yet. Raises `Refused` if computing it fails."""
@@ -134,6 +195,8 @@ class Scope(ABC):
     def declare(self, variable: tree.Variable) -> None:
         self.locals.declare(variable.name, variable)
         self.declared[variable.name] = variable
+        if isinstance(variable.shape, shapes.Sparse) and not variable.mutable:
+            self.packed[variable] = None
 
     def find(self, name: syntax.Name | syntax.NamedType) -> Local | Global | None:
         """Raises `Refused` for a qualified name that is missing or private."""

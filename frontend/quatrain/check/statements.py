@@ -5,15 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from quatrain import types
-from quatrain.check import declared, math_intrinsics, operators
-from quatrain.check.coercion import array_shape, coerce, dropped_bool, meet, unit, valid
-from quatrain.check.like_terms import difference, evident_difference
-from quatrain.check.modules import declared_twice
-from quatrain.check.reporting import Refused, counted, excerpt, refusal
+from quatrain.check import declared, loops, math_intrinsics, operators, patterns
+from quatrain.check.building import shown, unshown
+from quatrain.check.coercion import coerce, dropped_bool, meet, unit, valid
+from quatrain.check.reporting import Refused, excerpt, refusal
 from quatrain.check.scope import Declared, Scope
 from quatrain.diagnostics import Diagnostic, Edit, Fix, Label
 from quatrain.syntax import tree as syntax
-from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree, walk
 
 
@@ -21,6 +19,12 @@ def block(scope: Scope, node: syntax.Block) -> tree.Expression:
     with scope.locals.block():
         done = [_checked_statement(scope, each) for each in node.statements]
         value = scope.expression(node.value) if node.value else unit(node.span)
+    if scope.packed:
+        done = [
+            each
+            for first in done
+            for each in (first, *patterns.packing(scope, first.pattern if isinstance(first, tree.Let) else None))
+        ]
     if any(_exits(each) for each in done):
         shape = shapes.NEVER if value.shape in (shapes.UNIT, shapes.INVALID) else value.shape
         return tree.Block(node.span, shape, (*done, value), tree.Record(node.span, shapes.NEVER, (), ()))
@@ -52,10 +56,7 @@ def _statement(scope: Scope, node: syntax.Statement) -> tree.Expression:
         case syntax.For() if copies := math_intrinsics.unrolled(scope, node):
             return copies
         case syntax.For():
-            over, element = _over(scope, node.over)
-            with scope.locals.block():
-                pattern = _pattern(scope, node.pattern, element, {})
-                return tree.For(node.span, shapes.UNIT, pattern, over, _loop_body(scope, node.body), collects=False)
+            return loops.for_loop(scope, node, lambda: _loop_body(scope, node.body))
         case syntax.While():
             in_loop, scope.in_loop = scope.in_loop, False
             condition = coerce(scope, scope.expression(node.condition), shapes.BOOL)
@@ -75,7 +76,7 @@ def _statement(scope: Scope, node: syntax.Statement) -> tree.Expression:
             return tree.Exit(node.span, shapes.NEVER, "return", meet(scope, value, scope.result))
         case syntax.Assert():
             condition = coerce(scope, scope.expression(node.condition), shapes.BOOL)
-            return tree.Assert(node.span, shapes.UNIT, condition, node.message)
+            return tree.Assert(node.span, shapes.UNIT, condition, node.message, scope.compared.get(condition, ()))
 
 
 def _dropped(scope: Scope, node: syntax.Expression) -> tree.Expression:
@@ -91,47 +92,22 @@ def _dropped(scope: Scope, node: syntax.Expression) -> tree.Expression:
 
 def _let(scope: Scope, node: syntax.Let) -> tree.Expression:
     value = scope.expression(node.value)
-    type_ = value.shape
+    type_, is_mutable = value.shape, patterns.has_mutable(node.pattern)
+    if is_mutable and not node.type and shapes.has_hidden_places(type_):
+        type_ = shapes.dense(type_)
+        value = coerce(scope, value, type_)
     if node.type:
         type_ = declared.resolve(scope, node.type)
+        type_ = type_ if is_mutable else shapes.adapted(type_, value.shape)
         value = meet(
             scope, value, Declared(type_, f"`{excerpt(node.pattern.span).removeprefix('mut ')}`", node.type.span)
         )
-    pattern = _pattern(scope, node.pattern, type_, {}, is_declared=node.type is not None)
+    pattern = patterns.declare(scope, node.pattern, type_, is_declared=node.type is not None)
     variables = walk.bound_by(pattern)
     scope.named_by_let += variables
     if type_ is shapes.INVALID or any(variable.shape is shapes.INVALID for variable in variables):
         value = tree.Invalid(value.span, shapes.INVALID, walk.mentioned(value))
     return tree.Let(node.span, shapes.UNIT, pattern, value)
-
-
-def _pattern(
-    scope: Scope, node: syntax.Pattern, type_: types.Type, seen: dict[str, Span], is_declared: bool = False
-) -> tree.Pattern:
-    """Declares the pattern's names, even after an error."""
-    match node:
-        case syntax.Binding(name=name):
-            if name.text in seen:
-                scope.report(declared_twice(name, seen[name.text], "name"))
-            seen[name.text] = name.span
-            if any(part is shapes.INVALID for part in shapes.parts_of(type_)):
-                type_ = shapes.INVALID
-            shape = shapes.shape_of(type_) if is_declared else type_
-            variable = tree.Variable(name.text, name.span, type_, shape, node.mutable)
-            scope.declare(variable)
-            return variable
-        case syntax.TuplePattern():
-            parts = shapes.parts_of(type_)
-            if type_ is shapes.NEVER:
-                parts = (shapes.NEVER,) * len(node.parts)
-            elif not isinstance(type_, types.Tuple) or len(parts) != len(node.parts):
-                message = f"expected a tuple of {counted(len(node.parts), 'part')}, found {shapes.describe(type_)}"
-                scope.report(Refused() if type_ is shapes.INVALID else refusal("E0201", message, node.span))
-                return tuple([_pattern(scope, part, shapes.INVALID, seen) for part in node.parts])
-            return tuple(
-                [_pattern(scope, part, own, seen, is_declared) for part, own in zip(node.parts, parts, strict=True)]
-            )
-    return None
 
 
 def warn_of_unused(scope: Scope) -> None:
@@ -147,39 +123,6 @@ def _loop_body(scope: Scope, node: syntax.Block) -> tree.Expression:
     body = _dropped(scope, node)
     scope.in_loop = in_loop
     return body
-
-
-def _over(scope: Scope, node: syntax.Range | syntax.Expression) -> tuple[tree.Counting | tree.Expression, types.Type]:
-    """What a loop runs over, and the shape of each item."""
-    if isinstance(node, syntax.Range):
-        start, end = [coerce(scope, scope.expression(each), shapes.NUMBER) for each in (node.start, node.end)]
-        count = evident_difference(start, end)
-        return tree.Counting(
-            start, end, node.inclusive, None if count is None else max(0, count + node.inclusive)
-        ), shapes.NUMBER
-    array = scope.expression(node)
-    try:
-        return array, array_shape(array).element
-    except Refused as refused:
-        scope.report(refused)
-        return tree.Invalid(array.span, shapes.INVALID, walk.mentioned(array)), shapes.INVALID
-
-
-def comprehension(scope: Scope, node: syntax.Comprehension) -> tree.Expression:
-    if node.condition:
-        raise refusal("E0106", "this is not supported", node.span)
-    over, item = _over(scope, node.over)
-    with scope.locals.block():
-        pattern = _pattern(scope, node.pattern, item, {})
-        element = scope.expression(node.element)
-    if isinstance(over, tree.Counting):
-        assert isinstance(node.over, syntax.Range)
-        count = difference(scope, over.start, over.end, node.over, "comprehension")
-        length = over.count = shapes.UNKNOWN_LENGTH if count is None else max(0, count)
-    else:
-        length = array_shape(over).length
-    valid(element)
-    return tree.For(node.span, types.Array(element.shape, length), pattern, over, element, collects=True)
 
 
 def _assign(scope: Scope, node: syntax.Assign) -> tree.Expression:
@@ -218,7 +161,9 @@ def _update(
                 place.index = held(place.index)
             elif isinstance(place, tree.Slice):
                 place.start = held(place.start)
-    assign = _store(scope, node, place, operators.binary(scope, node.span, operator, replace(place), value))
+    is_in_list = any(isinstance(step.base.shape, types.List) for step in walk.path(place)[1])
+    old = shown(replace(place)) if is_in_list else replace(place)
+    assign = _store(scope, node, place, operators.binary(scope, node.span, operator, old, value))
     return tree.Block(node.span, shapes.UNIT, tuple(first), assign) if first else assign
 
 
@@ -231,7 +176,7 @@ def _targets(scope: Scope, node: syntax.Expression) -> tree.Targets:
         return tuple([_targets(scope, part) for part in node.parts])
     if isinstance(node, syntax.Name) and node.name == "_":
         return None
-    place = scope.expression(node)
+    place = unshown(scope.expression(node))
     valid(place)
     variable = walk.root(place)
     if variable is None:

@@ -45,6 +45,8 @@ def apply(body: Body, node: tree.Apply) -> Leaves:
     numbers = [_operand(leaf) for (leaf,) in operands]
     if operation in ("to_bits", "to_bytes"):
         return _to_digits(body, node, numbers[0])
+    if operation == "precedes":
+        return [_precedes(body.code, *numbers)]
     if operation.startswith("field"):
         return [_field(body, operation, *numbers)]
     return [_unary(body.code, node, *numbers) if len(numbers) == 1 else _binary(body.code, node, *numbers)]
@@ -124,6 +126,13 @@ def _binary(code: Buffers, node: tree.Apply, a: Operand, b: Operand, scale: Oper
     if symbol in ("rotl", "rotr"):
         return _rotated(code, a, b if symbol == "rotl" else code.binary("-", ZERO, b), _type(node).bits)
     return code.binary(symbol, a, code.narrow(b, 0, intervals.LONGEST_SHIFT) if symbol in ("<<", ">>") else b)
+
+
+def _precedes(code: Buffers, a: Operand, b: Operand, on_tie: Operand) -> Operand:
+    """The tie is one more bit, below the others, so that a chain of these is one comparison."""
+    scale = math.lcm(a.scale, b.scale)
+    a, b = [code.binary("<<", code.rescale(each, scale), ONE) for each in (a, b)]
+    return code.binary("<", a, code.binary("^", b, on_tie, " {disjoint}"))
 
 
 def _multiply(code: Buffers, a: Operand, b: Operand) -> Operand:

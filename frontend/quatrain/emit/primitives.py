@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from quatrain.emit.buffers import Buffers, Leaf
 from quatrain.emit.builder import INT, ZERO, Lines, Operand
-from quatrain.syntax.standard import standard_module
-from quatrain.typed import tree
+from quatrain.typed import shapes, tree
+from quatrain.types import Array
 
 PRIMITIVES = {
     ("nn", "dense"): "matvec",
@@ -19,10 +19,10 @@ PRIMITIVES = {
 
 
 def primitive_of(function: tree.Function) -> str | None:
-    for (module, name), primitive in PRIMITIVES.items():
-        if name == function.name and (library := standard_module(module)) and library.source is function.span.source:
-            return primitive
-    return None
+    primitive = PRIMITIVES.get((function.library, function.name))
+    if primitive == "sort" and not (isinstance(function.result, Array) and function.result.element == shapes.NUMBER):
+        return None
+    return primitive
 
 
 def wrapped(

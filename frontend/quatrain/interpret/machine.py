@@ -11,7 +11,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from quatrain.diagnostics import CallSite
-from quatrain.interpret import operations
+from quatrain.interpret import claims, operations
 from quatrain.interpret.operations import Fault, integer
 from quatrain.limits import Limits
 from quatrain.typed import shapes, tree, walk
@@ -77,6 +77,8 @@ class Machine:
         return result
 
     def _run(self, function: tree.Function, arguments: list[Exact]) -> Exact:
+        if claim := claims.claimed(function):
+            return claim(function, *arguments)
         if function not in self._bodies:
             last = walk.bare(function.body)
             self._last_reads.add(walk.bare(last.value) if isinstance(last, tree.Block) else last)
@@ -356,12 +358,13 @@ class Machine:
             sides, decide = test.operands, operations.PLAIN[test.operation]
         else:
             sides, decide = (test,), bool
-        operands = [self.compile(side) for side in sides]
+        operands, compared = [self.compile(side) for side in sides], [self.compile(side) for side in node.sides]
 
         def check(frame: Frame) -> None:
             values = [operand(frame) for operand in operands]
             if not decide(*values):
-                named = zip(("left", "right"), values, sides, strict=True) if len(sides) == 2 else ()
+                values = [side(frame) for side in compared] or values
+                named = zip(("left", "right"), values, node.sides or sides, strict=True) if len(values) == 2 else ()
                 shown = [f"{name}: {show(value, side.shape)}" for name, value, side in named]
                 raise Fault(message, *shown, span=node.span)
 

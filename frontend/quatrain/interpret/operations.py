@@ -113,6 +113,7 @@ PLAIN: dict[str, Callable[..., Exact]] = {
     "<=": operator.le,
     ">": operator.gt,
     ">=": operator.ge,
+    "precedes": lambda a, b, on_tie: a <= b if on_tie else a < b,
     "int": int,
     "shown": lambda value: value,
     "kept": lambda value, _: value,

@@ -37,6 +37,8 @@ NEVER = Struct("!", ())
 INVALID = Struct("?", ())
 """Of an expression whose error has been reported. It fits any shape, so that no second error follows."""
 
+NONE = Optional.of(NEVER)
+
 UNKNOWN_LENGTH = -1
 """Of an array whose length depends on a generic parameter, while its function is checked apart from any call."""
 
@@ -70,6 +72,33 @@ def form_of(*sequences: Sequence) -> type[Array] | type[List]:
 
 def sequence(form: type[Array] | type[List], element: Type, capacity: int) -> Sequence:
     return form.of(element, capacity) if issubclass(form, List) else Array(element, capacity)
+
+
+def dense(type_: Type) -> Type:
+    """With every list's elements at its front."""
+    match type_:
+        case Sparse():
+            return List.of(dense(type_.element), type_.capacity)
+        case Array(element, length):
+            return Array(dense(element), length)
+        case Tuple(parts):
+            return type(type_)(tuple([dense(part) for part in parts]))
+    return type_
+
+
+def adapted(type_: Type, given: Type, *, keeps_arrays: bool = False) -> Type:
+    """A declared type, with its lists stored as those of a value of the given shape are, so that no row moves."""
+    match type_, given:
+        case List(), Array() if keeps_arrays:
+            return Array(adapted(type_.element, given.element), given.length)
+        case List(), Array() | List():
+            form = Sparse if isinstance(given, Sparse) else type(type_)
+            return form.of(adapted(type_.element, given.element), type_.capacity)
+        case Array(), Array():
+            return Array(adapted(type_.element, given.element), type_.length)
+        case Tuple(), Tuple() if type(type_) is type(given) and len(type_.parts) == len(given.parts):
+            return type(type_)(tuple(map(adapted, type_.parts, given.parts)))
+    return type_
 
 
 def contents_of(type_: Type) -> Type:
@@ -185,10 +214,8 @@ def common(first: Type, second: Type, *, to_field: bool = False) -> Type | None:
             capacities = capacity_of(first), capacity_of(second)
             capacity = UNKNOWN_LENGTH if UNKNOWN_LENGTH in capacities else max(capacities)
             return element and sequence(form_of(first, second), element, capacity)
-        case Instance(), Instance() if first.name == second.name and first != second:
-            pairs = zip(parts_of(shape_of(first)), parts_of(shape_of(second)), strict=True)
-            is_open = [shape_of(a) == shape_of(b) or _is_open(a) or _is_open(b) for a, b in pairs]
-            return first if False not in is_open and (_is_open(first) or _is_open(second)) else None
+        case (Instance(), Instance()) | (Modular(), Modular()):
+            return first if fits(second, first) else second if fits(first, second) else None
         case Tuple(), Tuple() if is_tuple(first) and is_tuple(second) and len(first.parts) == len(second.parts):
             parts = [common(a, b, to_field=to_field) for a, b in zip(first.parts, second.parts, strict=True)]
             return None if None in parts else Tuple(tuple([part for part in parts if part]))
@@ -199,11 +226,12 @@ def common(first: Type, second: Type, *, to_field: bool = False) -> Type | None:
     return first if first == second else None
 
 
-def _is_open(shape: Type) -> bool:
-    """Whether some length in it has no value yet."""
-    if isinstance(shape, Array):
-        return shape.length == UNKNOWN_LENGTH or _is_open(shape.element)
-    return True in [_is_open(part) for part in parts_of(shape)]
+def _argument_fits(given: Type | int | None, wanted: Type | int | None, to_field: bool) -> bool:
+    if given is None or wanted is None:
+        return True
+    if isinstance(given, int) or isinstance(wanted, int):
+        return given == wanted
+    return fits(shape_of(given), shape_of(wanted), to_field=to_field)
 
 
 def fits(given: Type, wanted: Type, *, to_field: bool = False) -> bool:
@@ -223,8 +251,11 @@ def fits(given: Type, wanted: Type, *, to_field: bool = False) -> bool:
             return False not in [fits(a, b, to_field=to_field) for a, b in zip(given.parts, wanted.parts, strict=True)]
         case Unbounded(), Field() | Modular():
             return to_field
-        case Instance(), Instance():
-            return common(given, wanted) is not None
+        case Instance(), Instance() if given.name == wanted.name:
+            pairs = zip(given.arguments, wanted.arguments, strict=True)
+            return False not in [_argument_fits(a, b, to_field) for a, b in pairs]
+        case Modular(), Modular() if not (given.modulus and wanted.modulus):
+            return True
     return wanted is NEVER or given == wanted
 
 
@@ -252,7 +283,7 @@ def spell(shape: Type) -> str:
             return f"[{spell(shape.element)}; ..={'_' if shape.capacity == UNKNOWN_LENGTH else shape.capacity}]"
         case Instance():
             arguments = [
-                spell(each) if not isinstance(each, int) else "_" if each < 0 else str(each) for each in shape.arguments
+                "_" if each is None else str(each) if isinstance(each, int) else spell(each) for each in shape.arguments
             ]
             return f"{shape.name}<{', '.join(arguments)}>"
         case Array(element, length):

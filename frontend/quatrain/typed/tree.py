@@ -93,6 +93,8 @@ class Apply(Expression):
     operands, and are `least` and `greatest` on an array. Negation is `0 - x`. The last operand of `floor`, `round`
     and `div` is a constant: the scale of the result, `2^F` or `10^S`.
 
+    `precedes(a, b, on_tie)` is whether one number is less than another, and `on_tie` if they are equal.
+
     Two give their first operand, and only inform the analysis of ranges. `shown` takes a value from a place that is not
     hidden. `kept` takes an element that a filter leaves in place, and then that element under the filter's condition.
     """
@@ -111,6 +113,15 @@ class Logical(Expression):
     right: Expression
 
 
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """The error for a promise that a construct makes, and that no written type does."""
+
+    code: str
+    message: str
+    advice: str
+
+
 @dataclass(slots=True, eq=False)
 class Promise(Expression):
     """`value` meets a declared type."""
@@ -120,6 +131,7 @@ class Promise(Expression):
     subject: str
     """What has the type, for a message: "`x`" or "the result"."""
     declaration: Span | None
+    problem: Problem | None = None
 
 
 @dataclass(slots=True, eq=False)
@@ -210,6 +222,8 @@ class Exit(Expression):
 class Assert(Expression):
     condition: Expression
     message: str | None
+    sides: tuple[Expression, ...] = ()
+    """The places that hold what a condition compared part by part, for a failed test's message."""
 
 
 @dataclass(slots=True, eq=False)
@@ -224,6 +238,8 @@ class Function:
     """False if it, or a function that it calls, has an error."""
     depth: int = 1
     """Of the calls that start here, this one included."""
+    library: str = ""
+    """The standard module that it is from."""
     returned: Variable = field(init=False)
     """Stands for the result, wherever in the body it is given."""
 

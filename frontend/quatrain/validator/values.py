@@ -136,6 +136,7 @@ PLAIN: dict[str, Callable[..., Value]] = {
     "<=": lambda a, b: _less(b, a) ^ 1,
     ">": lambda a, b: _less(b, a),
     ">=": lambda a, b: _less(a, b) ^ 1,
+    "precedes": lambda a, b, on_tie: _less(a, b) | (on_tie & (_less(b, a) ^ 1)),
     "int": lambda a: a,
     "shown": lambda a: a,
     "kept": lambda a, _: a,

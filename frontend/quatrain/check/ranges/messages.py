@@ -48,6 +48,8 @@ def explain(failure: Failure, limits: Limits, counterexample: str | None = None)
 
 def _explain(failure: Failure, limits: Limits) -> Diagnostic:
     node, found, span, text = failure.node, failure.found, failure.node.span, excerpt(failure.node.span)
+    if isinstance(node, tree.Promise) and node.problem and failure.kind == "range":
+        return Diagnostic(node.problem.code, node.problem.message, span, fix=Fix(node.problem.advice))
     match failure.kind:
         case "range" if isinstance(failure.wanted, types.Domain):
             test = f"{failure.wanted.relation} {failure.wanted.bound}"

@@ -73,6 +73,10 @@ def _equal(a: Value, b: Value) -> Scalar:
     return functools.reduce(intervals.minimum, [_equal(*pair) for pair in pairs], point(1))
 
 
+def _precedes(a: Scalar, b: Scalar, on_tie: Scalar) -> Scalar:
+    return intervals.maximum(BINARY["<"](a, b), intervals.minimum(BINARY["<="](a, b), on_tie))
+
+
 def _quotient(analysis: Analysis, node: tree.Apply, a: Scalar, b: Scalar, scale: Scalar) -> Value:
     a, b = intervals.aligned(a, nonzero(analysis, node.operands[1], b))
     quotient = intervals.divide(Scalar(a.lo * scale.lo, a.hi * scale.lo, 1, a.sources), b)
@@ -220,6 +224,7 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
     "concat": _concat,
     "field": _to_field,
     "int": _plain(lambda a: a),
+    "precedes": _plain(_precedes),
     "shown": lambda _, node, a: hiding.shown(a, node.shape),
     "kept": _plain(hiding.kept),
     "print": _plain(lambda *_: UNIT),

@@ -329,6 +329,9 @@ class _Query:
                 result = formulas.rounded(operation, operands, _ranges(term)[0].scale)
             elif len(operands) == 1:
                 result = formulas.unary(operation, operands[0], term.detail)
+            elif operation == "precedes":
+                a, b, _ = formulas.aligned(operands[0], operands[1])
+                result = formulas.number(z3.If(operands[2][0] != 0, a <= b, a < b))
             elif operation in ("rotl", "rotr"):
                 result = formulas.rotated(operation, operands[0], operands[1], term.detail)
             else:

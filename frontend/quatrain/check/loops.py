@@ -1,0 +1,228 @@
+"""`for` loops and comprehensions: over ranges, arrays, enums and lists."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+from quatrain import types
+from quatrain.check import declared, patterns
+from quatrain.check.building import Code, shown, unshown
+from quatrain.check.coercion import coerce, sequence_shape, valid
+from quatrain.check.like_terms import difference, evident_difference
+from quatrain.check.ranges import intervals
+from quatrain.check.ranges.values import Scalar
+from quatrain.check.reporting import Refused
+from quatrain.check.scope import Scope
+from quatrain.check.storage import Rows, dense_list, sparse_list
+from quatrain.syntax import tree as syntax
+from quatrain.typed import shapes, tree, walk
+from quatrain.typed.shapes import BOOL, NUMBER, UNKNOWN_LENGTH
+
+_BOUNDED = ("+", "-", "*", "min", "max")
+_BOUNDED_BY_A_CONSTANT = ("/", "%", "<<", ">>")
+
+
+@dataclass(frozen=True, slots=True)
+class _Places:
+    """What a loop goes through if only some of its trips count."""
+
+    capacity: int
+    length: tree.Expression | None
+    """None unless the trips that count come first."""
+    at: Callable[[Code, tree.Expression], tuple[tree.Expression, tree.Expression]]
+    """Whether a trip counts, and its item."""
+
+
+def _over(scope: Scope, node: syntax.Range | syntax.Expression) -> tuple[tree.Counting | tree.Expression, types.Type]:
+    """What a loop runs over, and the shape of each item."""
+    if isinstance(node, syntax.Range):
+        start, end = [coerce(scope, scope.expression(each), NUMBER) for each in (node.start, node.end)]
+        count = evident_difference(start, end)
+        return tree.Counting(
+            start, end, node.inclusive, None if count is None else max(0, count + node.inclusive)
+        ), NUMBER
+    if isinstance(node, syntax.Name) and (enum := declared.enum_named(scope, node)):
+        return tree.Constant(node.span, types.Array(enum, enum.hi + 1), list(range(enum.hi + 1))), enum
+    array = scope.expression(node)
+    try:
+        return array, sequence_shape(array).element
+    except Refused as refused:
+        scope.report(refused)
+        return tree.Invalid(array.span, shapes.INVALID, walk.mentioned(array)), shapes.INVALID
+
+
+def _length_read(node: tree.Expression) -> types.List | None:
+    node = unshown(node)
+    is_length = isinstance(node, tree.Part) and node.position == 0
+    return (
+        node.base.shape
+        if isinstance(node, tree.Part) and is_length and isinstance(node.base.shape, types.List)
+        else None
+    )
+
+
+def _bounds(scope: Scope, node: tree.Expression) -> Scalar | None:
+    """What the shapes alone show of an integer made of constants, counters and the lengths of lists."""
+    match node:
+        case tree.Constant(value=int(value)) | tree.Block(value=tree.Constant(value=int(value))):
+            return intervals.point(value)
+        case tree.Read():
+            return scope.counters.get(node.variable)
+        case tree.Apply(operands=(left, right)) if node.operation in (*_BOUNDED, *_BOUNDED_BY_A_CONSTANT):
+            a, b = _bounds(scope, left), _bounds(scope, right)
+            if a and b and (node.operation in _BOUNDED or int(node.operation in "/%") <= b.lo <= b.hi <= 4096):
+                return intervals.BINARY[node.operation](a, b)
+    list_ = _length_read(node)
+    return Scalar(0, list_.capacity) if list_ and list_.capacity != UNKNOWN_LENGTH else None
+
+
+def _range_bounds(scope: Scope, over: tree.Counting | tree.Expression) -> tuple[Scalar, Scalar] | None:
+    """Of the first value, and of the one after the last."""
+    if not isinstance(over, tree.Counting):
+        return None
+    start, end = _bounds(scope, over.start), _bounds(scope, over.end)
+    return (start, intervals.add(end, intervals.point(over.inclusive))) if start and end else None
+
+
+def _pattern(
+    scope: Scope, node: syntax.Pattern, over: tree.Counting | tree.Expression, item: types.Type
+) -> tree.Pattern:
+    pattern = patterns.declare(scope, node, item)
+    if isinstance(pattern, tree.Variable) and not pattern.mutable and (bounds := _range_bounds(scope, over)):
+        scope.counters[pattern] = Scalar(bounds[0].lo, max(bounds[0].lo, bounds[1].hi - 1))
+    return pattern
+
+
+def _places_of_range(code: Code, over: tree.Counting, capacity: int) -> _Places:
+    start = code.hold(over.start)
+    # The end stays the place that it is, so that what is known of its difference from the counter still counts.
+    end = code.hold(over.end)
+    trips = code.apply("+", code.apply("-", end, start), code.number(over.inclusive))
+
+    def at(inner: Code, k: tree.Expression) -> tuple[tree.Expression, tree.Expression]:
+        counter = inner.variable(inner.apply("+", start, k))
+        return inner.apply("<=" if over.inclusive else "<", counter, end), counter
+
+    return _Places(capacity, code.apply("max", trips, code.number(0)), at)
+
+
+def _places_of_rows(code: Code, node: tree.Expression) -> _Places:
+    rows = Rows(code.hold(node))
+    length = None if isinstance(rows.shape, shapes.Sparse) else rows.length(code)
+    return _Places(rows.capacity, length, lambda inner, k: (rows.is_present(inner, k), rows.stored(inner, k)))
+
+
+def for_loop(scope: Scope, node: syntax.For, body_of: Callable[[], tree.Expression]) -> tree.Expression:
+    over, item = _over(scope, node.over)
+    with scope.locals.block():
+        pattern = _pattern(scope, node.pattern, over, item)
+        body = patterns.after_packing(scope, pattern, body_of())
+    code, bounds = Code(node.span), _range_bounds(scope, over)
+    if isinstance(over, tree.Expression) and isinstance(over.shape, types.List):
+        places = _places_of_rows(code, over)
+    elif isinstance(over, tree.Counting) and bounds and _follows_a_length(over):
+        places = _places_of_range(code, over, max(bounds[1].hi - bounds[0].lo, 0))
+    else:
+        return tree.For(node.span, shapes.UNIT, pattern, over, body, collects=False)
+
+    def trip(inner: Code, k: tree.Expression) -> tree.Expression:
+        counts, item = places.at(inner, k)
+        return inner.when(counts, tree.Let(node.span, shapes.UNIT, pattern, shown(item)), body)
+
+    return code.giving(code.loop(places.capacity, trip))
+
+
+def _follows_a_length(over: tree.Counting) -> bool:
+    return any(_length_read(each) for bound in (over.start, over.end) for each in walk.descendants(bound))
+
+
+def comprehension(scope: Scope, node: syntax.Comprehension) -> tree.Expression:
+    over, item = _over(scope, node.over)
+    with scope.locals.block():
+        pattern = _pattern(scope, node.pattern, over, item)
+        condition = coerce(scope, scope.expression(node.condition), BOOL) if node.condition else None
+        element = scope.expression(node.element)
+    code, places = Code(node.span), None
+    if isinstance(over, tree.Counting):
+        assert isinstance(node.over, syntax.Range)
+        bounds = _range_bounds(scope, over)
+        if over.count is None and bounds and (bounds[0].lo < bounds[0].hi or bounds[1].lo < bounds[1].hi):
+            places = _places_of_range(code, over, max(bounds[1].hi - bounds[0].lo, 0))
+        elif (
+            over.count is None
+            and not bounds
+            and scope.is_generic
+            and (walk.free_reads(over.start) or walk.free_reads(over.end))
+        ):
+            places = _places_of_range(code, over, UNKNOWN_LENGTH)
+        else:
+            count = difference(scope, over.start, over.end, node.over, "comprehension")
+            length = over.count = UNKNOWN_LENGTH if count is None else max(0, count)
+            places = _places_of_range(code, over, length) if condition else None
+    else:
+        length = shapes.capacity_of(sequence_shape(over))
+        places = _places_of_rows(code, over) if condition or isinstance(over.shape, types.List) else None
+    valid(element)
+    if not places:
+        body = patterns.after_packing(scope, pattern, element)
+        return tree.For(node.span, types.Array(element.shape, length), pattern, over, body, collects=True)
+    is_dense = places.length is not None and not condition
+    at = places.at
+
+    def place(inner: Code, k: tree.Expression) -> tree.Expression:
+        slot = _slot(scope, inner, *at(inner, k), pattern, condition, element)
+        return inner.part(slot, 1) if is_dense else slot
+
+    array = code.array(places.capacity, place)
+    return code.giving(
+        dense_list(code, places.length, array) if is_dense and places.length else sparse_list(code, array)
+    )
+
+
+def _slot(
+    scope: Scope,
+    code: Code,
+    counts: tree.Expression,
+    item: tree.Expression,
+    pattern: tree.Pattern,
+    condition: tree.Expression | None,
+    element: tree.Expression,
+) -> tree.Expression:
+    """The optional that one trip of a comprehension gives."""
+    taken, value = Code(code.span), code.some(element)
+    taken.bind(pattern, shown(item))
+    value = code.choose(condition, value, code.none(element.shape)) if condition else value
+    slot = code.choose(counts, taken.giving(patterns.after_packing(scope, pattern, value)), code.none(element.shape))
+    copies = {variable: replace(variable) for variable in walk.bound_by(pattern)}
+    view = None if condition and walk.effects(condition).writes else _view(element, copies)
+    if view is None:
+        return slot
+    # Parts of the item stay where they are, and only a flag says whether they count.
+    code.bind(_renamed(pattern, copies), item)
+    slot = code.variable(slot)
+    return code.record(slot.shape, code.part(slot, 0), code.apply("kept", view, code.part(slot, 1)))
+
+
+def _renamed(pattern: tree.Pattern, copies: dict[tree.Variable, tree.Variable]) -> tree.Pattern:
+    return (
+        tuple([_renamed(part, copies) for part in pattern])
+        if isinstance(pattern, tuple)
+        else pattern and copies[pattern]
+    )
+
+
+def _view(node: tree.Expression, copies: dict[tree.Variable, tree.Variable]) -> tree.Expression | None:
+    """The expression over other variables, if it only picks and groups parts of them."""
+    match node:
+        case tree.Constant():
+            return node
+        case tree.Read():
+            return replace(node, variable=copies.get(node.variable, node.variable))
+        case tree.Part():
+            base = _view(node.base, copies)
+            return base and replace(node, base=base)
+        case tree.Record():
+            parts = [_view(walk.bare(part), copies) for part in node.parts]
+            return None if None in parts else replace(node, parts=tuple(filter(None, parts)))
+    return None
