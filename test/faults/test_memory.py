@@ -87,6 +87,6 @@ def test_a_run_that_cannot_fit_is_refused_at_once(launch, backend):
 
 @pytest.mark.parametrize("name", ["SIGSEGV", "SIGABRT", "SIGBUS"])
 def test_a_crash_in_native_code_gives_status_4(launch, name):
-    prelude = f"sys.addaudithook(lambda event, _: event == 'os.link' and signal.raise_signal(signal.{name}))"
+    prelude = f"from quatrain._runtime import Draft\nDraft.link = lambda *_: signal.raise_signal(signal.{name})"
     ending = launch("psk", "-o", "pair.key", prelude=prelude)
     assert (ending.status, ending.err[:7], list(Path().iterdir())) == (4, "error: ", [])

@@ -59,6 +59,12 @@ TEST(Link, HeartbeatsKeepABusyPeerFromTimingOut) {
   EXPECT_NO_THROW(sender.get());
 }
 
+TEST(Link, EndsAtOnceAfterIdlingForHundredsOfHeartbeats) {
+  HalfLink idle(Seconds(0.04));
+  std::this_thread::sleep_for(Seconds(2));
+  EXPECT_NO_THROW(idle.ours->end());
+}
+
 TEST(Link, TwoSidesThatWaitForEachOtherTimeOut) {
   LinkPair links(hasty);
   auto wait = [](std::unique_ptr<link::Link> link) { return throws<Unavailable>([&] { link->take(1); }); };

@@ -141,6 +141,9 @@ void Link::reportDeparture() {
 void Link::beatIfDue() {
   if (isSilent || Clock::now() - lastWrite < beatInterval / 2)
     return;
+  // An idle peer reads nothing. Heartbeats that filled the way out would leave no room to say goodbye.
+  if (!stream->socket.wait(false, true, Clock::now()))
+    return;
   if (unsent.empty()) {
     heartbeat = FrameHeader::describe(FrameKind::Heartbeat, dataFrames);
     unsent = std::as_bytes(std::span(&heartbeat, 1));
