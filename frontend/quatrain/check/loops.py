@@ -85,6 +85,10 @@ def _range_bounds(scope: Scope, over: tree.Counting | tree.Expression) -> tuple[
     return (start, intervals.add(end, intervals.point(over.inclusive))) if start and end else None
 
 
+def _most_trips(bounds: tuple[Scalar, Scalar]) -> int:
+    return max(bounds[1].hi - bounds[0].lo, 0)
+
+
 def _pattern(
     scope: Scope, node: syntax.Pattern, over: tree.Counting | tree.Expression, item: types.Type
 ) -> tree.Pattern:
@@ -96,7 +100,6 @@ def _pattern(
 
 def _places_of_range(code: Code, over: tree.Counting, capacity: int) -> _Places:
     start = code.hold(over.start)
-    # The end stays the place that it is, so that what is known of its difference from the counter still counts.
     end = code.hold(over.end)
     trips = code.apply("+", code.apply("-", end, start), code.number(over.inclusive))
 
@@ -122,7 +125,7 @@ def for_loop(scope: Scope, node: syntax.For, body_of: Callable[[], tree.Expressi
     if isinstance(over, tree.Expression) and isinstance(over.shape, types.List):
         places = _places_of_rows(code, over)
     elif isinstance(over, tree.Counting) and bounds and _follows_a_length(over):
-        places = _places_of_range(code, over, max(bounds[1].hi - bounds[0].lo, 0))
+        places = _places_of_range(code, over, _most_trips(bounds))
     else:
         return tree.For(node.span, shapes.UNIT, pattern, over, body, collects=False)
 
@@ -146,18 +149,13 @@ def comprehension(scope: Scope, node: syntax.Comprehension) -> tree.Expression:
     code, places = Code(node.span), None
     if isinstance(over, tree.Counting):
         assert isinstance(node.over, syntax.Range)
-        bounds = _range_bounds(scope, over)
-        if over.count is None and bounds and (bounds[0].lo < bounds[0].hi or bounds[1].lo < bounds[1].hi):
-            places = _places_of_range(code, over, max(bounds[1].hi - bounds[0].lo, 0))
-        elif (
-            over.count is None
-            and not bounds
-            and scope.is_generic
-            and (walk.free_reads(over.start) or walk.free_reads(over.end))
-        ):
-            places = _places_of_range(code, over, UNKNOWN_LENGTH)
-        else:
+        try:
             count = difference(scope, over.start, over.end, node.over, "comprehension")
+        except Refused:
+            if not (bounds := _range_bounds(scope, over)) and not scope.is_generic:
+                raise
+            places = _places_of_range(code, over, _most_trips(bounds) if bounds else UNKNOWN_LENGTH)
+        else:
             length = over.count = UNKNOWN_LENGTH if count is None else max(0, count)
             places = _places_of_range(code, over, length) if condition else None
     else:
