@@ -90,4 +90,4 @@ def test_the_command_starts_without_the_heavy_parts():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     own = {f"quatrain.{name}" for name in ("check", "emit", "interpret", "lsp", "validator.proof", "_compiler")}
     assert "quatrain.api.registry" in loaded
-    assert (own | {"lark", "numpy", "onnx", "rich", "tempfile", "tomllib", "z3"}).isdisjoint(loaded)
+    assert (own | {"lark", "numpy", "onnx", "pyarrow", "rich", "tempfile", "tomllib", "z3"}).isdisjoint(loaded)

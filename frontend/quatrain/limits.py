@@ -31,6 +31,7 @@ class Limits:
     input_bytes: int = 1 << 30
     """Of a JSON or CSV input."""
     npy_bytes: int = 16 << 30
+    """Of a `.npy` input, or a Parquet one once it is unpacked."""
 
     @staticmethod
     def of(changes: Mapping[str, int] | Limits | None) -> Limits:

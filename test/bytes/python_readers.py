@@ -39,6 +39,18 @@ struct Bid { amount: fixed<8, 4>, open: bool }
 fn main(bids: [Bid; 2] from p, grid: [[i8; 2]; 2] from p, row: [u8; 2] from p, pair: (field, uint<70>) from p,
         pairs: [(u8, u8); 2] from p) -> u8 to p { row[0] }
 """
+TABLES = """party p;
+enum Way { post, by_hand }
+struct Sale { name: text<4>, way: Way, day: date?, spend: decimal<5, 2>, share: fixed<8, 4> }
+fn main(sales: [Sale; ..=6] from p, notes: [text<3>?; ..=6] from p, key: modular<7> from p) {}
+"""
+SALES = b"""name,way,day,spend,share
+a,post,2026-03-15,1.50,0.1
+"b,c",By hand,,-2,1e0
+" d",post,2026-03-15 00:00,"1,0",3
+
+'=,post,,7.25,-0.5
+"""
 
 
 @target
@@ -78,6 +90,50 @@ def inputs(samples):
     }.items():
         numpy.save("sample.npy", array)
         yield Path("sample.npy").read_bytes(), change_npy, read_table("npy", name)
+
+
+@target
+def tables(samples):
+    """A table is read by cell and by column, and the two must agree."""
+    import pyarrow.csv
+    import pyarrow.parquet
+    import quatrain
+    from quatrain.inputs import columns, parse_json
+    from quatrain.inputs import tables as csv_files
+
+    program = quatrain.compile(TABLES, "interp")
+
+    def outcome(inputs, cells, head_rows):
+        columns.MANY_CELLS = csv_files.LONG_FILE = cells
+        csv_files.HEAD_ROWS = head_rows
+        try:
+            return dict(program.read_inputs(inputs, partial=True, warn=len))
+        except quatrain.InputError:
+            return None
+
+    def read_table(suffix, name, **more):
+        def read(data):
+            inputs = {name: {"file": saved(f"t.{suffix}", data), **more}}
+            by_cell, by_column = outcome(inputs, 1 << 30, None), outcome(inputs, 1, 3)
+            # The first three rows may not show all that the first thousand would.
+            assert None in (by_cell, by_column) or by_cell == by_column
+            if by_cell is None:
+                raise quatrain.InputError("refused")
+
+        return read
+
+    def read_json(data):
+        program.read_inputs(parse_json(data.decode(errors="replace"), "in"), partial=True, warn=len)
+
+    sale = b'{"name": {"hex": "ff"}, "way": "post", "day": "2026-03-15T00:00Z", "spend": "1.5", "share": 0}'
+    yield b'{"sales": [%s], "notes": [null, "a"], "key": 6}' % sale, change_json, read_json
+    yield SALES, change_words, read_table("csv", "sales")
+    german = b"N;way;day;spend;share\n" + b"a;post;15.03.2026;1,5;2\n" * 4
+    yield german, change_words, read_table("csv", "sales", columns={"name": "N"}, dates="%d.%m.%Y")
+    yield b'notes\na\n""\n"b;"\n\n""\nc\n', change_words, read_table("csv", "notes")
+    typed = pyarrow.csv.read_csv(io.BytesIO(b"name,way,day,spend,share\n" + b"a,post,2026-03-15,1.5,2\nb,post,,3,1\n"))
+    pyarrow.parquet.write_table(typed, "sample.parquet", compression="none", store_schema=False)
+    yield Path("sample.parquet").read_bytes(), change_byte, read_table("parquet", "sales")
 
 
 def change_npy(data, random):

@@ -7,6 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 from quatrain.api.built import Built
@@ -16,11 +17,16 @@ from quatrain.api.runner import NativeRunner, Runner
 from quatrain.api.stats import Stats
 from quatrain.diagnostics import Diagnostic
 from quatrain.errors import UsageError
+from quatrain.files import write_file
 from quatrain.inputs import format_outputs, read_inputs
+from quatrain.inputs.given import ReadInputs
+from quatrain.inputs.messages import quoted, suggestion
+from quatrain.inputs.result_files import file_bytes, require_form
 from quatrain.limits import Limits
+from quatrain.paths import PathLike
 from quatrain.recursion import deep
 from quatrain.syntax.source import Source, Span
-from quatrain.types import Signature, Value
+from quatrain.types import Signature, Slot, Value
 
 if TYPE_CHECKING:
     from quatrain import check as front_end
@@ -184,10 +190,11 @@ class Compiled:
         *,
         partial: bool = False,
         warn: Callable[[str], None] = warnings.warn,
-    ) -> dict[str, Value]:
+    ) -> ReadInputs:
         """Checks every input, or those that `party` supplies, against its type. With `partial`, some may be missing.
 
-        `run` does this itself. `warn` is called once if a value is rounded. Raises `InputError`.
+        `run` does this itself, but not again for what this gives. `warn` is called once if a value is rounded.
+        Raises `InputError`.
         """
         with deep():
             return read_inputs(inputs, self.signature, party, self.limits, warn, partial)
@@ -196,6 +203,31 @@ class Compiled:
         """The line of JSON that the commands print."""
         with deep():
             return format_outputs(outputs, self.signature.results, hex_bytes)
+
+    def result_for(self, name: str, path: PathLike, party: str | None = None) -> Slot:
+        """Raises `UsageError` unless `party` learns such a result, and a file of that name can hold it."""
+        learned = {slot.name: slot for slot in self.signature.results if party is None or slot.party in (party, None)}
+        if name not in learned:
+            subject = f"`{self.signature.entry}` has" if party is None else f"`{party}` learns"
+            raise UsageError(f"{subject} no result {quoted(name)}; {suggestion(name, learned)}")
+        with deep():
+            require_form(learned[name], Path(path))
+        return learned[name]
+
+    def write_output(
+        self,
+        outputs: Mapping[str, Value],
+        name: str,
+        path: PathLike,
+        *,
+        party: str | None = None,
+        hex_bytes: bool = False,
+        force: bool = False,
+    ) -> None:
+        """Writes one of a run's outputs as a `.csv`, `.tsv`, `.parquet`, `.npy` or `.json` file."""
+        slot = self.result_for(name, path, party)
+        with deep():
+            write_file(Path(path), file_bytes(outputs[name], slot, Path(path), hex_bytes), force=force)
 
 
 BACKENDS: dict[str, Backend] = {}

@@ -10,7 +10,8 @@ from functools import cached_property
 from quatrain.api.interface import Interface
 from quatrain.diagnostics import Diagnostic
 from quatrain.errors import InputError, RunFailed
-from quatrain.inputs.ports import assemble, flatten, pack, unpack
+from quatrain.inputs.given import Input, ReadInputs
+from quatrain.inputs.ports import assemble, unpack
 from quatrain.native import public_errors, runtime
 from quatrain.syntax.source import Source
 from quatrain.types import Slot, Value, leaves
@@ -28,6 +29,9 @@ class Built:
         signature = self.interface.signature
         self.input_names = self._names_of(self._inputs, signature.parameters)
         """The parameter that each input port belongs to."""
+        self._ports_of: dict[str, list[runtime.Port]] = {slot.name: [] for slot in signature.parameters}
+        for port, name in zip(self._inputs, self.input_names, strict=True):
+            self._ports_of[name].append(port)
         self._output_names = self._names_of(self._outputs, signature.results)
         if not len(self.interface.result_fraction_bits) == len(self.interface.result_ranges) == len(self._outputs):
             raise InputError("its description of the outputs does not match its code")
@@ -48,11 +52,14 @@ class Built:
 
     def pack(self, inputs: Mapping[str, Value]) -> list[bytes]:
         """The words of the ports of `inputs`, in the parameters' order."""
-        slots = (slot for slot in self.interface.signature.parameters if slot.name in inputs)
-        numerators = (leaf for slot in slots for leaf in flatten([inputs[slot.name]], slot.type))
-        ports = (port for port, name in zip(self._inputs, self.input_names, strict=True) if name in inputs)
+        words: list[bytes] = []
         try:
-            return [pack(leaf, port) for leaf, port in zip(numerators, ports, strict=True)]
+            for slot in (slot for slot in self.interface.signature.parameters if slot.name in inputs):
+                read = (
+                    inputs.inputs[slot.name] if isinstance(inputs, ReadInputs) else Input(slot.type, inputs[slot.name])
+                )
+                words += read.packed(self._ports_of[slot.name])
+            return words
         except (struct.error, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
             # Each value is of the type that the description gives it.
             raise InputError("the program's description of its inputs does not match its code") from None

@@ -31,7 +31,7 @@ from quatrain.errors import CompileError, InputError, SurroundingsError, UsageEr
 from quatrain.files import file_error
 from quatrain.inputs import dump_json, template
 from quatrain.inputs.given import parameters_of
-from quatrain.inputs.reader import quoted, suggestion
+from quatrain.inputs.messages import quoted, suggestion
 from quatrain.limits import Limits
 from quatrain.native import compiler, public_errors
 from quatrain.paths import PathLike

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from quatrain.errors import UsageError
-from quatrain.inputs.reader import quoted, suggestion
+from quatrain.inputs.messages import quoted, suggestion
 
 OptionValue: TypeAlias = str | int | bool
 

@@ -13,7 +13,7 @@ from quatrain.curves import DEFAULT_CURVE, prime_of
 from quatrain.errors import InputError, UsageError
 from quatrain.files import all_or_none, file_error, read_file, write_file
 from quatrain.inputs.json_text import decode, parse_decimal
-from quatrain.inputs.reader import quoted, suggestion
+from quatrain.inputs.messages import quoted, suggestion
 from quatrain.limits import Limits
 from quatrain.paths import PathLike
 

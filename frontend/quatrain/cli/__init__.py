@@ -92,6 +92,8 @@ def main() -> NoReturn:
             signal.signal(number, _interrupt)
     # No command gains by OpenBLAS's own threads, and if it cannot start them it raises SIGINT.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Arrow imports pandas if it can, which takes longer than reading most tables does.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     if not os.environ.get("QUATRAIN_TRACEBACK"):
         forbid_core_dumps()
         # A command that needs the module says itself that it cannot be loaded.

@@ -11,7 +11,7 @@ from quatrain.api.backends import backends_of
 from quatrain.api.encryption.family import Encryption, client_and_server
 from quatrain.api.program import Program
 from quatrain.cli.console import Console
-from quatrain.cli.feed import Feed, Values, feed_options
+from quatrain.cli.feed import Feed, Values, feed_options, result_option
 from quatrain.cli.obfuscation import evaluate_folder
 from quatrain.cli.options import (
     OUTPUT,
@@ -130,6 +130,7 @@ def evaluate(
 @file_option("ciphertext", "The server's answer.")
 @file_option("query", "The query that was sent. The answer to any other is refused.")
 @click.option("--hex", "hex_bytes", is_flag=True, help='Print arrays of bytes as {"hex": …}.')
+@result_option
 @stats_option
 def decrypt(
     console: Console,
@@ -138,15 +139,18 @@ def decrypt(
     ciphertext_file: Path,
     query_file: Path,
     hex_bytes: bool,
+    result_files: tuple[tuple[str, Path], ...],
     stats_file: Path | None,
 ) -> None:
     """Decrypt an answer, and print the outputs."""
     program = _program(console, target)
     stats = quatrain.Stats() + program.stats
+    feed = Feed((), (), None, hex_bytes, result_files)
+    feed.require_results(program)
     key = quatrain.SecretKey(program, secret_key_file, threads=console.threads or 0)
     try:
         answer, query = quatrain.Ciphertext(ciphertext_file), quatrain.Ciphertext(query_file)
         outputs = quatrain.decrypt(key, answer, query, stats=stats)
-        console.result(program.format_outputs(outputs, hex_bytes))
+        feed.show(console, program, [outputs])
     finally:
         report_stats(console, stats, stats_file)

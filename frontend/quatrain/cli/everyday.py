@@ -15,7 +15,7 @@ from quatrain.api.checked import MLIR_KINDS
 from quatrain.api.explain import CODE
 from quatrain.api.proofs.family import Snark
 from quatrain.cli.console import Console
-from quatrain.cli.feed import Feed, feed_options
+from quatrain.cli.feed import Feed, feed_options, result_option
 from quatrain.cli.options import (
     OUTPUT,
     PATH,
@@ -77,6 +77,7 @@ def check(console: Console, target: Target, as_json: bool, template: bool, party
 @command(every_rank=True)
 @target_options("PROGRAM")
 @feed_options
+@result_option
 @stats_option
 def run(console: Console, target: Target, feed: Feed, stats_file: Path | None) -> None:
     """Play every role on this machine, and print all outputs."""

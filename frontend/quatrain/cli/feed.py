@@ -16,10 +16,10 @@ from quatrain.api.backends import Ranks
 from quatrain.api.program import Program
 from quatrain.api.protocols.link import FixedInputs
 from quatrain.cli.console import Console
-from quatrain.cli.options import PATH, assignments, gathered
+from quatrain.cli.options import NAMED_OUTPUT, PATH, assignments, gathered
 from quatrain.errors import InputError, UsageError
-from quatrain.files import file_error
-from quatrain.inputs import Given, parse_json
+from quatrain.files import all_or_none, file_error
+from quatrain.inputs import Given, load_json, parse_json
 from quatrain.inputs.given import batch_lines, given_in, joined
 from quatrain.inputs.json_text import read_text
 from quatrain.limits import Limits
@@ -47,12 +47,21 @@ class _File:
             raise file_error("read", path, error) from None
 
 
+def _set_by_option(origin: str, text: str, limits: Limits) -> Given:
+    if not text.startswith("@"):
+        return Given(parse_json(text, origin, limits), origin)
+    path = Path(text[1:])
+    is_json = path.suffix.lower() == ".json"
+    return Given(load_json(path, limits), str(path), path.parent) if is_json else Given({"file": path}, origin)
+
+
 @dataclass(frozen=True, slots=True)
 class Feed:
     input_files: tuple[Path, ...]
     set_options: tuple[str, ...]
     batch_file: Path | None
     hex_bytes: bool
+    result_files: tuple[tuple[str, Path], ...] = ()
 
     @property
     def is_given(self) -> bool:
@@ -60,6 +69,7 @@ class Feed:
 
     def runs(self, console: Console, program: Program, party: str | None = None) -> Iterable[Values]:
         """The inputs of each run. All but the lines of a batch are read and checked before this returns."""
+        self.require_results(program, party)
         runs = self._read(console, program, party) if console.is_leader else []
         return cluster.each_from_leader(runs) if program.target.ranks is Ranks.EVERY else runs
 
@@ -68,7 +78,7 @@ class Feed:
             raise UsageError("standard input can be read only once")
         from_files = self._from_files(program.limits)
         overrides = {
-            name: Given(parse_json(text, f"--set {name}", program.limits), f"--set {name}")
+            name: _set_by_option(f"--set {name}", text, program.limits)
             for name, text in assignments(self.set_options, "--set").items()
         }
         shared = program.read_inputs(from_files | overrides, party, partial=bool(self.batch_file), warn=console.warn)
@@ -96,7 +106,7 @@ class Feed:
 
             with batch.stream:
                 for place, line in batch_lines(batch.stream, batch.name, batch.folder, program.limits):
-                    inputs: dict[str, object] = {**joined(from_files, line), **shared}
+                    inputs: dict[str, object] = {**joined(from_files, line), **shared.inputs}
                     try:
                         yield program.read_inputs(inputs, party, warn=warn_once) if line else unchanged()
                     except InputError as error:
@@ -112,17 +122,40 @@ class Feed:
             given = joined(given, given_in(raw, file.name, file.folder))
         return given
 
-    def show(self, console: Console, program: Program, results: Iterable[Values]) -> None:
-        """Prints each run's outputs as soon as they come."""
+    def require_results(self, program: Program, party: str | None = None) -> None:
+        """Refuses a wrong `--output` before the run, which may be long or the only one."""
+        if self.result_files and self.batch_file:
+            raise UsageError("`--output` holds the result of one run, so it does not go with `--batch`")
+        for name, path in self.result_files:
+            program.result_for(name, path, party)
+            if not path.parent.is_dir():
+                raise InputError(f"cannot write {path}: there is no such folder")
+
+    def show(self, console: Console, program: Program, results: Iterable[Values], party: str | None = None) -> None:
+        """Prints each run's outputs as soon as they come, less those that go to files."""
+        files = self.result_files if console.is_leader else ()
         for outputs in results:
-            console.result(program.format_outputs(outputs, self.hex_bytes))
+            with all_or_none():
+                for name, path in files:
+                    program.write_output(outputs, name, path, party=party, hex_bytes=self.hex_bytes)
+            printed = {name: value for name, value in outputs.items() if name not in dict(files)}
+            console.result(program.format_outputs(printed, self.hex_bytes))
+
+
+result_option = click.option(
+    "--output",
+    "result_files",
+    type=NAMED_OUTPUT,
+    multiple=True,
+    help="Write that result: .csv, .parquet, .npy or .json.",
+)
 
 
 feed_options = gathered(
     "feed",
     Feed,
     click.option("--input", "-i", "input_files", type=PATH, multiple=True, help="A JSON object of inputs; - is stdin."),
-    click.option("--set", "set_options", multiple=True, metavar="NAME=JSON", help="One input. It wins over files."),
+    click.option("--set", "set_options", multiple=True, metavar="NAME=JSON", help="One input, or NAME=@FILE."),
     click.option("--batch", "batch_file", type=PATH, help="A JSON Lines file: one run for each line."),
     click.option("--hex", "hex_bytes", is_flag=True, help='Print arrays of bytes as {"hex": …}.'),
 )

@@ -31,6 +31,19 @@ OUTPUT = click.Path(path_type=Path, readable=False, allow_dash=True)
 """A path that is written. A command that has one takes `--force`, and its other paths count as read."""
 
 
+class _NamedOutput(click.ParamType):  # type: ignore[type-arg]
+    """`NAME=FILE`, whose file is written as an `OUTPUT` is."""
+
+    name = "NAME=FILE"
+
+    def convert(self, value: str, param: click.Parameter | None, ctx: click.Context | None) -> tuple[str, Path]:
+        ((name, file),) = assignments((value,), "--output").items()
+        return name, Path(file)
+
+
+NAMED_OUTPUT = _NamedOutput()
+
+
 def together(*decorators: Decorator) -> Decorator:
     return lambda function: functools.reduce(lambda inner, outer: outer(inner), reversed(decorators), function)
 
@@ -76,7 +89,7 @@ class _Command(Strict):
 
     def __init__(self, *arguments: Any, **settings: Any) -> None:
         super().__init__(*arguments, **settings)
-        self._writes = any(each.type is OUTPUT for each in self.params)
+        self._writes = any(each.type in (OUTPUT, NAMED_OUTPUT) for each in self.params)
         self._has_own_force = any(each.name == "force" for each in self.params)
         if self._writes and not self._has_own_force:
             self.params.append(click.Option(["--force"], is_flag=True, help="Let an output replace a key or a source."))
@@ -85,7 +98,8 @@ class _Command(Strict):
         if not self._writes:
             return super().invoke(ctx)
         force = ctx.params["force"] if self._has_own_force else ctx.params.pop("force")
-        outputs = self._paths(ctx, OUTPUT) if cluster.launched().is_leader else []
+        named = [path for each in self.params if each.type is NAMED_OUTPUT for _, path in ctx.params[each.name or ""]]
+        outputs = [*self._paths(ctx, OUTPUT), *named] if cluster.launched().is_leader else []
         with guarding(self._paths(ctx, PATH), outputs, force):
             return super().invoke(ctx)
 

@@ -18,7 +18,7 @@ from quatrain.api.protocols.family import Protocol, protocol_of, require_protoco
 from quatrain.api.protocols.roles import DEFAULT_MOST_PEERS, DEFAULT_TIMEOUT
 from quatrain.cli.console import Console
 from quatrain.cli.failures import describe
-from quatrain.cli.feed import Feed, Values, feed_options
+from quatrain.cli.feed import Feed, Values, feed_options, result_option
 from quatrain.cli.options import OUTPUT, PATH, command, gathered, report_stats, require_device, stats_option
 from quatrain.cli.ranks import address_of_rank, shared_program
 from quatrain.cli.target import Target, target_options
@@ -138,6 +138,7 @@ network_options = gathered(
 @click.option("--as", "role", required=True, metavar="PARTY", help="The party to play.")
 @network_options
 @feed_options
+@result_option
 @stats_option
 def party(console: Console, target: Target, role: str, network: Network, feed: Feed, stats_file: Path | None) -> None:
     """Play one role with a peer, and print its outputs."""
@@ -156,8 +157,11 @@ def _play(
     console: Console, program: quatrain.Program, role: str, network: Network, feed: Feed, stats_file: Path | None
 ) -> None:
     leader = protocol_of(program, role).leader
-    if feed.set_options and not leader:
+    if any(not each.partition("=")[2].startswith("@") for each in feed.set_options) and not leader:
         console.warn("other users of this machine can see a command line; give secrets by `--input`")
+    if feed.result_files and network.serve:
+        raise UsageError("`--output` holds the result of one run, so it does not go with `--serve`")
+    feed.require_results(program, role)
     takes_orders = leader not in (None, role) and not feed.is_given
     runs = None if takes_orders else feed.runs(console, program, role)
     if (network.serve or network.roster_file) and program.target.ranks is Ranks.EVERY and cluster.place().size > 1:
@@ -169,7 +173,7 @@ def _play(
         link.use_threads(console.threads or 0)
         try:
             for batch in _as_asked(link, None) if runs is None else [runs]:
-                feed.show(console, program, link.run_batch(batch, console.progress))
+                feed.show(console, program, link.run_batch(batch, console.progress), role)
             if feed.batch_file:
                 _end_batch(console, link)
         finally:
@@ -264,7 +268,7 @@ def _serve(
             try:
                 for outputs in link.run_batch(batch):
                     count()
-                    feed.show(console, program, [outputs])
+                    feed.show(console, program, [outputs], role)
             finally:
                 count()
         if feed.batch_file:

@@ -14,7 +14,7 @@ from quatrain.api.program import Program
 from quatrain.api.proofs.family import Snark
 from quatrain.api.proofs.steps import public_slots
 from quatrain.cli.console import Console
-from quatrain.cli.feed import Feed, feed_options
+from quatrain.cli.feed import Feed, feed_options, result_option
 from quatrain.cli.options import (
     OUTPUT,
     assignments,
@@ -127,6 +127,7 @@ def preprocess(console: Console, proving_key_file: Path, memory: str, output: Pa
 @target_options("[PROGRAM]", required=False, backends=_SNARKS)
 @_proving_key
 @feed_options
+@result_option
 @file_option("witness", "A .wtns to prove, in place of inputs.", required=False)
 @file_option("tables", "What `preprocess` wrote for this key.", required=False)
 @click.option("--trust-key", is_flag=True, help="Check the key against no circuit. Its maker could learn secrets.")
@@ -155,6 +156,8 @@ def prove(
         raise quatrain.UsageError("`prove` writes one proof; `run --batch`, or the Python API, makes many with one key")
     if witness_file and (feed.input_files or feed.set_options):
         raise quatrain.UsageError("give inputs or `--witness`, not both")
+    if witness_file and feed.result_files:
+        raise quatrain.UsageError("results have no names with `--witness`, so it does not go with `--output`")
     source = _circuit(console, target) if target else None
     program = source if isinstance(source, Program) and not witness_file else None
     if not program and not witness_file:
@@ -175,7 +178,10 @@ def prove(
             proved.witness.save(write_witness_file)
         write_file(public_file, proved.statement.to_bytes())
         write_file(proof_file, proved.proof.to_bytes())
-    console.result(program.format_outputs(proved.outputs, feed.hex_bytes) if program else _listed(proved.statement))
+    if program:
+        feed.show(console, program, [proved.outputs])
+    else:
+        console.result(_listed(proved.statement))
     report_stats(console, stats, stats_file)
 
 

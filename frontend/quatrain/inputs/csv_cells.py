@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 from quatrain.inputs.json_text import parse_decimal
 from quatrain.inputs.scalars import HEXADECIMAL, Misfit
 
 MARKS = (".", ",")
+ESCAPED = re.compile(r"""'*(?:\s*[-=+@]|[\t\r]|\{"hex")""")
+"""Text that is written with one more apostrophe before it, since it looks like a formula, or like bytes."""
+_BYTES = re.compile(r'\{"hex": "((?:[0-9a-f]{2})+)"\}')
 
 
 def _number_pattern(mark: str, between_thousands: str) -> re.Pattern[str]:
@@ -51,7 +53,7 @@ class Notation:
     """Only the commas between the cells suggest that a point is decimal."""
 
     @staticmethod
-    def of(texts: Iterable[str], stated: str | None, presume_point: bool) -> Notation:
+    def of(texts: Iterable[str], stated: str | None, presume_point: Callable[[], bool]) -> Notation:
         if stated:
             return Notation(stated, is_stated=True)
         whole, marked = False, []
@@ -64,20 +66,26 @@ class Notation:
             return Notation(shown.pop() if len(shown) == 1 else None)
         # What writes 1.500 for one and a half writes 700.000, and what writes 700 writes 1.5.
         is_grouped = whole and any(text.endswith("0") for text in marked)
-        return Notation(is_presumed=presume_point and not is_grouped)
+        return Notation(is_presumed=bool(marked) and not is_grouped and presume_point())
 
 
 @dataclass(slots=True)
 class Cell:
     text: str
-    file: Path
-    line: int
-    column: int
-    notation: Notation
+    notation: Callable[[], Notation]
+    dates: str | None
+    """The spelling of a date, unless that is ISO 8601."""
 
     @property
-    def place(self) -> str:
-        return f"{self.file}, line {self.line}, column {self.column}"
+    def filled(self) -> str:
+        if not self.text:
+            raise Misfit("the cell is empty")
+        return self.text
+
+    def as_text(self) -> str | bytes:
+        if found := _BYTES.fullmatch(self.text):
+            return bytes.fromhex(found[1])
+        return self.text[1:] if self.text.startswith("'") and ESCAPED.match(self.text) else self.text
 
     def as_bool(self) -> bool:
         if self.text.lower() in ("true", "false"):
@@ -88,9 +96,7 @@ class Cell:
 
     def as_number(self, is_whole: bool) -> str:
         """With a decimal point, and nothing between thousands. `is_whole` says that an integer is wanted."""
-        text, notation = _signed(self.text), self.notation
-        if not text:
-            raise Misfit("the cell is empty")
+        text, notation = _signed(self.filled), self.notation()
         if HEXADECIMAL.fullmatch(text):
             return text
         if is_whole and _CUT_SHORT.fullmatch(text):

@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from quatrain.errors import InputError
 from quatrain.inputs.json_text import RepeatedKey, decode, parse_json
-from quatrain.inputs.reader import Reader, quoted, rounding_warning, suggestion
+from quatrain.inputs.messages import quoted, suggestion
+from quatrain.inputs.ports import Port, expanded, flatten, pack
+from quatrain.inputs.reader import Reader, Rounded
 from quatrain.inputs.scalars import kind_of
 from quatrain.limits import Limits
-from quatrain.types import Signature, Slot, Value
+from quatrain.types import Signature, Slot, Type, Value
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +29,50 @@ class Given:
     """What a `{"file": …}` in it is relative to, if not the working directory."""
 
 
+class Input:
+    """A value that has been read as its type. It is converted for its ports once, however many runs take it."""
+
+    def __init__(self, type_: Type, held: Any, has_tables: bool = False) -> None:
+        """`held` is what `Reader.read` gives."""
+        self.type, self.held, self._has_tables = type_, held, has_tables
+        self._packed: tuple[list[tuple[int, bool]], list[bytes]] | None = None
+
+    @cached_property
+    def value(self) -> Value:
+        value: Value = expanded(self.held) if self._has_tables else self.held
+        return value
+
+    def packed(self, ports: Sequence[Port]) -> list[bytes]:
+        """The words of a port for each leaf."""
+        forms, latest = [(port.words, port.signed) for port in ports], self._packed
+        if not latest or latest[0] != forms:
+            words = [pack(leaf, port) for leaf, port in zip(flatten([self.held], self.type), ports, strict=True)]
+            self._packed = latest = forms, words
+        return latest[1]
+
+
+class ReadInputs(Mapping[str, Value]):
+    """Inputs by name, which need not be read or converted again. `inputs | {"x": 1}` adds others to them."""
+
+    def __init__(self, inputs: Mapping[str, Input]) -> None:
+        self.inputs = inputs
+
+    def __getitem__(self, name: str) -> Value:
+        return self.inputs[name].value
+
+    def __contains__(self, name: object) -> bool:
+        return name in self.inputs
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.inputs)
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def __or__(self, others: Mapping[str, object]) -> dict[str, object]:
+        return {**self.inputs, **(others.inputs if isinstance(others, ReadInputs) else others)}
+
+
 def given_in(raw: object, origin: str, folder: Path | None = None) -> dict[str, Given]:
     """The values in one JSON object or Python mapping."""
     prefix = f"{origin}: " if origin else ""
@@ -33,6 +80,8 @@ def given_in(raw: object, origin: str, folder: Path | None = None) -> dict[str, 
         raise InputError(f"{prefix}{quoted(raw.key)} is given twice")
     if not isinstance(raw, Mapping):
         raise InputError(f"{prefix}expected an object keyed by parameter name, found {kind_of(raw)}")
+    if isinstance(raw, ReadInputs):
+        raw = raw.inputs
     return {name: value if isinstance(value, Given) else Given(value, origin, folder) for name, value in raw.items()}
 
 
@@ -67,7 +116,7 @@ def read_inputs(
     limits: Limits,
     warn: Callable[[str], None],
     partial: bool = False,
-) -> dict[str, Value]:
+) -> ReadInputs:
     """Exactly the inputs that `party` supplies, in order, or with `partial` any of them. Values may be `Given`."""
     given = given_in(inputs, "")
     wanted = {slot.name: slot for slot in parameters_of(signature, party)}
@@ -80,18 +129,22 @@ def read_inputs(
     if not partial and (missing := [slot for slot in wanted.values() if slot.name not in given]):
         listed = ", ".join(f"`{slot.name}: {slot.type}`" for slot in missing)
         raise InputError(f"missing input{'s' * (len(missing) > 1)}: {listed}")
-    values = {}
-    rounded: list[str] = []
-    for name in filter(given.__contains__, wanted):
-        reader = Reader(given[name].folder, limits)
-        try:
-            values[name] = reader.read(given[name].raw, wanted[name].type, name)
-        except InputError as error:
-            raise _refusal(given[name], str(error)) from None
-        rounded += reader.rounded
-    if rounded:
-        warn(rounding_warning(rounded))
-    return values
+    rounded = Rounded()
+    values = {name: _read(given[name], slot, limits, rounded) for name, slot in wanted.items() if name in given}
+    if rounded.count:
+        warn(str(rounded))
+    return ReadInputs(values)
+
+
+def _read(given: Given, slot: Slot, limits: Limits, rounded: Rounded) -> Input:
+    raw, reader = given.raw, Reader(given.folder, limits, rounded)
+    if isinstance(raw, Input) and raw.type == slot.type:
+        return raw
+    try:
+        held = reader.read(raw.value if isinstance(raw, Input) else raw, slot.type, slot.name)
+    except InputError as error:
+        raise _refusal(given, str(error)) from None
+    return Input(slot.type, held, reader.has_tables)
 
 
 def _refusal(given: Given, message: str) -> InputError:

@@ -98,23 +98,38 @@ def decode(data: bytes, origin: str, encoding: str | None = None) -> str:
         raise InputError(f'{origin}: the "encoding" is unknown; try "windows-1252" or "utf-16"') from None
 
 
-def read_text(stream: BinaryIO, origin: str, limits: Limits, encoding: str | None = None) -> str:
+def _read(stream: BinaryIO, origin: str, limits: Limits) -> bytes:
     data = read_up_to(stream, limits.input_bytes)
     if data is None:
         raise InputError(f"{origin}: the file is too long: {limits.advice('input_bytes')}")
-    return decode(data, origin, encoding)
+    return data
 
 
-def load_text(path: Path, limits: Limits, encoding: str | None = None) -> str:
+def read_text(stream: BinaryIO, origin: str, limits: Limits) -> str:
+    return decode(_read(stream, origin, limits), origin)
+
+
+def _load(path: Path, limits: Limits) -> bytes:
     try:
         with path.open("rb") as file:
-            return read_text(file, str(path), limits, encoding)
+            return _read(file, str(path), limits)
     except OSError as error:
         raise file_error("read", path, error) from None
 
 
+def load_utf8(path: Path, limits: Limits, encoding: str) -> bytes:
+    """A file of that encoding in UTF-8, which takes less memory than a `str` may."""
+    data = _load(path, limits)
+    if encoding == "utf-8" and data.isascii():
+        return data
+    try:
+        return decode(data, str(path), encoding).encode()
+    except UnicodeError:
+        raise InputError(f"{path}: the text is not valid Unicode") from None
+
+
 def load_json(path: Path, limits: Limits = DEFAULT_LIMITS) -> object:
-    return parse_json(load_text(path, limits), str(path), limits)
+    return parse_json(decode(_load(path, limits), str(path)), str(path), limits)
 
 
 def dump_json(value: object) -> str:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import itertools
 import struct
-from collections.abc import Iterator
-from typing import Any, Protocol
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
 
 from quatrain.inputs.scalars import at_scale, is_decimal, shortest, with_places
 from quatrain.types import (
@@ -13,6 +15,7 @@ from quatrain.types import (
     Date,
     Decimal,
     Enum,
+    Field,
     List,
     Number,
     Optional,
@@ -25,6 +28,40 @@ from quatrain.types import (
     leaves,
 )
 
+Numerators: TypeAlias = Any
+"""A list of ints, or a NumPy array of one dimension."""
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Table:
+    """The elements of a long array or list, held as their ports will hold them."""
+
+    element: Type
+    count: int
+    columns: list[Any]
+    """A NumPy array for each leaf of `element`."""
+
+    def __len__(self) -> int:
+        return self.count
+
+
+@dataclass(frozen=True, slots=True)
+class Converted:
+    """What reading by column gives."""
+
+    columns: list[Any]
+    moved: Any
+    """For each row, how many of its numbers rounding has moved."""
+    first_refused: int | None
+    """The first row that could not be converted. If there is one, the rest means nothing."""
+
+
+def dtype_of(scalar: Scalar) -> str:
+    """The narrowest of NumPy's types that holds its numerators."""
+    number = scalar if isinstance(scalar, Number) else Number(0, scalar.prime if isinstance(scalar, Field) else 1)
+    size = next((size for size in (1, 2, 4, 8) if number.bits <= 8 * size), None)
+    return f"{'i' if number.lo < 0 else 'u'}{size}" if size else "O"
+
 
 class Port(Protocol):
     @property
@@ -35,7 +72,11 @@ class Port(Protocol):
     def count(self) -> int: ...
 
 
-def pack(numerators: list[int], port: Port) -> bytes:
+def pack(numerators: Numerators, port: Port) -> bytes:
+    if not isinstance(numerators, list):
+        if port.words == 1:
+            return bytes(numerators.astype("<i8" if port.signed else "<u8", copy=False).data)
+        numerators = numerators.tolist()
     if port.words == 1:
         return struct.pack(f"<{len(numerators)}{'q' if port.signed else 'Q'}", *numerators)
     size, signed = 8 * port.words, port.signed
@@ -54,11 +95,11 @@ def blank(scalar: Scalar) -> int:
     return min(max(0, scalar.lo), scalar.hi) if isinstance(scalar, Number) else 0
 
 
-def flatten(values: list[Any], type_: Type) -> Iterator[list[int]]:
+def flatten(values: list[Any], type_: Type) -> Iterator[Numerators]:
     """For each leaf of `type_`, the numerators that `values` hold there, in row-major order."""
     match type_:
-        case Array(element):
-            yield from flatten([item for value in values for item in value], element)
+        case Array(element, length):
+            yield from _padded(values, element, length)
         case List():
             if isinstance(type_, Text):
                 values = [value.encode() if isinstance(value, str) else value for value in values]
@@ -82,17 +123,35 @@ def flatten(values: list[Any], type_: Type) -> Iterator[list[int]]:
             yield values
 
 
-def _padded(rows: list[Any], element: Type, room: int) -> Iterator[list[int]]:
+def _padded(rows: list[Any], element: Type, room: int) -> Iterator[Numerators]:
     """As `flatten` gives for arrays of length `room`, with blanks after the elements of each of `rows`."""
+    if any(isinstance(row, Table) for row in rows):
+        parts = [row.columns if isinstance(row, Table) else list(flatten(list(row), element)) for row in rows]
+        for leaf, pieces in zip(leaves(element), zip(*parts, strict=True), strict=True):
+            yield _spread(pieces, room * leaf.count, leaf.scalar)
+        return
     present = flatten([item for row in rows for item in row], element)
     for leaf, numerators in zip(leaves(element), present, strict=True):
-        size, taken = leaf.count, 0
-        padded = [blank(leaf.scalar)] * (len(rows) * room * size)
-        for index, row in enumerate(rows):
-            start, count = index * room * size, len(row) * size
-            padded[start : start + count] = numerators[taken : taken + count]
-            taken += count
-        yield padded
+        ends = itertools.accumulate((len(row) * leaf.count for row in rows), initial=0)
+        if len(numerators) == len(rows) * room * leaf.count:
+            yield numerators
+        else:
+            yield _spread([numerators[a:b] for a, b in itertools.pairwise(ends)], room * leaf.count, leaf.scalar)
+
+
+def _spread(pieces: Sequence[Numerators], size: int, scalar: Scalar) -> Numerators:
+    """Each piece starts a stretch of `size` numerators."""
+    if len(pieces) == 1 and len(pieces[0]) == size:
+        return pieces[0]
+    if all(isinstance(piece, list) for piece in pieces):
+        padded: Any = [blank(scalar)] * (len(pieces) * size)
+    else:
+        import numpy
+
+        padded = numpy.full(len(pieces) * size, blank(scalar), dtype_of(scalar))
+    for index, piece in enumerate(pieces):
+        padded[index * size : index * size + len(piece)] = piece
+    return padded
 
 
 def assemble(ports: Iterator[tuple[list[int], int]], type_: Type, count: int = 1) -> list[Value]:
@@ -121,3 +180,23 @@ def assemble(ports: Iterator[tuple[list[int], int]], type_: Type, count: int = 1
             if is_decimal(type_):
                 return [shortest(with_places(numerator, bits)) for numerator in numerators]
             return [at_scale(numerator, bits) for numerator in numerators] if bits else list(numerators)
+
+
+def expanded(held: Any) -> Any:
+    """With a list of values in place of each `Table`."""
+    if isinstance(held, Table):
+        return assemble(
+            (
+                (column.tolist(), _scale(leaf.scalar))
+                for column, leaf in zip(held.columns, leaves(held.element), strict=True)
+            ),
+            held.element,
+            held.count,
+        )
+    if isinstance(held, dict):
+        return {name: expanded(part) for name, part in held.items()}
+    return type(held)([expanded(part) for part in held]) if isinstance(held, list | tuple) else held
+
+
+def _scale(scalar: Scalar) -> int:
+    return scalar.fraction_bits if isinstance(scalar, Number) else 0

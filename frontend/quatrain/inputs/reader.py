@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
-import dataclasses
-import difflib
-import json
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from quatrain.errors import InputError
-from quatrain.inputs.arrays import plain, read_npy
+from quatrain.inputs import columns
+from quatrain.inputs.arrays import convert_array, is_numpy, plain, read_npy, require_shape, shaped
+from quatrain.inputs.columns import Rows, Settings, Spot
 from quatrain.inputs.csv_cells import Cell
 from quatrain.inputs.json_text import RepeatedKey
+from quatrain.inputs.messages import quoted, suggestion
+from quatrain.inputs.ports import Converted, Table, expanded
 from quatrain.inputs.scalars import Misfit, kind_of, read_number
-from quatrain.inputs.tables import CsvSettings, read_csv
+from quatrain.inputs.tables import read_csv
 from quatrain.inputs.words import bytes_of, read_date, read_text_value, read_variant
 from quatrain.limits import DEFAULT_LIMITS, Limits
 from quatrain.types import (
@@ -34,11 +36,11 @@ from quatrain.types import (
     Type,
     Unbounded,
     Value,
+    leaves,
 )
 
 BYTE = Number.unsigned(8)
-_BESIDE_A_FILE = [field.name for field in dataclasses.fields(CsvSettings)]
-_SHORT_INTEGER = re.compile(r"-?[0-9]{1,100}")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", ".parquet", ".npy")
 
 
 def read_value(
@@ -52,49 +54,53 @@ def read_value(
     warn: Callable[[str], None] | None = None,
 ) -> Value:
     """`path` names the value in messages. A `{"file": …}` is relative to `folder`, and with `confine` lies under it."""
-    reader = Reader(folder, limits, confine)
-    value = reader.read(raw, type_, path)
-    if reader.rounded and warn:
-        warn(rounding_warning(reader.rounded))
+    rounded = Rounded()
+    reader = Reader(folder, limits, rounded, confine)
+    held = reader.read(raw, type_, path)
+    if rounded.count and warn:
+        warn(str(rounded))
+    value: Value = expanded(held) if reader.has_tables else held
     return value
 
 
-def rounding_warning(paths: list[str]) -> str:
-    others = f" and {len(paths) - 1} more were" if len(paths) > 1 else " was"
-    return f"`{paths[0]}`{others} rounded to the nearest step of the type"
+@dataclass(slots=True)
+class Rounded:
+    """The numbers that rounding has moved. `str` gives the warning."""
 
+    count: int = 0
+    first: str = ""
 
-def quoted(name: object) -> str:
-    """A key from the user's data, safe to print."""
-    text = json.dumps(str(name), ensure_ascii=not str(name).isprintable())[1:-1]
-    return f"`{text if len(text) <= 60 else text[:60] + '…'}`"
+    def add(self, path: str) -> None:
+        self.count += 1
+        self.first = self.first or path
 
-
-def suggestion(name: object, known: Iterable[str]) -> str:
-    names = list(known)
-    if close := difflib.get_close_matches(str(name)[:100], names, n=1):
-        return f"did you mean `{close[0]}`?"
-    return f"expected {', '.join(f'`{each}`' for each in names)}" if names else "there are none"
+    def __str__(self) -> str:
+        others = f" and {self.count - 1} more were" if self.count > 1 else " was"
+        return f"`{self.first}`{others} rounded to the nearest step of the type"
 
 
 class Reader:
-    def __init__(self, folder: Path | None, limits: Limits, confine: bool = False) -> None:
+    def __init__(self, folder: Path | None, limits: Limits, rounded: Rounded, confine: bool = False) -> None:
         self.folder = folder or Path()
         self.limits = limits
+        self.rounded = rounded
         self.confine = confine
-        self.rounded: list[str] = []
-        """The paths of the values that rounding moved."""
+        self.has_tables = False
 
-    def read(self, raw: object, type_: Type, path: str) -> Value:
+    def read(self, raw: object, type_: Type, path: str) -> Any:
+        """A `Value`, in which a long array or list may be a `Table`."""
         try:
-            return self._read(plain(raw, type_), type_, path)
+            return self._read(raw.column.raw(raw.row) if isinstance(raw, Spot) else raw, type_, path)
         except Misfit as misfit:
-            place = f" ({raw.place})" if isinstance(raw, Cell) else ""
+            place = f" ({raw.column.place(raw.row)})" if isinstance(raw, Spot) else ""
             raise InputError(f"`{path}`{place}: {misfit}") from None
 
-    def _read(self, raw: object, type_: Type, path: str) -> Value:
+    def _read(self, raw: object, type_: Type, path: str) -> object:
         if isinstance(raw, RepeatedKey):
             raise Misfit(f"the key {quoted(raw.key)} is repeated")
+        if isinstance(type_, Array | List) and not isinstance(type_, Text):
+            return self._array(raw, type_, path)
+        raw = plain(raw, type_)
         match type_:
             case Bool():
                 raw = raw.as_bool() if isinstance(raw, Cell) else raw
@@ -102,73 +108,127 @@ class Reader:
                     raise Misfit(f"expected `true` or `false`, found {kind_of(raw)}")
                 return raw
             case Enum():
-                return read_variant(raw, type_)
+                return read_variant(raw.filled if isinstance(raw, Cell) else raw, type_)
             case Date():
-                return read_date(raw, type_)
-            case Text():
-                if isinstance(raw, list | tuple):
-                    raw = bytes(cast(list[int], self._array(raw, type_, path)))
-                return read_text_value(raw, type_)
-            case Optional():
-                return None if raw is None else self._read(plain(raw, type_.value), type_.value, path)
+                return read_date(raw.filled, type_, raw.dates) if isinstance(raw, Cell) else read_date(raw, type_)
             case Number() | Field() | Unbounded():
                 if isinstance(raw, Cell):
-                    raw = raw.as_number(is_whole=isinstance(type_, Field) or not type_.is_fixed)
+                    raw = raw.as_number(is_whole=not columns.takes_fractions(type_))
                 value, moved = read_number(raw, type_, self.limits.bits)
                 if moved:
-                    self.rounded.append(path)
+                    self.rounded.add(path)
                 return value
-            case Array() | List():
-                return self._array(raw, type_, path)
+            case Text():
+                if isinstance(raw, list | tuple):
+                    raw = bytes(self._array(raw, type_, path))
+                return read_text_value(raw.as_text() if isinstance(raw, Cell) else raw, type_)
+            case Optional():
+                is_none = raw is None or (isinstance(raw, Cell) and not raw.text)
+                return None if is_none else self._read(raw, type_.value, path)
             case Tuple(parts):
                 items = _sequence(raw, type_)
-                return tuple(self.read(items[index], part, f"{path}.{index}") for index, part in enumerate(parts))
+                return tuple([self.read(items[index], part, f"{path}.{index}") for index, part in enumerate(parts)])
             case Struct():
                 return self._struct(raw, type_, path)
 
-    def _array(self, raw: object, type_: Array | List, path: str) -> Value:
-        if isinstance(raw, str) and isinstance(type_, List) and type_.element == BYTE:
+    def _array(self, raw: Any, type_: Array | List, path: str) -> Any:
+        element = type_.element
+        if isinstance(raw, str) and isinstance(type_, List) and element == BYTE:
             raw = {"text": raw}
-        if isinstance(raw, Mapping):
-            raw = self._array_from_object(raw, type_)
-        if isinstance(raw, bytes | bytearray):
-            raw = list(raw)
-        items, element = _sequence(raw, type_), type_.element
+        if isinstance(raw, Mapping) and set(raw) in ({"hex"}, {"text"}) and element == BYTE:
+            raw = bytes_of(raw)
+            if isinstance(type_, Array) and len(raw) != type_.length:
+                raise Misfit(f"expected {type_.length} bytes for `{type_}`, found {len(raw)}")
+        raw = self.opened(raw, element, type_.length if isinstance(type_, Array) else None, path)
+        if isinstance(raw, Rows):
+            return self._rows(raw, type_, path)
+        if isinstance(raw, Stored):
+            require_shape(raw.array, raw.file, type_)
+            raw = raw.array
+        if is_numpy(raw) and (table := self._numpy_table(raw, type_, path)):
+            return table
+        items = _sequence(list(raw) if isinstance(raw, bytes | bytearray) else plain(raw, type_), type_)
         # Large arrays are mostly plain integers, which need only their extremes checked.
         if type(element) is Number and not element.fraction_bits:
-            integers = _all_integers(items)
-            if integers and element.lo <= min(integers) and max(integers) <= element.hi:
-                return list(integers)
+            are_integers = set(map(type, items)) == {int}
+            if are_integers and element.lo <= min(items) and max(items) <= element.hi:
+                return list(items)
         return [self.read(item, element, f"{path}[{index}]") for index, item in enumerate(items)]
 
-    def _array_from_object(self, raw: Mapping[object, object], type_: Array | List) -> object:
-        keys = set(raw)
-        if keys in ({"hex"}, {"text"}) and type_.element == BYTE:
-            data = bytes_of(raw)
-            if isinstance(type_, Array) and len(data) != type_.length:
-                raise Misfit(f"expected {type_.length} bytes for `{type_}`, found {len(data)}")
-            return data
-        if "file" in keys and isinstance(type_, Array):
-            return self._array_from_file(raw["file"], {str(key): raw[key] for key in keys - {"file"}}, type_)
-        forms = '{"hex": …}, {"text": …} or ' if type_.element == BYTE else ""
-        raise Misfit(f'expected a list for `{type_}`, or {forms}{{"file": …}}, found another object')
+    def opened(self, raw: Any, element: Type, length: int | None, path: str) -> object:
+        """`Rows` or `Stored` for a file or a data frame, and anything else as it is."""
+        if any(hasattr(type(raw), name) for name in ("__arrow_c_stream__", "__arrow_c_array__", "iloc")):
+            from quatrain.inputs.arrow_tables import read_frame
 
-    def _array_from_file(self, name: object, settings: dict[str, object], type_: Array) -> object:
-        for key in sorted(settings.keys() - _BESIDE_A_FILE):
-            raise Misfit(f"a file has no setting {quoted(key)}; {suggestion(key, _BESIDE_A_FILE)}")
+            return read_frame(raw, element, Settings())
+        if not isinstance(raw, Mapping):
+            return raw
+        if "file" not in raw:
+            forms = '{"hex": …}, {"text": …} or ' if element == BYTE else ""
+            raise Misfit(f'expected a list of `{element}`, or {forms}{{"file": …}}, found another object')
+        name, given = raw["file"], {str(key): raw[key] for key in raw if key != "file"}
+        settings = Settings.of(given)
         if not isinstance(name, str | os.PathLike) or not str(name).isprintable():
             raise Misfit('"file" must be a path')
         file = self.folder / name
         if self.confine and not Path(os.path.realpath(file)).is_relative_to(os.path.realpath(self.folder)):
             raise Misfit(f"{file} is outside the source's folder")
-        match file.suffix.lower():
-            case ".csv" | ".tsv" | ".txt":
-                return read_csv(file, type_, CsvSettings.of(settings), self.limits)
-            case ".npy" if not settings:
-                return plain(read_npy(file, type_, self.limits), type_)
-            case ".npy":
-                raise Misfit(f'"{min(settings)}" applies only to a `.csv` file')
-        raise Misfit(f"{file} is neither a `.npy` nor a `.csv` file")
+        suffix = file.suffix.lower()
+        if suffix not in TABLE_SUFFIXES:
+            raise Misfit(f"{file} is not a `.csv`, `.tsv`, `.parquet` or `.npy` file")
+        for key in sorted(given.keys() & {".npy": given, ".parquet": ("encoding", "skip")}.get(suffix, ())):
+            raise Misfit(f'"{key}" does not apply to a `{suffix}` file')
+        if suffix == ".npy":
+            return Stored(read_npy(file, self.limits), file)
+        if suffix == ".parquet":
+            from quatrain.inputs.arrow_tables import read_parquet
+
+            return read_parquet(file, element, settings, self.limits)
+        return read_csv(file, element, length, re.split(r"\.(?!\d)", path)[-1].partition("[")[0], settings, self.limits)
+
+    def _rows(self, rows: Rows, type_: Array | List, path: str) -> object:
+        element, found = type_.element, f"{rows.origin} has {rows.count}"
+        if isinstance(type_, Array) and rows.count != type_.length:
+            wanted = f"{type_.length} rows of values for `{type_}`"
+            raise Misfit(f"expected {wanted}, and {found}{rows.remark(type_.length)}")
+        if isinstance(type_, List) and rows.count > type_.capacity:
+            raise Misfit(f"{found} rows, more than the capacity of `{type_}`{rows.remark(type_.capacity)}")
+        if not _is_worth_columns(rows.count, element):
+            return [self.read(rows.at(row), element, f"{path}[{row}]") for row in range(rows.count)]
+        from quatrain.inputs.vectors import convert
+
+        def read_one(spot: Spot, type_: Type) -> tuple[Value, int]:
+            trial.rounded.count = 0
+            try:
+                return expanded(trial._read(spot.column.raw(spot.row), type_, path)), trial.rounded.count
+            except Misfit:
+                raise InputError from None
+
+        trial = Reader(self.folder, self.limits, Rounded(), self.confine)
+        converted = convert(rows, element, read_one)
+        table = self._table(converted, rows.at, element, path)
+        assert table, "a row was refused by column, and not by itself"
+        return table
+
+    def _numpy_table(self, raw: Any, type_: Array | List, path: str) -> Table | None:
+        array = shaped(raw, type_)
+        count = len(array) if array.ndim else 0
+        fits = count == type_.length if isinstance(type_, Array) else count <= type_.capacity
+        if fits and _is_worth_columns(count, type_.element) and (converted := convert_array(array, type_.element)):
+            return self._table(converted, array.__getitem__, type_.element, path)
+        return None
+
+    def _table(self, converted: Converted, row_at: Callable[[int], object], element: Type, path: str) -> Table | None:
+        """None if a row that could not be converted is valid after all."""
+        if (row := converted.first_refused) is not None:
+            Reader(self.folder, self.limits, Rounded(), self.confine).read(row_at(row), element, f"{path}[{row}]")
+            return None
+        if moved := int(converted.moved.sum()):
+            before, row = self.rounded.count, int((converted.moved > 0).argmax())
+            self.read(row_at(row), element, f"{path}[{row}]")
+            self.rounded.count = before + moved
+        self.has_tables = True
+        return Table(element, len(converted.moved), converted.columns)
 
     def _struct(self, raw: object, type_: Struct, path: str) -> Value:
         if not isinstance(raw, Mapping):
@@ -183,14 +243,26 @@ class Reader:
         return {name: self.read(raw[name], field, f"{path}.{name}") for name, field in fields.items()}
 
 
-def _all_integers(items: Sequence[Any]) -> Sequence[int] | None:
-    kinds = set(map(type, items))
-    if kinds == {Cell} and all(_SHORT_INTEGER.fullmatch(cell.text) for cell in items):
-        return [int(cell.text) for cell in items]
-    return items if kinds == {int} else None
+@dataclass(frozen=True, slots=True)
+class Stored:
+    """A `.npy` file."""
+
+    array: Any
+    file: Path
 
 
-def _sequence(raw: object, type_: Array | Tuple) -> list[object] | tuple[object, ...]:
+def _is_worth_columns(count: int, element: Type) -> bool:
+    cells = count * _cells_in(element)
+    return cells >= columns.MANY_CELLS and not any(isinstance(leaf.scalar, Unbounded) for leaf in leaves(element))
+
+
+def _cells_in(type_: Type) -> int:
+    if isinstance(type_, Array):
+        return type_.length * _cells_in(type_.element)
+    return sum([_cells_in(part) for _, part in columns.parts_by_name(type_) or ()]) or 1
+
+
+def _sequence(raw: object, type_: Array | Tuple) -> list[Any] | tuple[Any, ...]:
     if not isinstance(raw, list | tuple):
         takes_text = isinstance(raw, str) and isinstance(type_, Array) and type_.element == BYTE
         advice = '; write {"text": "…"} or {"hex": "…"}' if takes_text else ""

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import math
 import re
 from decimal import Decimal
 from fractions import Fraction
 
 from quatrain.inputs.json_text import parse_decimal
 from quatrain.types import Decimal as DecimalType
-from quatrain.types import Field, Modular, Number, Unbounded
+from quatrain.types import Field, Modular, Number, Unbounded, places_of
 
 DECIMAL = re.compile(r"[-+]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
 HEXADECIMAL = re.compile(r"[-+]?0[xX][0-9a-fA-F]+")
@@ -55,8 +54,7 @@ def with_places(numerator: int, places: int) -> Decimal:
 def shortest(number: int | Fraction | Decimal) -> Decimal:
     """A decimal fraction, with no zero at the end of its places."""
     numerator, denominator = number.as_integer_ratio()
-    twos = (denominator & -denominator).bit_length() - 1
-    places = max(twos, round(math.log(denominator >> twos, 5)))
+    places = places_of(denominator)
     return with_places(numerator * 10**places // denominator, places)
 
 

@@ -14,6 +14,7 @@ from quatrain.api.program import Program, load
 from quatrain.api.runner import MOST_THREADS, Progress, by_gates
 from quatrain.api.stats import Stats
 from quatrain.errors import InputError, UsageError
+from quatrain.inputs.given import ReadInputs
 from quatrain.native import public_errors, runtime
 from quatrain.overwrites import note_folder
 from quatrain.paths import PathLike
@@ -46,7 +47,7 @@ class StageInputs(Program):
         *,
         partial: bool = False,
         warn: Callable[[str], None] = warnings.warn,
-    ) -> dict[str, Value]:
+    ) -> ReadInputs:
         if name := next((name for name in self._others if name in inputs), None):
             raise InputError(f"`{name}` is given to `{self._other_stage}`, and not here")
         return super().read_inputs(inputs, party, partial=partial, warn=warn)

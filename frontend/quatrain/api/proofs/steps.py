@@ -17,7 +17,7 @@ from quatrain.api.stats import Stats
 from quatrain.errors import InputError, RunFailed, UsageError
 from quatrain.files import path_of, read_file, replacing, write_file
 from quatrain.inputs import read_value
-from quatrain.inputs.reader import quoted, suggestion
+from quatrain.inputs.messages import quoted, suggestion
 from quatrain.native import public_errors, runtime
 from quatrain.overwrites import guarding
 from quatrain.paths import File, PathLike

@@ -10,7 +10,7 @@ from quatrain.api.backends import Backend, Compiled, EntrySyntax, NativeBackend,
 from quatrain.api.protocols.link import Link
 from quatrain.diagnostics import Diagnostic, Fix
 from quatrain.errors import InputError
-from quatrain.inputs.reader import quoted, suggestion
+from quatrain.inputs.messages import quoted, suggestion
 from quatrain.native import runtime
 from quatrain.types import Field, leaves
 

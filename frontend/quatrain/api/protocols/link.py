@@ -10,12 +10,13 @@ from quatrain.api.backends import Compiled
 from quatrain.api.runner import MOST_THREADS, Progress, by_gates, stats_of
 from quatrain.api.stats import Stats
 from quatrain.errors import InputError, UsageError
+from quatrain.inputs.given import ReadInputs
 from quatrain.native import public_errors, runtime
 from quatrain.recursion import deep
 from quatrain.types import Value
 
 
-class FixedInputs(Mapping[str, Value]):
+class FixedInputs(ReadInputs):
     """One party's inputs, checked once for any number of runs and links.
 
     A server under `bfv` or `gazelle` also encodes them only once. It encodes other inputs for each run, even equal
@@ -23,20 +24,11 @@ class FixedInputs(Mapping[str, Value]):
     """
 
     def __init__(self, program: Compiled, role: str, inputs: Mapping[str, object]) -> None:
-        self._values = program.read_inputs(inputs, role)
+        super().__init__(program.read_inputs(inputs, role).inputs)
         self._owner = program, role
         with deep():
-            self._packed = program.built.pack_some(self._values)
+            self._packed = program.built.pack_some(self)
         self._id = runtime.InputsId()
-
-    def __getitem__(self, name: str) -> Value:
-        return self._values[name]
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._values)
-
-    def __len__(self) -> int:
-        return len(self._values)
 
 
 class Link:
