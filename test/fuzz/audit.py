@@ -20,6 +20,7 @@ class Auditor(Machine):
     """Runs a program, and holds every value to its promise and to what the analysis said of it."""
 
     trusts_promises = False
+    runs_networks = True
 
     def __init__(self, program, facts):
         super().__init__(program.limits, program.prime, ignore)

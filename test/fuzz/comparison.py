@@ -55,6 +55,9 @@ def compare(trial):
 
 def _compare(trial):
     checked = _checked(trial, trial.text)
+    model = trial.model[1] if trial.model and trial.model[0] == trial.text else None
+    if not checked and model:
+        raise UnfairRefusal(f"a legal program is refused: {quatrain.check_source(trial.text).diagnostics}")
     if not checked:
         return ["invalid"]
     program, dice = checked.front_end, random.Random(trial.seed)
@@ -62,8 +65,11 @@ def _compare(trial):
     count, audited = _LARGE_INPUTS if trial.is_large else _INPUTS
     cases = [{slot.name: random_value(slot.type, dice) for slot in parameters} for _ in range(count)]
     expected = outputs_of(program, cases, audited)
+    for inputs, outputs in zip(cases, expected, strict=True) if model else ():
+        if outputs != model(inputs):
+            raise Mismatch(f"the interpreter disagrees with the model: {outputs} for {model(inputs)}, on {inputs}")
     done = ["valid", *["failing"] * (None in expected)]
-    if trial.is_probed:
+    if trial.is_probed and not trial.model:
         _spring_trap(trial, cases[0], expected[0])
         _run_as_test(trial, checked.signature(), cases[0], expected[0])
         done.append("probed")

@@ -21,6 +21,11 @@ def random_value(type_, dice):
             if dice.random() < 0.15:
                 return [random_value(element, dice)] * length
             return [random_value(element, dice) for _ in range(length)]
+        case types.Optional():
+            return random_value(type_.value, dice) if dice.random() < 0.7 else None
+        case types.List():
+            length = dice.choice([type_.capacity, dice.randint(0, type_.capacity)])
+            return random_value(types.Array(type_.element, length), dice)
         case types.Tuple(parts):
             return tuple(random_value(part, dice) for part in parts)
     return {name: random_value(field, dice) for name, field in type_.fields}

@@ -1,9 +1,10 @@
 """What a seed stands for: a program, a back end, its options, and how it is run."""
 
 import random
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
-from generator import General, Loops, Rules, Style, Tensors
+from generator import Data, General, Loops, Rules, Style, Tensors
 
 _ANY = Style()
 _PROVER = Style(("alice", "alice", "all"), ("all", "all", "alice"))
@@ -29,6 +30,10 @@ ROTATION = (
     ("cmux", Rules, _ENCRYPTED_BITS),
     ("ggh15", General, _OBFUSCATED),
     ("yao", Loops, _ANY),
+    ("plain", Data, _ANY),
+    ("yao", Data, _ANY),
+    ("groth16", Data, _PROVER),
+    ("kss", Data, _ANY),
 )
 BACKENDS = tuple(dict.fromkeys(backend for backend, _, _ in ROTATION))
 _WITH_FIELD = ("plain", "groth16", "ginger")
@@ -47,6 +52,8 @@ class Trial:
     """Whether it also runs with the real cryptography, if that is quick."""
     is_probed: bool
     """Whether the checker also gets it with a trap, and with a test."""
+    model: tuple[str, Callable] | None = None
+    """The text as it was generated, and a function from its inputs to its outputs."""
 
 
 def turn_of(seed, backends=()):
@@ -59,7 +66,9 @@ def trial_of(seed, backends=(), is_large=False):
     backend, generator, style = turn_of(seed, backends)
     dice = random.Random(seed)
     style = replace(style, is_large=is_large, has_field=backend in _WITH_FIELD and dice.random() < 0.3)
-    text = generator(dice, style).program()
+    writer = generator(dice, style)
+    text = writer.program()
+    model = (text, writer.meaning) if generator is Data else None
     options = {
         "encoding": dice.choice(("quadratic", "linear", "auto")),
         "optimize": dice.choice(("time", "rotations")),
@@ -76,4 +85,4 @@ def trial_of(seed, backends=(), is_large=False):
         settings["defines"] = {"N": dice.choice((0, 1, 5))}
     if backend in ("plain", "groth16") and dice.random() < 0.15:
         settings["curve"] = dice.choice(("bls12-381", "mnt4-753"))
-    return Trial(seed, text, backend, settings, is_large, dice.random() < 0.015, dice.random() < 0.015)
+    return Trial(seed, text, backend, settings, is_large, dice.random() < 0.015, dice.random() < 0.015, model)

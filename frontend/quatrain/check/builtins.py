@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from quatrain import types
-from quatrain.check import declared, lists, modular
+from quatrain.check import declared, lists, modular, ragged
 from quatrain.check.building import Code
 from quatrain.check.coercion import coerce, meet, require, sequence_shape, unify, valid
 from quatrain.check.operators import apply
@@ -175,6 +175,11 @@ def _reverse(call: _Call) -> tree.Expression:
     return call.apply(sequence_shape(array), array)
 
 
+def _flatten(call: _Call) -> tree.Expression:
+    ragged.allow(call.scope, call.node.arguments[0], is_toward_list=True)
+    return lists.flatten(call.node.span, *call.values())
+
+
 def _date(call: _Call) -> tree.Expression:
     (argument,) = call.node.arguments
     written = argument.value.decode(errors="replace") if isinstance(argument, syntax.String) else ""
@@ -250,7 +255,7 @@ _BUILTINS: dict[str, tuple[int, Callable[[_Call], tree.Expression]]] = {
     "len": (1, _length),
     "reverse": (1, _reverse),
     "concat": (_ONE_OR_MORE, _concat),
-    "flatten": (1, lambda call: lists.flatten(call.node.span, *call.values())),
+    "flatten": (1, _flatten),
     **dict.fromkeys(
         ("take", "skip"), (2, lambda call: lists.cut(call.scope, call.node.span, call.name, *call.values()))
     ),

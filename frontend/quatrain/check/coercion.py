@@ -166,15 +166,20 @@ def _inward(
 
 
 def unify(
-    scope: Scope, nodes: Sequence[tree.Expression], noun: str, *, dense: bool = False
+    scope: Scope, nodes: Sequence[tree.Expression], noun: str, *, dense: bool = False, ragged: Callable[[], bool] = bool
 ) -> tuple[list[tree.Expression], Type]:
-    """Gives operands, arms or elements one shape. With `dense`, each list in it has its elements at its front."""
+    """Gives operands, arms or elements one shape.
+
+    With `dense`, each list in it has its elements at its front. `ragged` says whether arrays may differ in length.
+    """
     shape: Type = shapes.NEVER
     first = None
     for node in [node for node in nodes if not walk.always_exits(node)] or nodes[:1]:
         if node.shape is shapes.INVALID:
             continue
         shared = shapes.common(shape, node.shape, to_field=True)
+        if shared is None and ragged():
+            shared = shapes.common(shape, node.shape, to_field=True, ragged=True)
         if shared is None:
             assert first
             label = Label(_result(first).span, f"this {noun} is {shapes.describe(shape)}")

@@ -14,6 +14,7 @@ from quatrain.check import (
     matching,
     modular,
     operators,
+    ragged,
     statements,
     structs,
 )
@@ -82,7 +83,8 @@ def _expression(scope: Scope, node: syntax.Expression) -> tree.Expression:
             shape = types.Tuple(tuple([part.shape for part in parts]))
             return tree.Record(node.span, shape, tuple(parts), tuple(range(len(parts))))
         case syntax.Array():
-            elements, element = unify(scope, [expression(scope, each) for each in node.elements], "element")
+            elements = [expression(scope, each) for each in node.elements]
+            elements, element = unify(scope, elements, "element", ragged=lambda: ragged.is_allowed(scope, node))
             values = [each.value for each in elements if isinstance(each, tree.Constant)]
             if len(values) == len(elements) > _LONGEST_LISTED:
                 return tree.Constant(node.span, types.Array(element, len(values)), values)
@@ -246,7 +248,8 @@ def _if(scope: Scope, node: syntax.If) -> tree.Expression:
         bodies.append(_arm(scope, arm.body, is_ruled_out=is_decided or outcome is False))
         is_decided |= outcome is True
     if node.otherwise:
-        bodies, shape = unify(scope, [*bodies, _arm(scope, node.otherwise, is_ruled_out=is_decided)], "arm")
+        bodies.append(_arm(scope, node.otherwise, is_ruled_out=is_decided))
+        bodies, shape = unify(scope, bodies, "arm", ragged=lambda: ragged.is_allowed(scope, node))
     else:
         label = Label(node.arms[0].condition.span, "with no `else`, this `if` has no value")
         bodies, shape = [*[coerce(scope, body, shapes.UNIT, label) for body in bodies], unit(node.span)], shapes.UNIT

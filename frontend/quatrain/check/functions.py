@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from quatrain import types
-from quatrain.check import closures, declared, generics, patterns, statements
+from quatrain.check import closures, declared, generics, patterns, ragged, statements
 from quatrain.check.coercion import meet, valid
 from quatrain.check.modules import Module, declared_twice
 from quatrain.check.reporting import Refused, counted, refusal
@@ -90,6 +90,7 @@ def _with_body(
     scope: Scope, name: str, span: Span, parameters: tuple[tree.Variable, ...], block: syntax.Block
 ) -> tree.Function:
     assert scope.result
+    ragged.allow(scope, block, shapes.has_hidden_places(scope.result.type))
     body = scope.expression(block)
     if not scope.result.is_revealed and "return" not in walk.effects(body).exits:
         scope.result = replace(scope.result, type=shapes.adapted(scope.result.type, body.shape))
@@ -120,6 +121,8 @@ def _placeholders(scope: Scope, item: syntax.Function) -> Bindings:
 
 
 def call(scope: Scope, node: syntax.Call, module: Module, item: syntax.Function) -> tree.Expression:
+    for parameter, argument in zip(item.parameters, node.arguments, strict=False):
+        ragged.allow(scope, argument, ragged.has_list(module, parameter.type))
     takes_function = [isinstance(each.type, syntax.FunctionType) for each in item.parameters]
     is_deferred = (
         takes_function if len(takes_function) == len(node.arguments) else [any(takes_function)] * len(node.arguments)

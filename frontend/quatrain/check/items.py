@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import cache, partial
 
 from quatrain import types
-from quatrain.check import declared, entries, expressions, functions, generics
+from quatrain.check import declared, entries, expressions, functions, generics, ragged
 from quatrain.check.coercion import meet, valid
 from quatrain.check.fan_out import FanOut
 from quatrain.check.modules import Loader, Module, declared_twice
@@ -224,6 +224,7 @@ class Checker:
             if not type_:
                 raise refusal("E0304", "a constant read by `include` must declare its type", item.name.span)
             return self._define(item, type_) if replaced else self._include(scope.module, item, value, type_)
+        ragged.allow(scope, value, ragged.has_list(scope.module, item.type))
         node = expressions.expression(scope, value)
         if type_ and item.type:
             node = meet(scope, node, Declared(type_, f"`{name}`", item.type.span))

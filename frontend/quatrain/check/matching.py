@@ -7,7 +7,7 @@ import itertools
 from typing import TypeAlias
 
 from quatrain import types
-from quatrain.check import declared
+from quatrain.check import declared, ragged
 from quatrain.check.building import Code, is_place
 from quatrain.check.coercion import coerce, promise, unify, valid
 from quatrain.check.reporting import Refused, refusal
@@ -24,7 +24,8 @@ _ADVICE = "add an arm for the rest: `_ => …`"
 
 def match(scope: Scope, node: syntax.Match) -> tree.Expression:
     subject, code = scope.expression(node.subject), Code(node.subject.span)
-    values, shape = unify(scope, [scope.expression(arm.value) for arm in node.arms], "arm")
+    values = [scope.expression(arm.value) for arm in node.arms]
+    values, shape = unify(scope, values, "arm", ragged=lambda: ragged.is_allowed(scope, node))
     valid(subject)
     if subject.shape not in (NUMBER, BOOL) and not isinstance(subject.shape, types.Enum):
         fix = "`x ?? y` and `x == none` take an optional apart" if isinstance(subject.shape, types.Optional) else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from quatrain import types
-from quatrain.check import declared, modular, ordering
+from quatrain.check import declared, modular, ordering, ragged
 from quatrain.check.coercion import coerce, require, valid
 from quatrain.check.reporting import Refused, refusal
 from quatrain.check.scope import Scope
@@ -43,6 +43,7 @@ def unary(scope: Scope, node: syntax.Unary, operand: tree.Expression) -> tree.Ex
 
 
 def link(scope: Scope, left: tree.Expression, node: syntax.Link) -> tree.Expression:
+    ragged.allow(scope, node.operand, shapes.has_hidden_places(left.shape))
     right = scope.expression(node.operand)
     try:
         return binary(scope, node.span, node.operator, left, right)

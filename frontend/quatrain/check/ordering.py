@@ -18,7 +18,9 @@ def compare(scope: Scope, span: Span, operator: str, left: tree.Expression, righ
     for tested, other in ((left, right), (right, left)) if is_equality else ():
         if other.shape == shapes.NONE and isinstance(other, tree.Constant) and isinstance(tested.shape, types.Optional):
             return code.part(tested, 0) if operator == "!=" else code.apply("!", code.part(tested, 0))
-    (first, second), shape = unify(scope, [left, right], "side", dense=True)
+    (first, second), shape = unify(
+        scope, [left, right], "side", dense=True, ragged=lambda: not is_equality or _has_string(left, right)
+    )
     if not is_equality and (unordered := _unordered_part(shape)):
         raise refusal(
             "E0203", f"{shapes.describe(unordered)} has no order", span, "", "`int(x)` gives its representative"
@@ -37,6 +39,10 @@ def compare(scope: Scope, span: Span, operator: str, left: tree.Expression, righ
     result = code.giving(value)
     scope.compared[result] = a, b
     return result
+
+
+def _has_string(*sides: tree.Expression) -> bool:
+    return any(isinstance(side, tree.Constant) and side.span.text.startswith('"') for side in sides)
 
 
 def _unordered_part(shape: types.Type) -> types.Type | None:

@@ -52,8 +52,11 @@ def has_mutable(node: syntax.Pattern) -> bool:
 
 
 def packing(scope: Scope, pattern: tree.Pattern) -> list[tree.Expression]:
-    """The statements that follow a declaration, for its filtered lists whose positions turned out to matter."""
-    return [let for variable in walk.bound_by(pattern) if (let := scope.packed.get(variable))]
+    """The statements that follow a declaration, for its filtered lists whose positions turned out to matter.
+
+    Any later need of those positions moves the rows where it arises.
+    """
+    return [let for variable in walk.bound_by(pattern) if (let := scope.packed.pop(variable, None))]
 
 
 def after_packing(scope: Scope, pattern: tree.Pattern, body: tree.Expression) -> tree.Expression:

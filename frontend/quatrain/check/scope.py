@@ -139,6 +139,8 @@ class Scope(ABC):
         """What the shapes alone show of each loop's counter."""
         self.packed: dict[tree.Variable, tree.Let | None] = {}
         """For each variable that holds a filtered list, the statement that moves its rows, once one is needed."""
+        self.toward_lists: set[syntax.Expression] = set()
+        """The expressions whose values will meet a type that holds a list."""
         self.compared: dict[tree.Expression, tuple[tree.Expression, ...]] = {}
         """The sides of each comparison that goes part by part."""
 

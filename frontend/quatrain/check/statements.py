@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from quatrain import types
-from quatrain.check import declared, loops, math_intrinsics, operators, patterns
+from quatrain.check import declared, loops, math_intrinsics, operators, patterns, ragged
 from quatrain.check.building import shown, unshown
 from quatrain.check.coercion import coerce, dropped_bool, meet, unit, valid
 from quatrain.check.reporting import Refused, excerpt, refusal
@@ -72,6 +72,7 @@ def _statement(scope: Scope, node: syntax.Statement) -> tree.Expression:
         case syntax.Return():
             if not scope.result:
                 raise refusal("E0109", "`return` stands outside a function", node.span)
+            ragged.allow(scope, node.value, shapes.has_hidden_places(scope.result.type))
             value = scope.expression(node.value) if node.value else unit(node.span)
             return tree.Exit(node.span, shapes.NEVER, "return", meet(scope, value, scope.result))
         case syntax.Assert():
@@ -91,6 +92,7 @@ def _dropped(scope: Scope, node: syntax.Expression) -> tree.Expression:
 
 
 def _let(scope: Scope, node: syntax.Let) -> tree.Expression:
+    ragged.allow(scope, node.value, ragged.has_list(scope.module, node.type))
     value = scope.expression(node.value)
     type_, is_mutable = value.shape, patterns.has_mutable(node.pattern)
     if is_mutable and not node.type and shapes.has_hidden_places(type_):
@@ -126,6 +128,8 @@ def _loop_body(scope: Scope, node: syntax.Block) -> tree.Expression:
 
 
 def _assign(scope: Scope, node: syntax.Assign) -> tree.Expression:
+    variable = scope.find(node.target) if isinstance(node.target, syntax.Name) else None
+    ragged.allow(scope, node.value, isinstance(variable, tree.Variable) and shapes.has_hidden_places(variable.shape))
     value = scope.expression(node.value)
     targets = _targets(scope, node.target)
     if node.operator and isinstance(targets, tree.Expression):

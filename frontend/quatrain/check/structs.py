@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from quatrain import types
-from quatrain.check import declared
+from quatrain.check import declared, ragged
 from quatrain.check.building import step_into
 from quatrain.check.coercion import meet, valid
 from quatrain.check.generics import Inference
@@ -17,6 +17,10 @@ from quatrain.typed import shapes, tree
 def build(
     scope: Scope, node: syntax.Expression, name: syntax.Name, fields: tuple[syntax.FieldValue, ...]
 ) -> tree.Expression:
+    if (written := scope.module.find(name)) and isinstance(written[1], syntax.Struct):
+        listed = {each.name.text for each in written[1].fields if ragged.has_list(written[0], each.type)}
+        for field in fields:
+            ragged.allow(scope, field.value, field.name.text in listed)
     values = [scope.expression(field.value) for field in fields]
     found = scope.find(name)
     if isinstance(found, Global) and isinstance(found.item, syntax.Struct) and found.item.generics:

@@ -50,6 +50,8 @@ def _copy(value: Exact) -> Exact:
 class Machine:
     trusts_promises = True
     """The checker has proved them."""
+    runs_networks = False
+    """Whether it sorts as the library says, and not by `claims`."""
 
     def __init__(self, limits: Limits, prime: int, show_line: Callable[[str], None]) -> None:
         self.limits = limits
@@ -77,7 +79,7 @@ class Machine:
         return result
 
     def _run(self, function: tree.Function, arguments: list[Exact]) -> Exact:
-        if claim := claims.claimed(function):
+        if not self.runs_networks and (claim := claims.claimed(function)):
             return claim(function, *arguments)
         if function not in self._bodies:
             last = walk.bare(function.body)

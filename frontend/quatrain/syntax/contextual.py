@@ -72,8 +72,8 @@ def _starts_match(ahead: Iterator[str]) -> bool:
         return False
     brackets: list[str] = []
     for word in itertools.chain([first], ahead):
-        if word == "=>":
-            return brackets == ["{"]
+        if word == "=>" and brackets == ["{"]:
+            return True
         if word in ("(", "[", "{"):
             brackets.append(word)
         elif not brackets and word in (")", "]", "}", ",", ";"):

@@ -7,6 +7,7 @@ are promises wherever the struct goes. So a shape is also the type of a variable
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -189,35 +190,34 @@ def is_bounded(type_: Type) -> bool:
     return not isinstance(type_, Unbounded) and False not in [is_bounded(part) for part in parts_of(type_)]
 
 
-def common(first: Type, second: Type, *, to_field: bool = False) -> Type | None:
+def common(first: Type, second: Type, *, to_field: bool = False, ragged: bool = False) -> Type | None:
     """The shape that both can take, if any: an array can become a list, and a value an optional.
 
-    With `to_field`, a number beside a `field` or a `modular` counts as one.
+    With `to_field`, a number beside a `field` or a `modular` counts as one. With `ragged`, arrays of different lengths
+    become lists.
     """
     if first is second or second is NEVER or first is INVALID:
         return first
     if first is NEVER or second is INVALID:
         return second
+    inner = functools.partial(common, to_field=to_field, ragged=ragged)
     match first, second:
         case Array(), Array():
-            if first.length != second.length and UNKNOWN_LENGTH not in (first.length, second.length):
-                return None
-            element = common(first.element, second.element, to_field=to_field)
-            return element and Array(element, max(first.length, second.length))
+            is_even = first.length == second.length or UNKNOWN_LENGTH in (first.length, second.length)
+            element = inner(first.element, second.element) if is_even or ragged else None
+            return element and sequence(Array if is_even else List, element, max(first.length, second.length))
         case (Optional(), _) | (_, Optional()):
-            value = common(
-                *[each.value if isinstance(each, Optional) else each for each in (first, second)], to_field=to_field
-            )
+            value = inner(contents_of(first), contents_of(second))
             return value and Optional.of(value)
         case Array() | List(), Array() | List():
-            element = common(first.element, second.element, to_field=to_field)
+            element = inner(first.element, second.element)
             capacities = capacity_of(first), capacity_of(second)
             capacity = UNKNOWN_LENGTH if UNKNOWN_LENGTH in capacities else max(capacities)
             return element and sequence(form_of(first, second), element, capacity)
         case (Instance(), Instance()) | (Modular(), Modular()):
             return first if fits(second, first) else second if fits(first, second) else None
         case Tuple(), Tuple() if is_tuple(first) and is_tuple(second) and len(first.parts) == len(second.parts):
-            parts = [common(a, b, to_field=to_field) for a, b in zip(first.parts, second.parts, strict=True)]
+            parts = [inner(a, b) for a, b in zip(first.parts, second.parts, strict=True)]
             return None if None in parts else Tuple(tuple([part for part in parts if part]))
         case Field() | Modular(), Unbounded() if to_field:
             return first
