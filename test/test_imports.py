@@ -16,7 +16,7 @@ LAYERS = """
     limits curves native
     overwrites
     files
-    syntax inputs keys onnx
+    syntax inputs keys onnx packages
     typed cluster
     interpret
     check

@@ -13,6 +13,7 @@ from quatrain.api.doctor import Report, doctor
 from quatrain.api.encryption.steps import Ciphertext, EvaluationKey, Model, SecretKey, decrypt, encrypt, keygen
 from quatrain.api.evaluation import evaluate
 from quatrain.api.explain import Explanation, explain, explain_code
+from quatrain.api.fetching import fetch
 from quatrain.api.formatting import format_file, format_source, source_files
 from quatrain.api.obfuscation.steps import Needs, Obfuscated, initialize, needs, obfuscate
 from quatrain.api.program import LineCost, LocalRun, Program, load
@@ -34,6 +35,7 @@ from quatrain.diagnostics import Diagnostic
 from quatrain.errors import CompileError, Error, InputError, RunFailed, SurroundingsError, UsageError
 from quatrain.keys import Certificates, psk
 from quatrain.onnx import Imported, import_model
+from quatrain.packages import Dependency
 from quatrain.render import render
 from quatrain.validator.outcome import Validation
 
@@ -44,6 +46,7 @@ __all__ = [
     "Checked",
     "Ciphertext",
     "CompileError",
+    "Dependency",
     "Diagnostic",
     "Error",
     "EvaluationKey",
@@ -90,6 +93,7 @@ __all__ = [
     "explain",
     "explain_code",
     "export_verifier",
+    "fetch",
     "files_with_tests",
     "forecast",
     "format_file",

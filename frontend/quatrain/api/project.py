@@ -15,10 +15,19 @@ from quatrain.files import all_or_none, file_error, read_file, write_file
 from quatrain.inputs.json_text import decode, parse_decimal
 from quatrain.inputs.messages import quoted, suggestion
 from quatrain.limits import Limits
+from quatrain.packages import Dependency, manifest_for, parse_dependencies
 from quatrain.paths import PathLike
 
 _STARTER = Path(__file__).with_name("starter")
-_KEYS = {"backend": str, "entry": str, "curve": str, "defines": dict, "limits": dict, "options": dict}
+_KEYS = {
+    "backend": str,
+    "entry": str,
+    "curve": str,
+    "defines": dict,
+    "limits": dict,
+    "options": dict,
+    "dependencies": dict,
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,14 +41,13 @@ class Settings:
     defines: Mapping[str, object] = field(default_factory=dict)
     limits: Mapping[str, int] = field(default_factory=dict)
     options: Mapping[str, object] = field(default_factory=dict)
+    dependencies: Mapping[str, Dependency] = field(default_factory=dict)
 
 
 def settings_for(source: PathLike) -> Settings:
     """From the nearest `quatrain.toml` beside or above a source file."""
-    for folder in Path(os.path.abspath(source)).parents:
-        if os.path.isfile(folder / "quatrain.toml"):
-            return _read_settings(folder / "quatrain.toml")
-    return Settings()
+    manifest = manifest_for(Path(os.path.abspath(source)).parent)
+    return _read_settings(manifest) if manifest else Settings()
 
 
 def _read_settings(path: Path) -> Settings:
@@ -53,6 +61,7 @@ def _read_settings(path: Path) -> Settings:
                 raise UsageError(f"there is no setting {quoted(key)}; {suggestion(key, _KEYS)}")
             if not isinstance(value, _KEYS[key]):
                 raise UsageError(f"`{key}` must be a {'string' if _KEYS[key] is str else 'table'}")
+        table["dependencies"] = parse_dependencies(table.get("dependencies", {}), path)
         settings = Settings(path, **table)
         Limits.of(settings.limits)
         checked_options(settings.options)

@@ -111,6 +111,8 @@ def _variant(scope: Scope, node: syntax.Name) -> tree.Expression | None:
         not node.outer and (node.module.text in scope.module.uses or not scope.find_item(node.module.text))
     ):
         return None
+    if scope.module.module_of(node):
+        return None
     enum = declared.enum_named(scope, syntax.Name(node.module.span, node.outer, node.module.text))
     if not enum:
         fix = "write `use std::module;` at the top, and `module::name` here" if node.outer else None

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
 from pathlib import Path, PurePosixPath
 
 from quatrain.check.program import Program
 from quatrain.check.reporting import Refused, refusal
 from quatrain.diagnostics import Diagnostic, Label
-from quatrain.errors import CompileError
+from quatrain.errors import CompileError, InputError
+from quatrain.packages import Location, locate
 from quatrain.syntax import tree as syntax
-from quatrain.syntax.names import Namespace, file_of, is_standard
+from quatrain.syntax.names import Namespace, is_standard, names_of
 from quatrain.syntax.parser import parse, read_source
 from quatrain.syntax.source import Source, Span
 from quatrain.syntax.standard import OPERATIONS, STANDARD_FOLDER, standard_module, standard_names
@@ -18,7 +20,7 @@ from quatrain.syntax.standard import OPERATIONS, STANDARD_FOLDER, standard_modul
 
 class Module(Namespace):
     def __init__(self, path: PurePosixPath, folder: Path | None, tree: syntax.Module, standard: bool) -> None:
-        """`path` is from the main file's folder."""
+        """`path` is from the main file's folder, as if each dependency were a folder beside its user."""
         super().__init__(tree)
         self.path, self.folder, self.standard = path, folder, standard
 
@@ -72,26 +74,55 @@ class Loader:
         return None
 
     def _load(self, user: Module, use: syntax.Use) -> Module | None:
-        standard, relative, span = is_standard(use), file_of(use), use.path[0].span.through(use.path[-1].span)
-        folder = STANDARD_FOLDER.parent if standard else user.folder
-        if folder is None:
-            raise refusal("E0103", f"cannot read `{relative}`: this source has no folder", span)
-        file = (folder / relative).resolve()
+        names, span = names_of(use), use.path[0].span.through(use.path[-1].span)
+        location = self._locate(user, use, span)
+        module = self._module_at(location, user, use, span)
+        for owner, name in zip(use.path[location.count - 1 :], use.path[location.count :], strict=False):
+            if module and not module.passes_on(name.text):
+                message = f"there is no module `{'::'.join(names)}`"
+                fix = f"`{owner.text}` would pass one on with `pub use`"
+                raise refusal("E0103", message, name.span, f"neither a file nor passed on by `{owner.text}`", fix)
+            module = module and module.uses[name.text]
+        return module
+
+    def _locate(self, user: Module, use: syntax.Use, span: Span) -> Location:
+        def exists(file: Path) -> bool:
+            return file.resolve() not in self._loading and (file.resolve() in self._unsaved or os.path.exists(file))
+
+        names = names_of(use)
+        if is_standard(use):
+            return Location(STANDARD_FOLDER.joinpath(*names[1:]).with_suffix(".quat"), len(names), None)
+        if user.folder is None:
+            raise refusal("E0103", f"cannot read `{'/'.join(names)}.quat`: this source has no folder", span)
+        try:
+            location = locate(user.folder, names, exists)
+        except InputError as error:
+            raise refusal("E0103", str(error), span) from None
+        if (dependency := location.dependency) and dependency.git and not os.path.isdir(dependency.folder):
+            raise refusal("E0103", f"the package `{dependency.name}` is not fetched", span, "", "run `quatrain fetch`")
+        return location
+
+    def _module_at(self, location: Location, user: Module, use: syntax.Use, span: Span) -> Module | None:
+        standard, file = is_standard(use), location.file.resolve()
         if file in self._loading:
             cycle = list(self._loading.values())[list(self._loading).index(file) :]
             raise refusal("E0104", f"modules use each other: {' → '.join([*cycle, cycle[0]])}", span)
-        if file in self._modules and not (standard and relative.stem.startswith("_") and not user.standard):
+        if file in self._modules and not (standard and file.stem.startswith("_") and not user.standard):
             return self._modules[file]
         if len(self._program.sources) >= self._program.limits.modules:
             raise Refused(self._program.limits.exceeded("modules", "the program has too many modules", span))
         self._modules[file] = None
-        path = relative if standard else user.path.parent / relative
+        relative = PurePosixPath(*names_of(use)[: location.count]).with_suffix(".quat")
         if standard:
-            tree = self._standard(user, [name.text for name in use.path], span)
+            path, tree = relative, self._standard(user, names_of(use), span)
         else:
-            tree = self._read(folder / relative, str(Path(user.tree.source.name).parent / relative), span)
+            shown = location.file if location.dependency else Path(user.tree.source.name).parent / relative
+            path, tree = user.path.parent / relative, self._read(location.file, str(shown), span)
+            # A dependency may have the name of a folder.
+            while str(path) in self._program.sources:
+                path = path.with_stem(f"{path.stem}_")
         self._program.sources[str(path)] = tree.source
-        module = Module(path, (folder / relative).parent, tree, standard or user.standard)
+        module = Module(path, location.file.parent, tree, standard or user.standard)
         self._modules[file] = self._load_imports(module, file)
         return module
 

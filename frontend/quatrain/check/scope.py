@@ -211,11 +211,11 @@ class Scope(ABC):
 
     def _unreachable(self, name: syntax.Name | syntax.NamedType, qualifier: syntax.Identifier) -> Refused:
         alias, speller = qualifier.text, self.checker.speller
-        if alias not in self.module.uses:
+        module = self.module.module_of(name)
+        if not module and alias not in self.module.uses:
             fix = speller.did_you_mean(alias, self.module.uses, qualifier.span)
             advice = f"name it first, as in `use std::{alias};` or `use {alias};`"
             return refusal("E0101", f"no module `{alias}` is used here", qualifier.span, "", fix or advice)
-        module = self.module.uses[alias]
         if module is None:
             return Refused()
         item = module.items.get(name.name)

@@ -13,7 +13,19 @@ from typing import NoReturn
 import click
 
 from quatrain import cluster
-from quatrain.cli import bench, cost, editing, encrypted, everyday, models, obfuscation, party, proofs, validation
+from quatrain.cli import (
+    bench,
+    cost,
+    editing,
+    encrypted,
+    everyday,
+    models,
+    obfuscation,
+    packages,
+    party,
+    proofs,
+    validation,
+)
 from quatrain.cli.console import Console
 from quatrain.cli.failures import report, without_values
 from quatrain.cli.options import Strict, global_options
@@ -30,7 +42,7 @@ _COMMANDS = (
     *(proofs.setup, proofs.check_key, proofs.preprocess, proofs.prove, proofs.verify, proofs.export_verifier),
     *(encrypted.keygen, encrypted.encrypt, encrypted.evaluate, encrypted.decrypt),
     *(obfuscation.initialize, obfuscation.obfuscate),
-    *(editing.fmt, editing.lsp),
+    *(editing.fmt, editing.lsp, packages.fetch),
     *(models.import_, bench.bench, everyday.doctor),
 )
 

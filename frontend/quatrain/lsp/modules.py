@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Mapping
 from pathlib import Path
@@ -10,8 +11,9 @@ from quatrain.api.checked import source_file
 from quatrain.errors import Error
 from quatrain.limits import Limits
 from quatrain.lsp.index import Kind, Symbol
+from quatrain.packages import locate
 from quatrain.syntax import tree
-from quatrain.syntax.names import Namespace, file_of, is_standard
+from quatrain.syntax.names import Namespace, is_standard, names_of
 from quatrain.syntax.parser import parse_leniently
 from quatrain.syntax.source import Source, Span
 from quatrain.syntax.standard import STANDARD_FOLDER, standard_module
@@ -79,12 +81,24 @@ class Modules:
             return self.loaded[path]
         module = self.loaded[path] = Module(path, self._parse(path, source))
         for name, use in module.imports.items():
-            if len(self.loaded) <= self._limits.modules:
-                folder = STANDARD_FOLDER.parent if is_standard(use) else Path(path).parent
-                used = module.uses[name] = self.load(str(folder / file_of(use)))
+            if len(self.loaded) <= self._limits.modules and (used := self._used(Path(path).parent, use)):
+                module.uses[name] = used
                 symbol = Symbol(name, "module", used.path, 0, (use.span.start, use.span.end), use.span.text)
                 symbol.members = [used.symbols[item] for item in used.items.values() if item.public]
                 module.symbols[use] = symbol
+        return module
+
+    def _used(self, folder: Path, use: tree.Use) -> Module | None:
+        names = names_of(use)
+        if is_standard(use):
+            return self.load(str(STANDARD_FOLDER.joinpath(*names[1:]).with_suffix(".quat")))
+        try:
+            location = locate(folder, names, lambda file: str(file) in self._unsaved or os.path.exists(file))
+        except Error:
+            return None
+        module: Module | None = self.load(str(location.file))
+        for name in names[location.count :]:
+            module = module.uses.get(name) if module and module.passes_on(name) else None
         return module
 
     def _parse(self, path: str, source: Source | None) -> tree.Module:

@@ -14,6 +14,7 @@ from quatrain.lsp.jobs import Send, Snapshot
 from quatrain.lsp.modules import Modules
 from quatrain.lsp.resolver import index_of
 from quatrain.lsp.vocabulary import KEYWORDS, SHORT_TYPE
+from quatrain.packages import fetched_root
 from quatrain.syntax.standard import STANDARD_FOLDER
 
 Places: TypeAlias = dict[str, list[tuple[int, int]]]
@@ -55,6 +56,8 @@ def require_renamable(symbol: Symbol) -> None:
         raise InputError("a module is named after its file; rename that")
     if Path(symbol.path).parent == STANDARD_FOLDER:
         raise InputError(f"`{symbol.name}` belongs to the standard library")
+    if fetched_root(Path(symbol.path)):
+        raise InputError(f"`{symbol.name}` belongs to a fetched package")
 
 
 def _bindings(index: Index) -> list[int | None]:

@@ -8,13 +8,14 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from quatrain.errors import InputError
+from quatrain.errors import Error, InputError
 from quatrain.lsp import jobs, renaming
 from quatrain.lsp.index import Index, Symbol
 from quatrain.lsp.modules import path_of
 from quatrain.lsp.reading import KINDS, markdown, symbol_at
 from quatrain.lsp.server import Document, Server, refusal
 from quatrain.lsp.vocabulary import BUILTINS, KEYWORDS, LEXEME, SOFT_KEYWORDS
+from quatrain.packages import Dependency, dependencies_of
 from quatrain.syntax.standard import standard_names
 
 _COMMON_TYPES = tuple(f"{sign}{bits}" for sign in "ui" for bits in (8, 16, 32, 64))
@@ -45,6 +46,13 @@ def _fields(index: Index, offset: int, base: str) -> list[Symbol]:
     return [field for struct in named or structs for field in struct.members]
 
 
+def _packages(document: Document) -> dict[str, Dependency]:
+    try:
+        return dependencies_of(Path(document.path).parent)
+    except Error:
+        return {}
+
+
 async def completion(ls: Server, params: types.CompletionParams) -> list[types.CompletionItem]:
     document = ls.document(params.text_document.uri)
     offset, index = document.lines.offset(params.position), await document.index()
@@ -56,7 +64,9 @@ async def completion(ls: Server, params: types.CompletionParams) -> list[types.C
         return _words(standard_names(), types.CompletionItemKind.Module)
     if last == "use":
         beside = (each.stem for each in Path(document.path).parent.glob("*.quat") if str(each) != document.path)
-        return _words(["std", *sorted(beside)], types.CompletionItemKind.Module)
+        return _words(["std", *_packages(document), *sorted(beside)], types.CompletionItemKind.Module)
+    if (third, last) == ("use", "::") and (package := _packages(document).get(second)):
+        return _words(sorted(each.stem for each in package.folder.glob("*.quat")), types.CompletionItemKind.Module)
     if last == "::":
         return _offers(index.exports(second).values())
     if last == "." and second != ".":

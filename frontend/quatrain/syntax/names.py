@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import PurePosixPath
 from typing import Self, TypeAlias, TypeVar
 
 from quatrain.syntax import tree
@@ -17,9 +16,8 @@ def is_standard(use: tree.Use) -> bool:
     return use.path[0].text == "std" and len(use.path) > 1
 
 
-def file_of(use: tree.Use) -> PurePosixPath:
-    """From the folder of the file that has the `use`, or for a standard module from the package's."""
-    return PurePosixPath(*(name.text for name in use.path)).with_suffix(".quat")
+def names_of(use: tree.Use) -> list[str]:
+    return [name.text for name in use.path]
 
 
 class Namespace:
@@ -52,9 +50,21 @@ class Namespace:
                 case tree.Const() | tree.Alias() | tree.Struct() | tree.Enum() | tree.Function():
                     declare(self.items, "name", item.name, item)
 
+    def passes_on(self, name: str) -> bool:
+        return name in self.imports and self.imports[name].public
+
+    def module_of(self, name: tree.Name | tree.NamedType) -> Self | None:
+        """In `a::b::name`, it is the `b` that `a` passes on."""
+        if not name.module:
+            return self
+        if not (isinstance(name, tree.Name) and name.outer):
+            return self.uses.get(name.module.text)
+        outer = self.uses.get(name.outer.text)
+        return outer.uses.get(name.module.text) if outer and outer.passes_on(name.module.text) else None
+
     def find(self, name: tree.Name | tree.NamedType) -> tuple[Self, Item] | None:
         """The item of this module, or of the one that qualifies the name, whether or not it is `pub`."""
-        module = self.uses.get(name.module.text) if name.module else self
+        module = self.module_of(name)
         return (module, module.items[name.name]) if module and name.name in module.items else None
 
 
