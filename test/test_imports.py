@@ -11,7 +11,7 @@ ROOT = Path(__file__).parent.parent / "frontend/quatrain"
 # A part may import those on earlier lines. It is a module or a package, less the parts inside it that are listed.
 LAYERS = """
     types recursion paths syntax.source api.version
-    diagnostics validator.outcome
+    diagnostics signatures validator.outcome
     errors render
     limits curves native
     overwrites

@@ -357,19 +357,29 @@ def filler(type_: Type) -> Value:
 
 @dataclass(frozen=True, slots=True)
 class Slot:
-    """A parameter with its owner, or a result with its recipient. `party` is None for `all`."""
+    """A parameter with its owner, or a result with its recipient. `party` is None for `all`, and may be a family."""
 
     name: str
     type: Type
     party: str | None
+    is_each: bool = False
+    """Element `i` belongs to member `i` of the family."""
+    is_random: bool = False
+    is_computed: bool = False
+    """Its owner works it out, unless it is given."""
 
 
 @dataclass(frozen=True, slots=True)
 class Signature:
     entry: str
     parties: tuple[str, ...]
+    """The members of a family are `firm.0` and so on."""
     parameters: tuple[Slot, ...]
     results: tuple[Slot, ...]
+    contributors: tuple[str | None, ...] = (None,)
+    """Those who draw the random inputs together. In the clear that is whoever runs the program."""
+    lengths: tuple[tuple[str, int], ...] = field(default=(), compare=False)
+    """Those of a generic entry. A built program has them among its defines."""
 
 
 def fives_in(denominator: int) -> int:

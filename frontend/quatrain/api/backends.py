@@ -16,7 +16,7 @@ from quatrain.api.options import OPTIONS
 from quatrain.api.runner import NativeRunner, Runner
 from quatrain.api.stats import Stats
 from quatrain.diagnostics import Diagnostic
-from quatrain.errors import UsageError
+from quatrain.errors import InputError, RunFailed, UsageError
 from quatrain.files import write_file
 from quatrain.inputs import format_outputs, read_inputs
 from quatrain.inputs.given import ReadInputs
@@ -25,6 +25,7 @@ from quatrain.inputs.result_files import file_bytes, require_form
 from quatrain.limits import Limits
 from quatrain.paths import PathLike
 from quatrain.recursion import deep
+from quatrain.signatures import parameters_of, results_of, shares_of
 from quatrain.syntax.source import Source, Span
 from quatrain.types import Signature, Slot, Value
 
@@ -54,7 +55,13 @@ class EntrySyntax:
     def party_span(self, index: int) -> Span:
         from quatrain.syntax.tree import Parties
 
-        return [name for item in self._items() if isinstance(item, Parties) for name in item.names][index].span
+        names = (name for item in self._items() if isinstance(item, Parties) for name in item.names)
+        return next(name.span for name in names if name.text == self.signature.parties[index].partition(".")[0])
+
+    def shares(self) -> Iterator[tuple[int, Slot]]:
+        """Each party's share of each parameter and result, with the index that `type_span` takes."""
+        for index, slot in enumerate((*self.signature.parameters, *self.signature.results)):
+            yield from ((index, share) for share in shares_of(self.signature, slot))
 
     def type_span(self, index: int) -> Span:
         """Parameters count first, and then results."""
@@ -102,6 +109,10 @@ class Backend(ABC):
     """What every command says that builds or runs a program for it."""
     why_no_link: ClassVar[str] = "hides nothing, so it is not played between parties"
     """What `party` says of one that is no `Protocol`."""
+
+    def contributors(self, signature: Signature) -> tuple[str | None, ...]:
+        """Who draws its random inputs. Nobody, if it has no way to keep them from every party."""
+        return ()
 
     def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
         """What the signature alone rules out. The native compiler refuses the rest."""
@@ -197,16 +208,38 @@ class Compiled:
         Raises `InputError`.
         """
         with deep():
-            return read_inputs(inputs, self.signature, party, self.limits, warn, partial)
+            read = read_inputs(inputs, self.signature, party, self.limits, warn, partial)
+            for slot in () if partial else parameters_of(self.signature, party):
+                if slot.name not in read:
+                    value = {slot.name: self._computed(slot.name, read)}
+                    read = read_inputs(read | value, self.signature, party, self.limits, warn, partial)
+        return read
 
-    def format_outputs(self, outputs: Mapping[str, Value], hex_bytes: bool = False) -> str:
-        """The line of JSON that the commands print."""
+    def _computed(self, name: str, inputs: ReadInputs) -> Value:
+        entry = f"{self.signature.entry}.{name}"
+        signature = self.checked.entries[entry].signature if self.checked else self.built.computing(name)
+        own = {slot.name: inputs.inputs[slot.name] for slot in signature.parameters if slot.name in inputs}
+        try:
+            read = read_inputs(own, signature, None, self.limits, warnings.warn)
+            if self._built:
+                (value,) = self._built.compute(name, read).values()
+            else:
+                from quatrain.interpret.runs import run_entry
+
+                assert self.checked
+                (value,) = run_entry(self.checked, entry, read).values()
+        except (InputError, RunFailed) as error:
+            raise InputError(f"`{name}` is not given, and cannot be computed: {error}") from None
+        return value
+
+    def format_outputs(self, outputs: Mapping[str, Value], hex_bytes: bool = False, party: str | None = None) -> str:
+        """The line of JSON that the commands print. `party` is the one that has learnt the outputs, if not all have."""
         with deep():
-            return format_outputs(outputs, self.signature.results, hex_bytes)
+            return format_outputs(outputs, results_of(self.signature, party), hex_bytes)
 
     def result_for(self, name: str, path: PathLike, party: str | None = None) -> Slot:
         """Raises `UsageError` unless `party` learns such a result, and a file of that name can hold it."""
-        learned = {slot.name: slot for slot in self.signature.results if party is None or slot.party in (party, None)}
+        learned = {slot.name: slot for slot in results_of(self.signature, party)}
         if name not in learned:
             subject = f"`{self.signature.entry}` has" if party is None else f"`{party}` learns"
             raise UsageError(f"{subject} no result {quoted(name)}; {suggestion(name, learned)}")

@@ -2,19 +2,26 @@
 
 from __future__ import annotations
 
+import itertools
 import struct
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from typing import TypeAlias
 
 from quatrain.api.interface import Interface
 from quatrain.diagnostics import Diagnostic
 from quatrain.errors import InputError, RunFailed
+from quatrain.inputs.coins import drawn_offsets, offsets_of
 from quatrain.inputs.given import Input, ReadInputs
-from quatrain.inputs.ports import assemble, unpack
+from quatrain.inputs.ports import assemble, pack, unpack
 from quatrain.native import public_errors, runtime
+from quatrain.signatures import shares_of
 from quatrain.syntax.source import Source
-from quatrain.types import Slot, Value, leaves
+from quatrain.types import Signature, Slot, Value, leaves
+
+_Grouped: TypeAlias = "list[tuple[Slot, list[tuple[Slot, list[runtime.Port]]]]]"
+"""Each parameter or result, with its shares and their ports."""
 
 
 class Built:
@@ -27,12 +34,11 @@ class Built:
         self.interface = Interface.from_json(self.native.interface)
         self._inputs, self._outputs = self.native.inputs, self.native.outputs
         signature = self.interface.signature
-        self.input_names = self._names_of(self._inputs, signature.parameters)
+        self._input_ports = self._grouped(self._inputs, signature.parameters)
+        self._output_ports = self._grouped(self._outputs, signature.results)
+        self.input_names = [slot.name for slot, shares in self._input_ports for _, own in shares for _ in own]
         """The parameter that each input port belongs to."""
-        self._ports_of: dict[str, list[runtime.Port]] = {slot.name: [] for slot in signature.parameters}
-        for port, name in zip(self._inputs, self.input_names, strict=True):
-            self._ports_of[name].append(port)
-        self._output_names = self._names_of(self._outputs, signature.results)
+        self.has_coins = any(slot.is_random for slot in signature.parameters)
         if not len(self.interface.result_fraction_bits) == len(self.interface.result_ranges) == len(self._outputs):
             raise InputError("its description of the outputs does not match its code")
 
@@ -42,43 +48,81 @@ class Built:
         with public_errors():
             return runtime.Circuit.from_program(self.native)
 
-    def _names_of(self, ports: Sequence[runtime.Port], slots: Sequence[Slot]) -> list[str]:
-        described = [(slot, leaf.count) for slot in slots for leaf in leaves(slot.type)]
-        parties = self.native.parties
+    def _grouped(self, ports: Sequence[runtime.Port], slots: Sequence[Slot]) -> _Grouped:
+        shares = [shares_of(self.interface.signature, slot) for slot in slots]
+        parties, rest = self.native.parties, iter(ports)
         actual = [(parties[port.party] if port.party >= 0 else None, port.count) for port in ports]
-        if actual != [(slot.party, count) for slot, count in described]:
+        described = ((share.party, leaf.count) for own in shares for share in own for leaf in leaves(share.type))
+        if actual != list(itertools.islice(described, len(actual) + 1)):
             raise InputError("its description of the inputs and outputs does not match its code")
-        return [slot.name for slot, _ in described]
+        return [
+            (slot, [(share, [next(rest) for _ in leaves(share.type)]) for share in own])
+            for slot, own in zip(slots, shares, strict=True)
+        ]
+
+    @cached_property
+    def _helpers(self) -> dict[str, Built]:
+        helpers = {name: Built(data, {}) for name, data in self.interface.computed.items()}
+        for helper in helpers.values():
+            if helper.native.backend != "plain" or len(helper.interface.signature.results) != 1:
+                raise InputError("the program's code for a computed input is damaged")
+        return helpers
+
+    def computing(self, name: str) -> Signature:
+        """Of the program that works out a computed input."""
+        return self._helpers[name].interface.signature
+
+    def compute(self, name: str, inputs: Mapping[str, Value]) -> dict[str, Value]:
+        """Runs that program on the VM."""
+        helper = self._helpers[name]
+        with public_errors():
+            try:
+                return helper.unpack(runtime.LocalRun(helper.native).run(helper.pack(inputs)))
+            except runtime.RunFailed as failure:
+                site = None if failure.site is None else helper.native.sites[failure.site]
+                raise RunFailed((site and site.message) or "a check failed") from None
 
     def pack(self, inputs: Mapping[str, Value]) -> list[bytes]:
-        """The words of the ports of `inputs`, in the parameters' order."""
-        words: list[bytes] = []
+        """The words of the ports of `inputs`, in the parameters' order, with fresh coins for the random ones."""
+        return [words for words in self.pack_some(inputs) if words is not None]
+
+    def pack_some(self, inputs: Mapping[str, Value], party: str | None = None) -> list[bytes | None]:
+        """An entry for every port, which is None unless its parameter is in `inputs`, or `party` draws coins for it."""
+        words: list[bytes | None] = []
         try:
-            for slot in (slot for slot in self.interface.signature.parameters if slot.name in inputs):
-                read = (
-                    inputs.inputs[slot.name] if isinstance(inputs, ReadInputs) else Input(slot.type, inputs[slot.name])
-                )
-                words += read.packed(self._ports_of[slot.name])
-            return words
+            for slot, shares in self._input_ports:
+                for member, (share, ports) in enumerate(shares):
+                    is_own = party is None or share.party in (party, None)
+                    if is_own and slot.is_random:
+                        words += map(pack, _coins(slot, inputs, member), ports)
+                    elif is_own and slot.name in inputs:
+                        read = _input(inputs, share if party else slot)
+                        words += (read.members[member] if slot.is_each and not party else read).packed(ports)
+                    else:
+                        words += [None] * len(ports)
         except (struct.error, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
             # Each value is of the type that the description gives it.
             raise InputError("the program's description of its inputs does not match its code") from None
-
-    def pack_some(self, inputs: Mapping[str, Value]) -> list[bytes | None]:
-        """An entry for every port, which is None unless its parameter is in `inputs`."""
-        own = iter(self.pack(inputs))
-        return [next(own) if name in inputs else None for name in self.input_names]
+        return words
 
     def unpack(self, outputs: Sequence[bytes | None], party: str | None = None) -> dict[str, Value]:
         """The results that `party` learns, or all of them, from an entry for each output port."""
         ports = zip(outputs, self._outputs, self.interface.result_fraction_bits, strict=True)
-        numerators = ((unpack(words, port), scale) for words, port, scale in ports if words is not None)
-        withheld = {name for name, words in zip(self._output_names, outputs, strict=True) if words is None}
-        slots = (slot for slot in self.interface.signature.results if party is None or slot.party in (party, None))
-        try:
-            return {slot.name: assemble(numerators, slot.type)[0] for slot in slots if slot.name not in withheld}
-        except (IndexError, OverflowError, ValueError):
-            raise InputError("an output is outside the type that the program's description gives it") from None
+        found: dict[str, Value] = {}
+        for slot, shares in self._output_ports:
+            given = [(share, list(itertools.islice(ports, len(own)))) for share, own in shares]
+            seen = [(share, own) for share, own in given if party is None or share.party in (party, None)]
+            seen = [(share, own) for share, own in seen if all(words is not None for words, _, _ in own)]
+            try:
+                values = [
+                    assemble(((unpack(words or b"", port), scale) for words, port, scale in own), share.type)[0]
+                    for share, own in (seen if slot.is_each else seen[:1])
+                ]
+            except (IndexError, OverflowError, ValueError):
+                raise InputError("an output is outside the type that the program's description gives it") from None
+            if values:
+                found[slot.name] = values if slot.is_each and party is None and len(seen) == len(given) else values[0]
+        return found
 
     def differences(self, mismatch: runtime.Mismatch) -> str:
         """How the program of a peer, or of a file, differs from this one."""
@@ -101,3 +145,14 @@ class Built:
             return RunFailed(f"the run failed at {site.file}:{site.line}:{site.column}: {message}")
         span = self.sources[site.file].span_at(site.line, site.column)
         return RunFailed(f"the run failed at {span}: {message}", Diagnostic("E0701", message, span))
+
+
+def _input(inputs: Mapping[str, Value], slot: Slot) -> Input:
+    return inputs.inputs[slot.name] if isinstance(inputs, ReadInputs) else Input(slot.type, inputs[slot.name])
+
+
+def _coins(slot: Slot, inputs: Mapping[str, Value], contributor: int) -> list[list[int]]:
+    if slot.name not in inputs:
+        return drawn_offsets(slot.type)
+    offsets = offsets_of(inputs[slot.name], slot.type)
+    return [[0] * len(each) for each in offsets] if contributor else offsets

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -13,6 +14,7 @@ from quatrain.api.backends import (
     DEFAULT_BACKEND,
     Backend,
     EntrySyntax,
+    Inputs,
     NativeBackend,
     backend_named,
     backends_emitting,
@@ -23,6 +25,8 @@ from quatrain.api.built import Built
 from quatrain.api.interface import Interface
 from quatrain.api.options import checked_options, option_attributes, with_defaults
 from quatrain.api.program import Program
+from quatrain.api.protocols.family import require_protocol
+from quatrain.api.protocols.questions import Asked, question
 from quatrain.api.stats import Stats
 from quatrain.api.version import VERSION
 from quatrain.curves import DEFAULT_CURVE, prime_of
@@ -30,12 +34,14 @@ from quatrain.diagnostics import Diagnostic, Fix, has_errors, in_order
 from quatrain.errors import CompileError, InputError, SurroundingsError, UsageError
 from quatrain.files import file_error
 from quatrain.inputs import dump_json, template
-from quatrain.inputs.given import parameters_of
+from quatrain.inputs.given import Given, given_in, require_known
+from quatrain.inputs.lengths import Lengths
 from quatrain.inputs.messages import quoted, suggestion
 from quatrain.limits import Limits
 from quatrain.native import compiler, public_errors
 from quatrain.paths import PathLike
 from quatrain.recursion import deep
+from quatrain.signatures import parameters_of
 from quatrain.syntax.source import Source, Span
 from quatrain.types import Signature
 
@@ -70,7 +76,8 @@ class Checked:
         self.source = source
         self.limits = limits
         self._stats = Stats()
-        self._emitted: dict[str, Emitted] = {}
+        self._emitted: dict[object, Emitted] = {}
+        self._folder, self._given_defines = folder, dict(defines or {})
         with self._stats.timing("compile"):
             from quatrain.check import check
 
@@ -96,26 +103,113 @@ class Checked:
 
     @property
     def entries(self) -> list[str]:
-        return list(self.front_end.entries)
+        """Those that can be compiled: not a generic one that lacks a length."""
+        return [name for name in self.front_end.entries if "." not in name]
+
+    def missing_lengths(self, entry: str = "main") -> tuple[str, ...]:
+        """The generics of an entry that no define gives."""
+        found = self.front_end.open_entries.get(entry)
+        return found.missing if found else ()
+
+    def shown_lengths(self, entry: str = "main") -> set[str]:
+        """Those of them that an input can show."""
+        found = self.front_end.open_entries.get(entry)
+        return {name for marks in found.marks.values() for name in marks.values()} if found else set()
+
+    def with_lengths(self, lengths: Mapping[str, int]) -> Checked:
+        """The same source, checked with these defines too."""
+        defines = {**self._given_defines, **lengths}
+        sized = Checked(self.source, self._folder, defines, self.limits, self.curve, self.options)
+        sized._stats += self._stats
+        return sized
+
+    def lengths(self, inputs: Inputs, entry: str = "main", party: str | None = None) -> dict[str, int]:
+        """Those of the missing lengths that the inputs show, which are all parties' or else `party`'s."""
+        return self.measured(given_in(inputs, ""), entry, party)[0]
+
+    def measured(
+        self, inputs: Mapping[str, Given], entry: str, party: str | None
+    ) -> tuple[dict[str, int], dict[str, Given]]:
+        """`lengths`, and the inputs with their tables opened."""
+        found, lengths, opened = self.front_end.open_entries.get(entry), Lengths(self.limits), dict(inputs)
+        if found:
+            slots = {slot.name: slot for slot in parameters_of(found.signature, party)}
+            whole = {slot.name: slot for slot in found.signature.parameters}
+            require_known(inputs, [*slots, *(name for name in whole if whole[name].is_random)], found.signature, party)
+            for name, given in inputs.items():
+                marks = found.marks[name]
+                if party and whole[name].is_each:
+                    marks = {route[1:]: length for route, length in marks.items() if route}
+                with deep():
+                    opened[name] = lengths.measure(given, slots.get(name, whole[name]), marks)
+        return lengths.found, opened
+
+    def require_role(self, backend: str, role: str, entry: str) -> tuple[str, ...]:
+        """Of an entry that lacks a length: the parties under that protocol, of which `role` must be one."""
+        protocol, signature = require_protocol(backend_named(backend)), self.front_end.open_entries[entry].signature
+        if role not in (parties := protocol.roles(self._taken_by(protocol, signature))):
+            raise InputError(f"the program has no party {quoted(role)}; {suggestion(role, parties)}")
+        return parties
+
+    def _question(self, backend: str, entry: str, role: str, lengths: Mapping[str, int]) -> Program:
+        """What a party offers its peer to learn the lengths that it lacks, as `protocols.questions` describes."""
+        from quatrain.emit.builder import quoted as in_quotes
+
+        signature, parties = self.front_end.open_entries[entry].signature, self.require_role(backend, role, entry)
+        defines = self._defines() | {name: str(length) for name, length in lengths.items()}
+        interface = question(replace(signature, parties=parties), role, defines)
+        attributes = f'quat.parties = [{", ".join(map(in_quotes, parties))}], quat.modulus = "{prime_of(self.curve)}"'
+        mlir = f'module attributes {{{attributes}}} {{ func.func @main() {{ return loc("":1:1) }} loc("":1:1) }}'
+        with public_errors():
+            data = compiler.compile(mlir, "yao", interface.to_json(), VERSION, False, {})
+        assert isinstance(data, bytes)
+        return Program(BACKENDS["yao"], interface, self.limits, Stats(), built=Built(data, {}))
+
+    def lengths_from_peer(
+        self,
+        backend: str,
+        role: str,
+        lengths: Mapping[str, int],
+        meet: Callable[[Program], object],
+        entry: str = "main",
+    ) -> dict[str, int]:
+        """Adds the peer's lengths to this party's. `meet` opens a link for the program that it is given.
+
+        The peer does the same, or has its program already. Raises `InputError` if the two disagree.
+        """
+        try:
+            meet(self._question(backend, entry, role, lengths))
+        except Asked as asked:
+            told = {name: asked.peer.defines.get(name, "") for name in self.missing_lengths(entry)}
+            return {name: int(text) for name, text in told.items() if re.fullmatch("[0-9]{1,18}", text)} | dict(lengths)
+        raise InputError(f"the peer plays `{role}` too")
 
     def signature(self, entry: str = "main") -> Signature:
         program = self.front_end
         if entry in program.entries:
             return program.entries[entry].signature
+        if found := program.open_entries.get(entry):
+            shown = self.shown_lengths(entry)
+            name = min(found.missing, key=shown.__contains__)
+            advice = f"give `-D {name}=…`" + ", or under `run` and `party` an input that has it" * (name in shown)
+            message = f"`{entry}` is generic, and the {'length' if name in shown else 'size'} `{name}` is not known"
+            raise CompileError([Diagnostic("E0900", message, found.span, fix=Fix(advice))])
         if entry in program.functions:
             fix = Fix("give every parameter `from PARTY` or `from all`, and every result `to PARTY` or `to all`")
             raise CompileError([Diagnostic("E0900", f"`{entry}` is not an entry", program.functions[entry], fix=fix)])
-        advice = f"`--entry` picks one of {', '.join(program.entries)}" if program.entries else "write `fn main(…)`"
+        names = [*self.entries, *program.open_entries]
+        advice = f"`--entry` picks one of {', '.join(names)}" if names else "write `fn main(…)`"
         message = f"there is no entry named {quoted(entry)}"
         raise CompileError([Diagnostic("E0900", message, Span(self.source, 0, 0), fix=Fix(advice))])
 
     def template(self, entry: str = "main", party: str | None = None) -> str:
-        """An input file to fill in: every input, or those that `party` supplies."""
-        signature = self.signature(entry)
+        """An input file to fill in: every input, or those that `party` supplies, but for computed ones."""
+        found = self.partial_front_end.open_entries.get(entry) if self.missing_lengths(entry) else None
+        signature = found.signature if found else self.signature(entry)
         if party is not None and party not in signature.parties:
             raise InputError(f"the program has no party {quoted(party)}; {suggestion(party, signature.parties)}")
         with deep():
-            return template(parameters_of(signature, party))
+            return template(slot for slot in parameters_of(signature, party) if not slot.is_computed)
 
     def diagnostics_for(self, backend: str, entry: str | None = None) -> list[Diagnostic]:
         """`diagnostics`, with the back end's reasons to refuse `entry`, or any entry."""
@@ -123,7 +217,8 @@ class Checked:
         found = list(self.diagnostics)
         for name in [] if has_errors(found) else [entry] if entry else self.entries:
             try:
-                self.compile(backend, name)
+                if not self.missing_lengths(name):
+                    self.compile(backend, name)
             except CompileError as error:
                 found += error.diagnostics
         return in_order(found)
@@ -193,9 +288,17 @@ class Checked:
         return {"gates": self.limits.gates, "constraints": self.limits.constraints}
 
     def _accepted(self, backend: Backend, entry: str) -> Signature:
-        signature = self.signature(entry)
+        return self._taken_by(backend, self.signature(entry))
+
+    def _taken_by(self, backend: Backend, signature: Signature) -> Signature:
+        written = EntrySyntax(signature, self.source, self.limits)
+        if random := [index for index, slot in enumerate(signature.parameters) if slot.is_random]:
+            signature = replace(signature, contributors=backend.contributors(signature))
+            if not signature.contributors:
+                message = f"`{backend.name}` has no parties that could draw a random input which none of them knows"
+                raise CompileError([Diagnostic("E0901", message, written.type_span(index)) for index in random])
         with deep():
-            refusals = list(backend.refusals(EntrySyntax(signature, self.source, self.limits)))
+            refusals = list(backend.refusals(written))
         if refusals:
             raise CompileError(refusals)
         return signature
@@ -209,18 +312,22 @@ class Checked:
         from quatrain.emit import emit
 
         signature = self._accepted(backend, entry)
-        if entry not in self._emitted:
-            self._emitted[entry] = emit(self.front_end, entry)
-        emitted = self._emitted[entry]
+        is_helper = "." in entry
+        if (key := (entry, signature.contributors)) not in self._emitted:
+            # A helper is part of its entry's hash, in which no file or line may count.
+            self._emitted[key] = emit(self.front_end, entry, signature.contributors, has_places=not is_helper)
+        emitted = self._emitted[key]
+        computed = [slot.name for slot in signature.parameters if slot.is_computed]
         interface = Interface(
             signature,
-            self._defines(),
+            {} if is_helper else self._defines(),
             emitted.result_fraction_bits,
             emitted.can_fail,
             optimize,
             self.curve,
             emitted.result_ranges,
             with_defaults(backend.options, self.options),
+            {name: self._build(BACKENDS[DEFAULT_BACKEND], f"{entry}.{name}", optimize)[0] for name in computed},
         )
         attributes = (*emitted.attributes, *option_attributes(interface.options), *backend.module_attributes(interface))
         return replace(emitted, attributes=(*attributes, *extra)).mlir, interface

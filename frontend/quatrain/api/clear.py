@@ -11,11 +11,15 @@ from quatrain.api.built import Built
 from quatrain.api.runner import Progress, Runner
 from quatrain.api.stats import Stats
 from quatrain.errors import SurroundingsError
+from quatrain.inputs.coins import drawn
 from quatrain.native import compiler, public_errors
-from quatrain.types import Value
+from quatrain.types import Signature, Value
 
 
 class Clear(Backend):
+    def contributors(self, signature: Signature) -> tuple[None]:
+        return (None,)
+
     def guarantee(self, program: Compiled) -> Guarantee:
         return Guarantee(
             privacy="None: one process sees every input, every value and every output.",
@@ -35,13 +39,15 @@ class _Interpreter(Runner):
         assert program.checked
         self._checked = program.checked
         self._entry = program.signature.entry
+        self._random = [slot for slot in program.signature.parameters if slot.is_random]
         self._stats = Stats()
 
     def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
         from quatrain.interpret.runs import run_entry
 
         with self._stats.timing("online"):
-            return run_entry(self._checked, self._entry, inputs)
+            coins = {slot.name: drawn(slot.type) for slot in self._random if slot.name not in inputs}
+            return run_entry(self._checked, self._entry, {**inputs, **coins})
 
     def stats(self) -> Stats:
         return self._stats

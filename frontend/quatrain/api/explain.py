@@ -11,6 +11,7 @@ from quatrain.api.backends import Guarantee
 from quatrain.api.program import Program
 from quatrain.errors import InputError
 from quatrain.recursion import deep
+from quatrain.signatures import input_shares, output_shares
 from quatrain.types import Slot
 
 CODE = re.compile(r"[EW][0-9]{4}", re.IGNORECASE)
@@ -45,6 +46,8 @@ class Explanation:
     defines: dict[str, str]
     can_fail: bool
     guarantee: Guarantee
+    random_inputs: tuple[str, ...] = ()
+    computed_inputs: tuple[str, ...] = ()
 
     def to_json(self) -> dict[str, object]:
         fields = asdict(self)
@@ -69,7 +72,15 @@ class Explanation:
         ]
         sections = {
             "Privacy": [guarantee.privacy],
-            "Parties": [*views, *guarantee.roles],
+            "Parties": [
+                *views,
+                *(f"all draw {slot} together, afresh in each run" for slot in self.random_inputs),
+                *(
+                    f"the owner of {name} may give any value in place of its expression"
+                    for name in self.computed_inputs
+                ),
+                *guarantee.roles,
+            ],
             "Known to all": public,
             "Failure": [guarantee.failure if self.can_fail else "No run fails, so there is no failure bit to learn."],
             "Assumptions": list(guarantee.assumptions),
@@ -83,20 +94,24 @@ def explain(program: Program) -> Explanation:
     """Who learns what, under which assumptions, and at how many bits of security."""
     signature, recipient = program.signature, program.target.sole_recipient(program)
 
+    inputs, outputs = [slot for slot in input_shares(signature) if not slot.is_random], output_shares(signature)
+
     def of(slots: Iterable[Slot], *parties: str | None) -> tuple[str, ...]:
         with deep():
             return tuple(f"{slot.name}: {slot.type}" for slot in slots if slot.party in parties)
 
     def learns(party: str) -> tuple[str, ...]:
-        return of(signature.results, party, None) if recipient in (party, None) else ()
+        return of(outputs, party, None) if recipient in (party, None) else ()
 
     return Explanation(
         signature.entry,
         program.backend,
-        tuple(PartyView(p, of(signature.parameters, p), learns(p)) for p in program.parties),
-        of(signature.parameters, None),
-        () if recipient else of(signature.results, None),
+        tuple(PartyView(p, of(inputs, p), learns(p)) for p in program.parties),
+        of(inputs, None),
+        () if recipient else of(outputs, None),
         dict(program.interface.defines),
         program.interface.can_fail,
         program.target.guarantee(program),
+        tuple(f"{slot.name}: {slot.type}" for slot in signature.parameters if slot.is_random),
+        tuple(slot.name for slot in signature.parameters if slot.is_computed),
     )

@@ -6,6 +6,7 @@ states the lowest format that describes it, so that its hash, and the keys that 
 
 from __future__ import annotations
 
+import base64
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,7 @@ from quatrain.errors import InputError, UsageError
 from quatrain.inputs.json_text import MOST_NESTING, parse_json
 from quatrain.limits import Limits
 from quatrain.recursion import deep
+from quatrain.signatures import members_of
 from quatrain.types import (
     Array,
     Bool,
@@ -59,24 +61,37 @@ class Interface:
     """The least and the greatest numerator of each output port."""
     options: Mapping[str, OptionValue] = field(default_factory=dict)
     """The back end's own."""
+    computed: Mapping[str, bytes] = field(default_factory=dict)
+    """For each computed input, a `.qc` for `plain` that works it out."""
 
     def to_json(self) -> str:
         signature = self.signature
         with deep():
             parameters, results = (list(map(_slot_to_json, each)) for each in (signature.parameters, signature.results))
-            fields = {
-                "format": _format_of([parameters, results]),
-                "entry": signature.entry,
-                "parties": signature.parties,
-                "parameters": parameters,
-                "results": results,
-                "result_fraction_bits": self.result_fraction_bits,
-                "can_fail": self.can_fail,
-                "optimized": self.optimized,
-                "curve": self.curve,
-                "result_ranges": [list(map(hex, bounds)) for bounds in self.result_ranges],
-                "defines": dict(self.defines),
-            } | ({"options": dict(self.options)} if self.options else {})
+            has_coins = any(slot.is_random for slot in signature.parameters)
+            later = {
+                "families": sorted({name.partition(".")[0] for name in signature.parties if "." in name}),
+                "contributors": signature.contributors if has_coins else (),
+                "computed": {name: base64.b64encode(data).decode() for name, data in self.computed.items()},
+            }
+            later = {key: value for key, value in later.items() if value}
+            fields = (
+                later
+                | {
+                    "format": FORMAT if later else _format_of([parameters, results]),
+                    "entry": signature.entry,
+                    "parties": signature.parties,
+                    "parameters": parameters,
+                    "results": results,
+                    "result_fraction_bits": self.result_fraction_bits,
+                    "can_fail": self.can_fail,
+                    "optimized": self.optimized,
+                    "curve": self.curve,
+                    "result_ranges": [list(map(hex, bounds)) for bounds in self.result_ranges],
+                    "defines": dict(self.defines),
+                }
+                | ({"options": dict(self.options)} if self.options else {})
+            )
             return json.dumps(fields, sort_keys=True, separators=(",", ":"))
 
     @staticmethod
@@ -88,8 +103,16 @@ class Interface:
             if fields["format"] > FORMAT:
                 raise InputError("it was built by a later version of Quatrain")
             parameters, results = (tuple(map(_slot_from_json, fields[key])) for key in ("parameters", "results"))
+            contributors = tuple(map(_party, fields.get("contributors") or [None]))
+            computed = {name: base64.b64decode(data) for name, data in fields.get("computed", {}).items()}
+            if computed.keys() != {slot.name for slot in parameters if slot.is_computed}:
+                raise ValueError
+            parties = tuple(map(_name, fields["parties"]))
+            signature = Signature(_name(fields["entry"]), parties, parameters, results, contributors)
+            for slot in (*parameters, *results):
+                _require_shared_out(slot, signature)
             return Interface(
-                Signature(_name(fields["entry"]), tuple(map(_name, fields["parties"])), parameters, results),
+                signature,
                 {_name(name): _name(value) for name, value in fields["defines"].items()},
                 tuple(_count(bits, _MOST_BITS) for bits in fields["result_fraction_bits"]),
                 bool(fields["can_fail"]),
@@ -97,6 +120,7 @@ class Interface:
                 {name: name for name in PRIMES}[fields["curve"]],
                 tuple(_bounds(*pair) for pair in fields["result_ranges"]),
                 checked_options(fields.get("options")),
+                computed,
             )
         except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, UsageError):
             raise InputError("its description of the inputs and outputs is damaged") from None
@@ -156,12 +180,25 @@ def _format_of(node: object) -> int:
 
 
 def _slot_to_json(slot: Slot) -> dict[str, object]:
-    return {"name": slot.name, "type": _type_to_json(slot.type), "party": slot.party}
+    flags = {"each": slot.is_each, "random": slot.is_random, "computed": slot.is_computed}
+    return {"name": slot.name, "type": _type_to_json(slot.type), "party": slot.party} | {
+        key: True for key, is_set in flags.items() if is_set
+    }
+
+
+def _party(raw: Any) -> str | None:
+    return None if raw is None else _name(raw)
 
 
 def _slot_from_json(fields: Any) -> Slot:
-    party = fields["party"]
-    return Slot(_name(fields["name"]), _type_from_json(fields["type"]), None if party is None else _name(party))
+    flags = (bool(fields.get(key)) for key in ("each", "random", "computed"))
+    return Slot(_name(fields["name"]), _type_from_json(fields["type"]), _party(fields["party"]), *flags)
+
+
+def _require_shared_out(slot: Slot, signature: Signature) -> None:
+    members = len(members_of(signature, slot.party)) if slot.party else None
+    if slot.is_each and not (isinstance(slot.type, Array) and slot.type.length == members and not slot.is_random):
+        raise ValueError
 
 
 def _type_to_json(type_: Type) -> dict[str, object]:

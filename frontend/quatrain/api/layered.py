@@ -8,11 +8,12 @@ from typing import ClassVar
 from quatrain.api.backends import Compiled, NativeBackend
 from quatrain.api.interface import Interface
 from quatrain.native import public_errors
+from quatrain.signatures import input_shares
 from quatrain.types import leaves
 
 
 def _port_names(interface: Interface) -> list[str]:
-    return [slot.name for slot in interface.signature.parameters for _ in leaves(slot.type)]
+    return [slot.name for slot in input_shares(interface.signature) for _ in leaves(slot.type)]
 
 
 class Layered(NativeBackend):

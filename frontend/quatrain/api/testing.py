@@ -17,6 +17,7 @@ from quatrain.api.stats import Stats
 from quatrain.diagnostics import Diagnostic, Label
 from quatrain.errors import CompileError, RunFailed
 from quatrain.files import read_file
+from quatrain.inputs.given import ChosenCoins
 from quatrain.paths import PathLike
 from quatrain.syntax.source import Span
 from quatrain.types import Signature, Value
@@ -56,13 +57,15 @@ class _Comparer:
         unasked = [name for name, each in BACKENDS.items() if "all" in backends and not isinstance(each, Obfuscator)]
         chosen = dict.fromkeys([*unasked, *self._required])
         self._backends = [name for name in chosen if isinstance(BACKENDS[name], NativeBackend)]
-        self._prepared: dict[str, list[tuple[Program, LocalRun]]] = {}
+        self._prepared: dict[object, list[tuple[Program, LocalRun]]] = {}
         self.used: dict[str, None] = {}
 
-    def _prepare(self, entry: str) -> Iterator[tuple[Program, LocalRun]]:
+    def _prepare(self, signature: Signature) -> Iterator[tuple[Program, LocalRun]]:
+        is_sized_anew = self._backends and signature.lengths
+        checked = self._checked.with_lengths(dict(signature.lengths)) if is_sized_anew else self._checked
         for backend in self._backends:
             try:
-                program = self._checked.compile(backend, entry, self._optimize)
+                program = checked.compile(backend, signature.entry, self._optimize)
             except CompileError as error:
                 if backend in self._required or any(each.code == "E0902" for each in error.diagnostics):
                     raise
@@ -70,12 +73,15 @@ class _Comparer:
                 yield program, program.rehearse()
 
     def compare(self, signature: Signature, inputs: dict[str, Value], expected: dict[str, Value] | None) -> None:
-        if signature.entry not in self._prepared:
-            self._prepared[signature.entry] = list(self._prepare(signature.entry))
-        for program, local in self._prepared[signature.entry]:
+        if (key := (signature.entry, signature.lengths)) not in self._prepared:
+            self._prepared[key] = list(self._prepare(signature))
+        coins = {
+            slot.name: ChosenCoins(slot.type, inputs[slot.name]) for slot in signature.parameters if slot.is_random
+        }
+        for program, local in self._prepared[key]:
             self.used[program.backend] = None
             try:
-                outputs = local.run(inputs)
+                outputs = local.run({**inputs, **coins})
             except RunFailed:
                 outputs = None
             if outputs != expected:

@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, partial
+from typing import cast
 
 from quatrain import types
 from quatrain.check import declared, entries, expressions, functions, generics, ragged
 from quatrain.check.coercion import meet, valid
 from quatrain.check.fan_out import FanOut
 from quatrain.check.modules import Loader, Module, declared_twice
-from quatrain.check.program import Program, Test
+from quatrain.check.program import Entry, OpenEntry, Program, Test
 from quatrain.check.ranges.endless import outlasts
 from quatrain.check.reporting import Refused, refusal
 from quatrain.check.scope import Arguments, Bindings, Declared, Scope, Size, TypeParameter
@@ -43,6 +44,7 @@ class Checker:
         self.main = main
         self.operations: Callable[[], Module] = cache(loader.operations)
         self._defines = defines
+        self._lengths: dict[str, int] = {}
         self._instances: dict[tuple[Item, Arguments], types.Type] = {}
         self._reported: set[tuple[Span, str]] = set()
         self._types: dict[Item, types.Type] = {}
@@ -77,7 +79,8 @@ class Checker:
     def check_items(self) -> None:
         """Fills in the program. The standard library is checked only as far as it is used."""
         self._require_defined_constants()
-        self.program.parties = tuple(self.main.parties)
+        self.program.parties = entries.parties(_Scope(self, self.main))
+        self._read_lengths()
         modules = [self.main]
         for module in modules:
             modules += [each for each in dict.fromkeys(module.uses.values()) if each and each not in modules]
@@ -91,9 +94,31 @@ class Checker:
                     function = functions.test(_Scope(self, module), test)
                     if module is self.main:
                         self.program.tests.append(Test(test.name, test.fails, test.failure, test.span, function))
+        self._note_instances_of_entries()
+
+    def _read_lengths(self) -> None:
+        from quatrain.inputs import read_value
+
+        length = types.Number(0, self.limits.scalars)
+        for name in filter(self._defines.__contains__, entries.length_names(self.main)):
+            self._lengths[name] = cast(int, read_value(self._defines[name], length, name, limits=self.limits))
+            self.program.defines[name] = length, self._lengths[name]
+
+    def _note_instances_of_entries(self) -> None:
+        for (item, bindings), function in list(self._functions.items()):
+            if isinstance(item, syntax.Function) and bindings and self.main.items.get(item.name.text) is item:
+                is_plain = all(isinstance(bound, Size) and bound.value is not None for _, bound in bindings)
+                is_valid = item.name.text in self.program.entries or item.name.text in self.program.open_entries
+                if (
+                    is_plain
+                    and is_valid
+                    and (signature := entries.signature_of(_Scope(self, self.main), item, bindings))
+                ):
+                    self.program.instances[function] = signature
 
     def _require_defined_constants(self) -> None:
         constants = [name for name, item in self.main.items.items() if isinstance(item, syntax.Const)]
+        constants += entries.length_names(self.main)
         for name in self._defines:
             if name not in constants:
                 fix = self.speller.did_you_mean(name, constants, self.main.tree.span)
@@ -104,12 +129,13 @@ class Checker:
         if isinstance(item, syntax.Const):
             self.constant(module, item, item.name.span)
         elif isinstance(item, syntax.Function):
-            function = self.function(module, item, None, item.name.span)
-            entry = entries.entry(_Scope(self, module), item, function)
+            self.function(module, item, None, item.name.span)
+            lengths = self._lengths if module is self.main else {}
+            found = entries.entries(_Scope(self, module), item, lengths) if entries.is_entry(item) else {}
             if module is self.main:
                 self.program.functions[item.name.text] = item.name.span
-                if entry:
-                    self.program.entries[item.name.text] = entry
+                self.program.entries |= {name: each for name, each in found.items() if isinstance(each, Entry)}
+                self.program.open_entries |= {name: each for name, each in found.items() if isinstance(each, OpenEntry)}
         elif isinstance(item, syntax.Struct) and item.generics:
             functions.require_distinct(_Scope(self, module), list(item.generics), "parameter")
             known = generics.placeholders(module, item.generics, [field.type for field in item.fields])

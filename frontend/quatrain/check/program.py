@@ -27,6 +27,18 @@ class Entry:
 
 
 @dataclass(slots=True, eq=False)
+class OpenEntry:
+    """A generic entry some of whose lengths are not given. Only its names and shapes have been checked."""
+
+    signature: Signature
+    """Those lengths are `shapes.UNKNOWN_LENGTH` in it."""
+    span: Span
+    missing: tuple[str, ...]
+    marks: dict[str, dict[tuple[int, ...], str]]
+    """For each parameter, the arrays that show one of them, as `inputs.lengths` takes those."""
+
+
+@dataclass(slots=True, eq=False)
 class Test:
     name: str
     fails: bool
@@ -46,6 +58,10 @@ class Program:
     """Errors, of syntax too, and warnings, sorted by line."""
     parties: tuple[str, ...] = ()
     entries: dict[str, Entry] = field(default_factory=dict)
+    """Also `ENTRY.PARAMETER`, which works out that computed input."""
+    open_entries: dict[str, OpenEntry] = field(default_factory=dict)
+    instances: dict[Function, Signature] = field(default_factory=dict)
+    """The generic entries, at the lengths with which the program calls them."""
     tests: list[Test] = field(default_factory=list)
     functions: dict[str, Span] = field(default_factory=dict)
     """The name of every function of the main file, entry or not."""

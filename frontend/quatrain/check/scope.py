@@ -9,6 +9,7 @@ from itertools import chain
 from typing import Protocol, TypeAlias
 
 from quatrain.check.modules import Module
+from quatrain.check.program import Program
 from quatrain.check.ranges.values import Scalar
 from quatrain.check.reporting import Refused, Speller, refusal
 from quatrain.check.sizes import Sizes
@@ -92,6 +93,7 @@ class Items(Protocol):
     """What a scope needs of the whole program. An item is checked when it is first asked for."""
 
     field: Field
+    program: Program
     limits: Limits
     machine: ConstantMachine
     sizes: Sizes

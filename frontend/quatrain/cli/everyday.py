@@ -82,7 +82,7 @@ def check(console: Console, target: Target, as_json: bool, template: bool, party
 def run(console: Console, target: Target, feed: Feed, stats_file: Path | None) -> None:
     """Play every role on this machine, and print all outputs."""
     require_device(console)
-    program = shared_program(console, target)
+    program = shared_program(console, target, feed.lengths)
     if program is None:
         return
     runs = feed.runs(console, program)

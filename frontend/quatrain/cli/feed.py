@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import itertools
 import sys
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO, TypeAlias
@@ -13,6 +14,7 @@ import click
 
 from quatrain import cluster
 from quatrain.api.backends import Ranks
+from quatrain.api.checked import Checked
 from quatrain.api.program import Program
 from quatrain.api.protocols.link import FixedInputs
 from quatrain.cli.console import Console
@@ -27,6 +29,7 @@ from quatrain.overwrites import note_read
 from quatrain.types import Value
 
 Values: TypeAlias = Mapping[str, Value]
+_Line: TypeAlias = tuple[str, dict[str, Given]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +58,38 @@ def _set_by_option(origin: str, text: str, limits: Limits) -> Given:
     return Given(load_json(path, limits), str(path), path.parent) if is_json else Given({"file": path}, origin)
 
 
+def _from_files(paths: Iterable[Path], limits: Limits) -> dict[str, Given]:
+    given: dict[str, Given] = {}
+    for file in map(_File.open, paths):
+        with file.stream:
+            raw = parse_json(read_text(file.stream, file.name, limits), file.name, limits)
+        given = joined(given, given_in(raw, file.name, file.folder))
+    return given
+
+
+def _lines_of(path: Path | None, limits: Limits) -> Iterator[_Line]:
+    """The file is opened at once, and each line is read when it is wanted."""
+    if path is None:
+        return iter(())
+    batch = _File.open(path)
+    if str(path) == "-":
+        note_read(0)
+
+    def lines() -> Iterator[_Line]:
+        with batch.stream:
+            yield from batch_lines(batch.stream, batch.name, batch.folder, limits)
+
+    return lines()
+
+
+@dataclass(slots=True)
+class _Sources:
+    from_files: dict[str, Given]
+    shared: dict[str, Given]
+    """Those, and what `--set` gives."""
+    lines: Iterator[_Line]
+
+
 @dataclass(frozen=True, slots=True)
 class Feed:
     input_files: tuple[Path, ...]
@@ -62,6 +97,7 @@ class Feed:
     batch_file: Path | None
     hex_bytes: bool
     result_files: tuple[tuple[str, Path], ...] = ()
+    _sources: list[_Sources] = field(default_factory=list)
 
     @property
     def is_given(self) -> bool:
@@ -73,15 +109,31 @@ class Feed:
         runs = self._read(console, program, party) if console.is_leader else []
         return cluster.each_from_leader(runs) if program.target.ranks is Ranks.EVERY else runs
 
+    def _opened(self, limits: Limits) -> _Sources:
+        """Only once, since one may be standard input."""
+        if not self._sources:
+            if [str(path) for path in (*self.input_files, self.batch_file)].count("-") > 1:
+                raise UsageError("standard input can be read only once")
+            from_files = _from_files(self.input_files, limits)
+            texts = assignments(self.set_options, "--set")
+            overrides = {name: _set_by_option(f"--set {name}", text, limits) for name, text in texts.items()}
+            self._sources.append(_Sources(from_files, from_files | overrides, _lines_of(self.batch_file, limits)))
+        return self._sources[0]
+
+    def lengths(self, checked: Checked, entry: str, party: str | None = None) -> dict[str, int]:
+        """Those that the inputs show of a generic entry's. Of a batch, the first line counts."""
+        sources = self._opened(checked.limits)
+        found, sources.shared = checked.measured(sources.shared, entry, party)
+        if len(found) < len(checked.missing_lengths(entry)) and (first := next(sources.lines, None)):
+            sources.lines = itertools.chain([first], sources.lines)
+            found = checked.measured(first[1], entry, party)[0] | found
+        return found
+
     def _read(self, console: Console, program: Program, party: str | None) -> Iterable[Values]:
-        if [str(path) for path in (*self.input_files, self.batch_file)].count("-") > 1:
-            raise UsageError("standard input can be read only once")
-        from_files = self._from_files(program.limits)
-        overrides = {
-            name: _set_by_option(f"--set {name}", text, program.limits)
-            for name, text in assignments(self.set_options, "--set").items()
-        }
-        shared = program.read_inputs(from_files | overrides, party, partial=bool(self.batch_file), warn=console.warn)
+        sources = self._opened(program.limits)
+        shared = program.read_inputs(sources.shared, party, partial=bool(self.batch_file), warn=console.warn)
+        # An open table takes more memory than what has been read from it.
+        sources.shared = {}
 
         @cache
         def unchanged() -> Values:
@@ -92,9 +144,6 @@ class Feed:
 
         if self.batch_file is None:
             return [unchanged()]
-        batch = _File.open(self.batch_file)
-        if str(self.batch_file) == "-":
-            note_read(0)
 
         def lines() -> Iterator[Values]:
             warnings: list[str] = []
@@ -104,23 +153,14 @@ class Feed:
                     console.warn(warning)
                     warnings.append(warning)
 
-            with batch.stream:
-                for place, line in batch_lines(batch.stream, batch.name, batch.folder, program.limits):
-                    inputs: dict[str, object] = {**joined(from_files, line), **shared.inputs}
-                    try:
-                        yield program.read_inputs(inputs, party, warn=warn_once) if line else unchanged()
-                    except InputError as error:
-                        raise InputError(f"{place}: {str(error).removeprefix(f'{place}: ')}") from None
+            for place, line in sources.lines:
+                inputs: dict[str, object] = {**joined(sources.from_files, line), **shared.inputs}
+                try:
+                    yield program.read_inputs(inputs, party, warn=warn_once) if line else unchanged()
+                except InputError as error:
+                    raise InputError(f"{place}: {str(error).removeprefix(f'{place}: ')}") from None
 
         return lines()
-
-    def _from_files(self, limits: Limits) -> dict[str, Given]:
-        given: dict[str, Given] = {}
-        for file in map(_File.open, self.input_files):
-            with file.stream:
-                raw = parse_json(read_text(file.stream, file.name, limits), file.name, limits)
-            given = joined(given, given_in(raw, file.name, file.folder))
-        return given
 
     def require_results(self, program: Program, party: str | None = None) -> None:
         """Refuses a wrong `--output` before the run, which may be long or the only one."""
@@ -139,7 +179,7 @@ class Feed:
                 for name, path in files:
                     program.write_output(outputs, name, path, party=party, hex_bytes=self.hex_bytes)
             printed = {name: value for name, value in outputs.items() if name not in dict(files)}
-            console.result(program.format_outputs(printed, self.hex_bytes))
+            console.result(program.format_outputs(printed, self.hex_bytes, party))
 
 
 result_option = click.option(

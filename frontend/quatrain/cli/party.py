@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -143,19 +143,60 @@ network_options = gathered(
 def party(console: Console, target: Target, role: str, network: Network, feed: Feed, stats_file: Path | None) -> None:
     """Play one role with a peer, and print its outputs."""
     require_device(console)
+    backend = target.backend or DEFAULT_BACKEND
     if target.is_source:
-        require_protocol(backend_named(target.backend or DEFAULT_BACKEND))
-    program = shared_program(console, target)
-    if program is None:
-        return
-    with protocol_of(program, role).sharing_ranks(program, role, console.threads or 0) as plays:
-        if plays:
-            _play(console, program, role, network, feed, stats_file)
+        require_protocol(backend_named(backend))
+    with closing(_Meeting(console, role, network)) as meeting:
+
+        def lengths(checked: quatrain.Checked, entry: str) -> dict[str, int]:
+            checked.require_role(backend, role, entry)
+            own = feed.lengths(checked, entry, role)
+            if not checked.shown_lengths(entry) - own.keys() or network.serve or cluster.place().size > 1:
+                return own
+            return checked.lengths_from_peer(backend, role, own, meeting.link, entry)
+
+        program = shared_program(console, target, lengths)
+        if program is None:
+            return
+        with protocol_of(program, role).sharing_ranks(program, role, console.threads or 0) as plays:
+            if plays:
+                _play(console, program, meeting, feed, stats_file)
 
 
-def _play(
-    console: Console, program: quatrain.Program, role: str, network: Network, feed: Feed, stats_file: Path | None
-) -> None:
+@dataclass(slots=True)
+class _Meeting:
+    """A party that has asked its peer for lengths meets it twice, at one address."""
+
+    console: Console
+    role: str
+    network: Network
+    server: quatrain.Server | None = None
+
+    def link(self, program: quatrain.Program) -> quatrain.Link:
+        console, role, network = self.console, self.role, self.network
+        if network.roster_file and network.identity_file:
+            with console.working("waiting for the peer"):
+                files = network.roster_file, network.identity_file
+                return program.join(role, *files, listen=network.listen, timeout=network.timeout)
+        if program.target.ranks is Ranks.EVERY and cluster.place().size > 1:
+            return _link_of_rank(console, program, role, network)
+        if network.connect is not None:
+            with console.working(f"connecting to {network.connect}"):
+                return program.connect(role, connect=network.connect, **network.protection())
+        self.server = self.server or _listen(console, program, role, network)
+        self.server.offer(program)
+        with console.working("waiting for the peer"):
+            link = self.server.accept()
+        self.close()
+        return link
+
+    def close(self) -> None:
+        if self.server:
+            self.server.close()
+
+
+def _play(console: Console, program: quatrain.Program, meeting: _Meeting, feed: Feed, stats_file: Path | None) -> None:
+    role, network = meeting.role, meeting.network
     leader = protocol_of(program, role).leader
     if any(not each.partition("=")[2].startswith("@") for each in feed.set_options) and not leader:
         console.warn("other users of this machine can see a command line; give secrets by `--input`")
@@ -169,7 +210,7 @@ def _play(
     if network.serve:
         _serve(console, program, role, network, feed, runs, stats_file)
         return
-    with _link(console, program, role, network) as link, console.working(f"running with {link.peer}"):
+    with meeting.link(program) as link, console.working(f"running with {link.peer}"):
         link.use_threads(console.threads or 0)
         try:
             for batch in _as_asked(link, None) if runs is None else [runs]:
@@ -200,20 +241,6 @@ def _listen(console: Console, program: quatrain.Program, role: str, network: Net
     )
     console.status(f"listening on {server.address}")
     return server
-
-
-def _link(console: Console, program: quatrain.Program, role: str, network: Network) -> quatrain.Link:
-    if network.roster_file and network.identity_file:
-        with console.working("waiting for the peer"):
-            files = network.roster_file, network.identity_file
-            return program.join(role, *files, listen=network.listen, timeout=network.timeout)
-    if program.target.ranks is Ranks.EVERY and cluster.place().size > 1:
-        return _link_of_rank(console, program, role, network)
-    if network.connect is not None:
-        with console.working(f"connecting to {network.connect}"):
-            return program.connect(role, connect=network.connect, **network.protection())
-    with _listen(console, program, role, network) as server, console.working("waiting for the peer"):
-        return server.accept()
 
 
 def _link_of_rank(console: Console, program: quatrain.Program, role: str, network: Network) -> quatrain.Link:

@@ -6,18 +6,18 @@ from quatrain import cluster
 from quatrain.api.backends import Ranks
 from quatrain.api.program import Program, load
 from quatrain.cli.console import Console
-from quatrain.cli.target import Target
+from quatrain.cli.target import Sizing, Target
 from quatrain.errors import UsageError
 
 
-def shared_program(console: Console, target: Target) -> Program | None:
+def shared_program(console: Console, target: Target, sizing: Sizing) -> Program | None:
     """The program, on every rank that has work to do for its back end."""
     if cluster.place().size == 1:
-        return target.program(console)
+        return target.program(console, sizing)
     if not cluster.place().is_leader:
         data = cluster.from_leader(lambda: b"")
         return load(data, limits=target.limits) if data else None
-    program = target.program(console)
+    program = target.program(console, sizing)
     is_alone = program.target.ranks is Ranks.ALONE
     cluster.from_leader(lambda: b"" if is_alone else program.to_bytes())
     if is_alone:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import click
 
@@ -24,6 +24,9 @@ from quatrain.errors import CompileError, InputError, UsageError
 from quatrain.inputs import parse_json
 from quatrain.limits import Limits
 from quatrain.syntax.source import Source
+
+Sizing: TypeAlias = Callable[[Checked, str], Mapping[str, int]]
+"""Finds the lengths that a generic entry lacks."""
 
 
 @dataclass
@@ -109,29 +112,36 @@ class Target:
         """One `quatrain.toml` serves many programs, so a constant that this one lacks is no error."""
         if not self.settings.defines:
             return {}
+        from quatrain.check.entries import is_entry
         from quatrain.syntax import parser, tree
 
         items = parser.parse(source, self.limits).items
         constants = {item.name.text for item in items if isinstance(item, tree.Const)}
+        functions = (item for item in items if isinstance(item, tree.Function) and is_entry(item))
+        constants |= {generic.text for item in functions for generic in item.generics}
         for name in sorted(self.settings.defines.keys() - constants):
             console.warn(f"{self.settings.path} sets `{name}`, which is no constant of {self.path}")
         return {name: value for name, value in self.settings.defines.items() if name in constants}
 
-    def valid(self, console: Console) -> Checked:
+    def valid(self, console: Console, sizing: Sizing | None = None) -> Checked:
         """Checks the source, prints its warnings, and raises its errors."""
         checked = self.check(console)
+        if sizing and not has_errors(checked.diagnostics) and checked.missing_lengths(self.entry):
+            lengths = sizing(checked, self.entry)
+            with console.working(f"checking {self.path}"):
+                checked = checked.with_lengths(lengths)
         if has_errors(checked.diagnostics):
             raise CompileError(checked.diagnostics)
         console.diagnostics(checked.diagnostics)
         return checked
 
-    def program(self, console: Console) -> Program:
+    def program(self, console: Console, sizing: Sizing | None = None) -> Program:
         if not self.is_source:
             program = self._load()
             console.caution(program.target.caution)
             return program
         require_options(self.backend or DEFAULT_BACKEND, self.backend_options)
-        return self.compile(console, self.valid(console), self.backend or DEFAULT_BACKEND)
+        return self.compile(console, self.valid(console, sizing), self.backend or DEFAULT_BACKEND)
 
     def compile(self, console: Console, checked: Checked, backend: str) -> Program:
         with console.working(f"compiling for {backend}"):

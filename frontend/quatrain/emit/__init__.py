@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from quatrain.check import Program
 from quatrain.check.ranges.values import Scalar
@@ -30,18 +30,21 @@ class Emitted:
         return f"module attributes {{{', '.join(self.attributes)}}} {{\n{self.functions}\n}}\n"
 
 
-def emit(program: Program, entry: str) -> Emitted:
-    """The module of one entry of a valid program.
+def emit(
+    program: Program, entry: str, contributors: tuple[str | None, ...] = (None,), has_places: bool = True
+) -> Emitted:
+    """The module of one entry of a valid program. `contributors` draw its random inputs.
 
-    Ports are the leaves (`types.leaves`) of the parameters in order, and likewise of the results.
+    Ports are the leaves (`types.leaves`) of `signatures.input_shares` in order, and likewise of the results.
     """
     with deep():
-        writer = ModuleWriter(program)
         chosen = program.entries[entry]
-        scales = writer.write_entry(chosen)
+        writer = ModuleWriter(program, replace(chosen.signature, contributors=contributors), has_places)
+        ports = writer.write_entry(chosen)
         assert chosen.facts
         # There are no facts if every run fails.
-        facts = chosen.facts.values.get(chosen.function.returned) or [Scalar(0, 0)] * len(scales)
-        ranges = tuple((bounds.lo, bounds.hi) for bounds in map(numerators, facts, scales))
-        places = tuple(map(places_of, scales))
+        facts = chosen.facts.values.get(chosen.function.returned)
+        bounds = [numerators(facts[leaf] if facts else Scalar(0, 0), scale) for leaf, scale in ports]
+        places = tuple([places_of(scale) for _, scale in ports])
+        ranges = tuple([(each.lo, each.hi) for each in bounds])
         return Emitted(writer.attributes(), writer.text(), places, ranges, writer.can_fail)

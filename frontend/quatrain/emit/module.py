@@ -8,16 +8,16 @@ from dataclasses import dataclass, replace
 from quatrain import types
 from quatrain.check import Entry, Program
 from quatrain.check.ranges.facts import Facts
-from quatrain.check.ranges.values import INPUTS, Scalar, of_type, scalar
+from quatrain.check.ranges.values import INPUTS, Scalar
 from quatrain.emit import control, primitives, variables
 from quatrain.emit.body import Body
-from quatrain.emit.buffers import Buffer, Buffers, Leaf, Leaves, View, dimensions_of, needs_buffer, uniform
-from quatrain.emit.builder import INT, ZERO, Lines, Operand, indented, literal, numerators, quoted
+from quatrain.emit.buffers import Buffer, Buffers, Leaves, View, dimensions_of, needs_buffer, uniform
+from quatrain.emit.builder import INT, ZERO, Lines, Operand, indented, numerators, quoted
+from quatrain.emit.ports import Ports
 from quatrain.emit.regions import Cell, Dead
 from quatrain.emit.rules import RULES
 from quatrain.syntax.source import Span
 from quatrain.typed import tree, walk
-from quatrain.typed.exact import allowed_scale
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +31,11 @@ class _Passing:
 
 
 class ModuleWriter:
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Program, signature: types.Signature, has_places: bool = True) -> None:
+        """Without `has_places`, the module says nothing of the source's files and lines."""
         self.program = program
+        self._signature, self._has_places = signature, has_places
+        self._parties = list(dict.fromkeys([*signature.parties, *filter(None, signature.contributors)]))
         self.rules = RULES
         self.can_fail = False
         self.nodes_inlined = 0
@@ -43,46 +46,34 @@ class ModuleWriter:
         self._names: set[str] = set()
 
     def location(self, span: Span) -> str:
+        if not self._has_places:
+            return 'loc("":1:1)'
         line, column = span.source.position(span.start)
         return f"loc({self._files[span.source]}:{line}:{column})"
 
     def attributes(self) -> tuple[str, ...]:
-        parties = ", ".join(map(quoted, self.program.parties))
+        parties = ", ".join(map(quoted, self._parties))
         return f"quat.parties = [{parties}]", f'quat.modulus = "{self.program.prime}"'
 
     def text(self) -> str:
         """Of the functions."""
         return "\n".join(self._functions)
 
-    def _party(self, slot: types.Slot) -> int:
-        return -1 if slot.party is None else self.program.parties.index(slot.party)
-
-    def write_entry(self, entry: Entry) -> tuple[int, ...]:
-        """Gives the scale of each output port."""
+    def write_entry(self, entry: Entry) -> list[tuple[int, int]]:
+        """Gives, for each output port, the leaf of the result that it is of, and its scale."""
         assert entry.facts
-        body, function, signature = Body(self, entry.function, entry.facts), entry.function, entry.signature
+        body, function, signature = Body(self, entry.function, entry.facts), entry.function, self._signature
         code = body.code
+        ports = Ports(code, signature, self._parties)
         inputs: Leaves = []
         for slot, parameter in zip(signature.parameters, function.parameters, strict=True):
             body.span = parameter.span
-            for leaf in types.leaves(slot.type):
-                declared = scalar(of_type(leaf.scalar, 0))
-                buffer = Buffer(code.fresh_name(), leaf.dimensions)
-                bounds = f"[{literal(declared.lo)}, {literal(declared.hi)}]"
-                code.write(
-                    f"{buffer.name} = quat.input {len(inputs)} from {self._party(slot)} in {bounds} : {buffer.type}"
-                )
-                inputs.append(
-                    code.loaded(View(buffer, leaf.dimensions, numerators(declared, declared.scale), declared.scale))
-                )
+            inputs += ports.read(slot)
         body.span = function.span
         results = self._entry_results(body, inputs)
-        ports = [(slot, leaf) for slot in signature.results for leaf in types.leaves(slot.type)]
-        outputs = [self._port(code, leaf, results[k] if results else None) for k, (_, leaf) in enumerate(ports)]
-        for number, ((slot, _), (buffer, _)) in enumerate(zip(ports, outputs, strict=True)):
-            code.write(f"quat.output {number} to {self._party(slot)}, {buffer.name} : {buffer.type}")
+        written = ports.write_results(results)
         self._functions.append(self._function_text(body, "@main()", "return"))
-        return tuple(scale for _, scale in outputs)
+        return written
 
     def _entry_results(self, body: Body, inputs: Leaves) -> Leaves | None:
         function, code = body.function, body.code
@@ -95,20 +86,6 @@ class ModuleWriter:
             body.result = [code.cell(outlives_return=True) if isinstance(each, Cell) else each for each in storage]
         self._run(body, inputs)
         return None if facts is None else code.get(body.result)
-
-    def _port(self, code: Buffers, port: types.Leaf, value: Leaf | None) -> tuple[Buffer, int]:
-        """`value` is None if every run fails."""
-        declared = scalar(of_type(port.scalar, 0))
-        value = value or uniform(port.dimensions, declared)
-        scale = declared.scale
-        if isinstance(port.scalar, types.Unbounded):
-            is_decimal = port.scalar.is_decimal
-            scale = 10 ** types.places_of(value.scale) if is_decimal else allowed_scale(port.scalar, value.scale)
-        if not (isinstance(value, View) and value.buffer and value.is_fresh and value.scale == scale):
-            source, value = value, code.allocate(port.dimensions, Scalar(0, 0, scale))
-            code.copy(value, source)
-        assert value.buffer
-        return value.buffer, scale
 
     def _bind_parameters(self, body: Body, arguments: Leaves) -> None:
         shape = types.Tuple(tuple(parameter.shape for parameter in body.function.parameters))

@@ -23,7 +23,7 @@ from quatrain.inputs.scalars import Misfit, is_decimal
 from quatrain.inputs.words import matches
 from quatrain.limits import Limits
 from quatrain.overwrites import note_read
-from quatrain.types import Date, Enum, Struct, Text, Type
+from quatrain.types import Array, Date, Enum, Struct, Text, Type
 
 # What Arrow raises for a damaged file, or for a value that has no counterpart in Python.
 _FAULTS = (pyarrow.ArrowException, OSError, ValueError, OverflowError, TypeError, LookupError, RuntimeError)
@@ -162,11 +162,13 @@ def _rows(source: _Source, element: Type, settings: Settings) -> Rows:
             return column(settings.columns.get(name, name), type_)
         return laid_out(type_, (column(settings.columns.get(key, key), part) for key, part in columns_of(type_, name)))
 
+    # pandas stores its index in such columns.
+    own = [index for index, heading in enumerate(source.headings) if not heading.startswith("__index_level_")]
+    if isinstance(element, Array) and element.length < 0:
+        element = Array(element.element, len(own))
     parts = columns_of(element)
     fields = element.fields if isinstance(element, Struct) else ()
     settings.headings(element, list(dict([*parts, *fields])))
-    # pandas stores its index in such columns.
-    own = [index for index, heading in enumerate(source.headings) if not heading.startswith("__index_level_")]
     layout: Layout
     if settings.column is not None:
         layout = column(settings.column, element)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -11,11 +11,12 @@ from typing import Any, BinaryIO
 from quatrain.errors import InputError
 from quatrain.inputs.json_text import RepeatedKey, decode, parse_json
 from quatrain.inputs.messages import quoted, suggestion
-from quatrain.inputs.ports import Port, expanded, flatten, pack
+from quatrain.inputs.ports import Port, Table, expanded, flatten, pack
 from quatrain.inputs.reader import Reader, Rounded
 from quatrain.inputs.scalars import kind_of
 from quatrain.limits import Limits
-from quatrain.types import Signature, Slot, Type, Value
+from quatrain.signatures import parameters_of
+from quatrain.types import Array, Signature, Slot, Type, Value
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,13 @@ class Input:
         value: Value = expanded(self.held) if self._has_tables else self.held
         return value
 
+    @cached_property
+    def members(self) -> list[Input]:
+        """The elements of an array."""
+        assert isinstance(self.type, Array)
+        held: Any = self.value if isinstance(self.held, Table) else self.held
+        return [Input(self.type.element, each, self._has_tables) for each in held]
+
     def packed(self, ports: Sequence[Port]) -> list[bytes]:
         """The words of a port for each leaf."""
         forms, latest = [(port.words, port.signed) for port in ports], self._packed
@@ -49,6 +57,10 @@ class Input:
             words = [pack(leaf, port) for leaf, port in zip(flatten([self.held], self.type), ports, strict=True)]
             self._packed = latest = forms, words
         return latest[1]
+
+
+class ChosenCoins(Input):
+    """What a test's call passes for a random input. Any back end takes it, so that they can be compared."""
 
 
 class ReadInputs(Mapping[str, Value]):
@@ -104,11 +116,6 @@ def batch_lines(
             yield place, given_in(parse_json(text, place, limits), place, folder)
 
 
-def parameters_of(signature: Signature, party: str | None) -> list[Slot]:
-    """The inputs that `party` supplies: its own and the public ones. None stands for every party."""
-    return [slot for slot in signature.parameters if party is None or slot.party in (party, None)]
-
-
 def read_inputs(
     inputs: Mapping[str, object],
     signature: Signature,
@@ -117,16 +124,20 @@ def read_inputs(
     warn: Callable[[str], None],
     partial: bool = False,
 ) -> ReadInputs:
-    """Exactly the inputs that `party` supplies, in order, or with `partial` any of them. Values may be `Given`."""
+    """Exactly the inputs that `party` supplies, in order, or with `partial` any of them. Values may be `Given`.
+
+    Computed ones may be missing. So may random ones, and only in the clear may those be there.
+    """
     given = given_in(inputs, "")
     wanted = {slot.name: slot for slot in parameters_of(signature, party)}
-    owners = {slot.name: slot.party for slot in signature.parameters}
-    for name, value in given.items():
-        if name in owners and name not in wanted:
-            raise _refusal(value, f"`{name}` is an input of `{owners[name]}`, not of `{party}`")
-        if name not in wanted:
-            raise _refusal(value, f"`{signature.entry}` has no parameter {quoted(name)}; {suggestion(name, wanted)}")
-    if not partial and (missing := [slot for slot in wanted.values() if slot.name not in given]):
+    for slot in signature.parameters:
+        if slot.is_random and (coins := given.get(slot.name)):
+            if signature.contributors != (None,) and not isinstance(coins.raw, ChosenCoins):
+                raise refusal(coins, f"`{slot.name}` is drawn at random, and only `interp` and `plain` may be given it")
+            wanted[slot.name] = slot
+    require_known(given, wanted, signature, party)
+    missing = [slot for slot in wanted.values() if slot.name not in given and not slot.is_computed]
+    if missing and not partial:
         listed = ", ".join(f"`{slot.name}: {slot.type}`" for slot in missing)
         raise InputError(f"missing input{'s' * (len(missing) > 1)}: {listed}")
     rounded = Rounded()
@@ -136,6 +147,15 @@ def read_inputs(
     return ReadInputs(values)
 
 
+def require_known(given: Mapping[str, Given], wanted: Collection[str], signature: Signature, party: str | None) -> None:
+    owners = {slot.name: slot.party for slot in signature.parameters}
+    for name, value in given.items():
+        if name in owners and name not in wanted:
+            raise refusal(value, f"`{name}` is an input of `{owners[name]}`, not of `{party}`")
+        if name not in wanted:
+            raise refusal(value, f"`{signature.entry}` has no parameter {quoted(name)}; {suggestion(name, wanted)}")
+
+
 def _read(given: Given, slot: Slot, limits: Limits, rounded: Rounded) -> Input:
     raw, reader = given.raw, Reader(given.folder, limits, rounded)
     if isinstance(raw, Input) and raw.type == slot.type:
@@ -143,9 +163,9 @@ def _read(given: Given, slot: Slot, limits: Limits, rounded: Rounded) -> Input:
     try:
         held = reader.read(raw.value if isinstance(raw, Input) else raw, slot.type, slot.name)
     except InputError as error:
-        raise _refusal(given, str(error)) from None
+        raise refusal(given, str(error)) from None
     return Input(slot.type, held, reader.has_tables)
 
 
-def _refusal(given: Given, message: str) -> InputError:
+def refusal(given: Given, message: str) -> InputError:
     return InputError(f"{given.origin}: {message}" if given.origin else message)

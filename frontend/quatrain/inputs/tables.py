@@ -47,10 +47,15 @@ _TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?|sum:?|summe:?|gesamt\w*:?", re.
 
 
 def read_csv(file: Path, element: Type, length: int | None, name: str, settings: Settings, limits: Limits) -> Rows:
-    """`length` is the number of rows, if the type fixes it. `name` is the array's, which may be its heading."""
+    """`length` is the number of rows, if the type fixes it. `name` is the array's, which may be its heading.
+
+    If `element` is an array of a negative length, the file settles that.
+    """
     data = load_utf8(file, limits, settings.encoding or "utf-8")
     if settings.column is not None and not fits_a_cell(element):
         raise Misfit(f"a column has one dimension, and an array of `{element}` has more")
+    if isinstance(element, Array) and element.length < 0:
+        element = Array(element.element, _width(Sheet(data, file, settings.skip or 0, keeps_empty_rows=False)))
     is_deep = isinstance(element, Array) and isinstance(element.element, Array)
     if is_deep or not all(fits_a_cell(type_) for _, type_ in columns_of(element)):
         raise Misfit(
@@ -62,6 +67,16 @@ def read_csv(file: Path, element: Type, length: int | None, name: str, settings:
         with suppress(Irregular):
             return _Table(sheet, element, length, name, settings, HEAD_ROWS).rows()
     return _Table(sheet, element, length, name, settings, None).rows()
+
+
+def _width(sheet: Sheet) -> int:
+    """Of most of the first rows."""
+    for separator in (sheet.separator, " "):
+        rows = itertools.islice(sheet.rows(separator), HEAD_ROWS)
+        widths = [len(row.cells) for row in rows if not _is_comment(row, separator)]
+        if (width := max(reversed(widths), key=widths.count, default=0)) != 1:
+            break
+    return width
 
 
 class _Table:

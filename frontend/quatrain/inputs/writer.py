@@ -63,14 +63,17 @@ def format_outputs(outputs: Mapping[str, Value], results: Iterable[Slot], hex_by
 
 
 def _sample(type_: Type) -> Value:
-    """The value nearest to 0, but with one element in each list, to show its form."""
+    """The value nearest to 0, but with one element in each list, to show its form.
+
+    So has an array whose length is not known.
+    """
     match type_:
         case Text() | Optional():
-            return filler(type_)
+            return "" if isinstance(type_, Text) else None
         case List():
-            return [_sample(type_.element)] * min(type_.capacity, 1)
+            return [_sample(type_.element)] * min(abs(type_.capacity), 1)
         case Array(element, length):
-            return [_sample(element)] * length
+            return [_sample(element)] * abs(length)
         case Tuple(parts):
             return tuple([_sample(part) for part in parts])
         case Struct(_, fields):

@@ -47,7 +47,7 @@ def run_test(
     The diagnostic's notes give both sides of a failed comparison. `on_entry` is called after each call of an entry
     that is not inside another; what it raises passes through.
     """
-    signatures = {entry.function: entry.signature for entry in program.entries.values()}
+    signatures = {entry.function: entry.signature for entry in program.entries.values()} | program.instances
     machine = Machine(program.limits, program.prime, show)
 
     def watcher(signature: Signature, hook: EntryHook) -> Callable[[list[Exact], Exact | None], None]:

@@ -12,6 +12,7 @@ from quatrain.errors import RunFailed
 from quatrain.inputs.ports import assemble, flatten
 from quatrain.interpret.runs import run_entry
 from quatrain.recursion import deep
+from quatrain.signatures import shares_of
 from quatrain.validator import branching, circuits, constraints, schedules
 from quatrain.validator.decide import Claim, Prover, Refuted
 from quatrain.validator.outcome import Validation
@@ -44,6 +45,9 @@ def prove_equal(source: SourceProgram, built: Built, traced: Callable[[], Built]
     try:
         if backend not in _CLAIMS:
             raise Undecided(f"the validator cannot read programs for `{backend}`")
+        signature = built.interface.signature
+        if any(shares_of(signature, slot) != [slot] for slot in (*signature.parameters, *signature.results)):
+            raise Undecided("the validator cannot read the ports of a family of parties, or of a random input")
         if len(built.data) > _FILE_BYTES * effort:
             raise Undecided("the program is too large")
         with deep():

@@ -48,6 +48,9 @@ class _CheckedCircuit(Checked):
     def entries(self) -> list[str]:
         return ["main"]
 
+    def missing_lengths(self, entry: str = "main") -> tuple[str, ...]:
+        return ()
+
     def signature(self, entry: str = "main") -> Signature:
         if entry != "main":
             raise InputError(f"{self.source.name} is a circuit, whose one entry is `main`")

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from quatrain.api.interface import Interface
 from quatrain.errors import InputError
 from quatrain.native import public_errors, runtime
+from quatrain.signatures import input_shares, output_shares
 from quatrain.types import Array, Number, Slot, Struct, Tuple, Type, leaves
 
 BARE_CIRCUIT = "quat.option.bare_circuit = true"
@@ -45,6 +46,6 @@ def bristol_text(data: bytes, interface: Interface) -> str:
         program = runtime.Program(data)
         if sum(port.count for port in (*program.inputs, *program.outputs)) > _MOST_SCALARS:
             raise InputError(f"the circuit has more than {_MOST_SCALARS} inputs and outputs, too many to write")
-        inputs = _values(interface.signature.parameters, program.inputs)
-        outputs = _values(interface.signature.results, program.outputs)
+        inputs = _values(input_shares(interface.signature), program.inputs)
+        outputs = _values(output_shares(interface.signature), program.outputs)
         return runtime.bristol_text(program, inputs, outputs, interface.can_fail)

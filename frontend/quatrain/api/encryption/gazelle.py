@@ -9,6 +9,7 @@ from quatrain.api.backends import Compiled, Guarantee
 from quatrain.api.encryption.bfv import Scheduled
 from quatrain.api.protocols.yao import Yao
 from quatrain.native import runtime
+from quatrain.signatures import output_shares
 
 
 class Gazelle(Scheduled):
@@ -22,7 +23,7 @@ class Gazelle(Scheduled):
     def guarantee(self, program: Compiled) -> Guarantee:
         circuits = Yao().guarantee(program)
         first, second = program.parties
-        with_results = {slot.party for slot in program.signature.results} - {None}
+        with_results = {slot.party for slot in output_shares(program.signature)} - {None}
         client, server = (second, first) if with_results == {second} else (first, second)
         assumptions = (*circuits.assumptions, *self.lattice_assumptions(program))
         return Guarantee(

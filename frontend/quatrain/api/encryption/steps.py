@@ -93,9 +93,19 @@ class Model:
     ) -> None:
         _, server = client_and_server(program)
         values = program.read_inputs(inputs or {}, server)
-        with (stats or Stats()).timing("preprocess"), deep(), public_errors():
-            ports = program.built.pack_some(values)
-            self.native = runtime.EncodedInputs(program.built.native, ports, min(threads, MOST_THREADS))
+
+        def encoded() -> runtime.EncodedInputs:
+            with (stats or Stats()).timing("preprocess"), deep(), public_errors():
+                ports = program.built.pack_some(values, server)
+                return runtime.EncodedInputs(program.built.native, ports, min(threads, MOST_THREADS))
+
+        self._encoded = encoded
+        self._once = None if program.built.has_coins else encoded()
+
+    @property
+    def native(self) -> runtime.EncodedInputs:
+        """For one query. With random inputs, that has coins of its own."""
+        return self._once or self._encoded()
 
 
 def _count(stats: Stats | None, stage: str, file: _Stored) -> None:
@@ -118,7 +128,7 @@ def encrypt(key: SecretKey, inputs: Inputs | None = None, *, stats: Stats | None
     client, _ = client_and_server(key.program)
     values = key.program.read_inputs(inputs or {}, client)
     with (stats or Stats()).timing("encrypt"), deep(), public_errors():
-        query = Ciphertext(key.native.encrypt(key.program.built.pack_some(values)))
+        query = Ciphertext(key.native.encrypt(key.program.built.pack_some(values, client)))
     _count(stats, "encrypt", query)
     return query
 

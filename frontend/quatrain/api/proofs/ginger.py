@@ -8,14 +8,14 @@ from typing import Any
 from quatrain import cluster
 from quatrain.api.backends import Compiled, EntrySyntax, Guarantee
 from quatrain.api.built import Built
-from quatrain.api.proofs.batches import Outcome, Packed, as_one_batch, by_instances, prover_ranks
+from quatrain.api.proofs.batches import PROVER, VERIFIER, Outcome, Packed, as_one_batch, by_instances, prover_ranks
 from quatrain.api.proofs.family import BatchProof
 from quatrain.api.proofs.forecast import Forecast, measure
 from quatrain.api.runner import Progress, Runner
 from quatrain.api.stats import Stats
 from quatrain.diagnostics import Diagnostic, Fix
 from quatrain.native import public_errors, runtime
-from quatrain.types import Value
+from quatrain.types import Signature, Value
 
 _ENCODINGS = ("quadratic", "linear")
 _GROUP_BITS = 100
@@ -24,6 +24,9 @@ _GROUP_BITS = 100
 class Ginger(BatchProof):
     name = "ginger"
     options = ("statistical_security", "encoding")
+
+    def roles(self, signature: Signature) -> tuple[str, ...]:
+        return VERIFIER, PROVER
 
     def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
         for index, slot in enumerate((*entry.signature.parameters, *entry.signature.results)):

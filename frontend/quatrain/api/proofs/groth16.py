@@ -23,9 +23,8 @@ class Groth16(Snark):
     ranks = Ranks.EVERY
 
     def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
-        slots = (*entry.signature.parameters, *entry.signature.results)
-        prover = next((slot.party for slot in slots if slot.party), None)
-        for index, slot in enumerate(slots):
+        prover = next((slot.party for _, slot in entry.shares() if slot.party), None)
+        for index, slot in dict(entry.shares()).items():
             if slot.party not in (None, prover):
                 side = "from" if index < len(entry.signature.parameters) else "to"
                 message = f"`groth16` has one prover, `{prover}`, and `{slot.name}` is {side} `{slot.party}`"

@@ -12,6 +12,7 @@ from quatrain.errors import InputError
 from quatrain.inputs.ports import assemble, flatten
 from quatrain.inputs.reader import BYTE
 from quatrain.recursion import deep
+from quatrain.signatures import input_shares, output_shares
 from quatrain.types import Array, Bool, Field, Leaf, Number, Slot, Struct, Tuple, Type, Unbounded, Value, leaves
 
 LIMB_BITS = 128
@@ -62,7 +63,7 @@ class Layout:
         self.elements: list[Element] = []
         self._placed: dict[Port, int] = {}
         signature = interface.signature
-        self._sides = (signature.results, signature.parameters)
+        self._sides = (output_shares(signature), input_shares(signature))
         with deep():
             for is_input, slots in enumerate(self._sides):
                 index = 0

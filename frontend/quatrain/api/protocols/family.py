@@ -12,7 +12,7 @@ from quatrain.diagnostics import Diagnostic, Fix
 from quatrain.errors import InputError
 from quatrain.inputs.messages import quoted, suggestion
 from quatrain.native import runtime
-from quatrain.types import Field, leaves
+from quatrain.types import Field, Signature, leaves
 
 
 class Protocol(NativeBackend):
@@ -20,6 +20,11 @@ class Protocol(NativeBackend):
     """What plays a role, once the peer is there."""
     leader: ClassVar[str | None] = None
     """The party that chooses all inputs, if one does. It starts each batch, and its peer may take its inputs."""
+
+    def roles(self, signature: Signature) -> tuple[str, ...]:
+        """The parties of its programs, as backends/parties.cpp names those that the source does not."""
+        spare = [name for name in ("peer", "other_peer") if name not in signature.parties]
+        return (*signature.parties, *spare)[: max(2, len(signature.parties))]
 
     @contextmanager
     def sharing_ranks(self, program: Compiled, role: str, threads: int) -> Iterator[bool]:
@@ -44,6 +49,9 @@ def protocol_of(program: Compiled, party: str) -> Protocol:
 
 class TwoPartyProtocol(Protocol):
     """Two-party computation (2PC) on integers."""
+
+    def contributors(self, signature: Signature) -> tuple[str, ...]:
+        return self.roles(signature)
 
     def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
         signature = entry.signature

@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from typing import Self
 
 from quatrain.api.backends import Compiled
+from quatrain.api.interface import Interface
+from quatrain.api.protocols.questions import Asked, is_question, require_agreement
 from quatrain.api.runner import MOST_THREADS, Progress, by_gates, stats_of
 from quatrain.api.stats import Stats
 from quatrain.errors import InputError, UsageError
@@ -26,9 +28,16 @@ class FixedInputs(ReadInputs):
     def __init__(self, program: Compiled, role: str, inputs: Mapping[str, object]) -> None:
         super().__init__(program.read_inputs(inputs, role).inputs)
         self._owner = program, role
+        self._ports = self._packed()
+
+    def _packed(self) -> tuple[list[bytes | None], runtime.InputsId]:
+        program, role = self._owner
         with deep():
-            self._packed = program.built.pack_some(self)
-        self._id = runtime.InputsId()
+            return program.built.pack_some(self, role), runtime.InputsId()
+
+    def _for_a_run(self) -> tuple[list[bytes | None], runtime.InputsId]:
+        """Coins are fresh in each."""
+        return self._packed() if self._owner[0].built.has_coins else self._ports
 
 
 class Link:
@@ -50,8 +59,9 @@ class Link:
         built = self._program.built
         if not (isinstance(inputs, FixedInputs) and inputs._owner == (self._program, self._role)):
             inputs = FixedInputs(self._program, self._role, {} if inputs is None else inputs)
+        words, inputs_id = inputs._for_a_run()
         with deep(), self._errors():
-            return built.unpack(self._session.run(inputs._packed, by_gates(progress, built), inputs._id), self._role)
+            return built.unpack(self._session.run(words, by_gates(progress, built), inputs_id), self._role)
 
     def run_batch(
         self, batch: Iterable[Mapping[str, object]] | None = None, progress: Progress | None = None
@@ -103,6 +113,15 @@ class Link:
             except runtime.Mismatch as mismatch:
                 raise InputError(self._describe(mismatch)) from None
 
+    def _answer_any_question(self, mismatch: runtime.Mismatch) -> None:
+        try:
+            ours, peer = self._program.interface, Interface.from_json(mismatch.peer_interface)
+        except InputError:
+            return
+        if is_question(ours) or is_question(peer):
+            require_agreement(ours, peer)
+            raise Asked(peer) from None
+
     def _describe(self, mismatch: runtime.Mismatch) -> str:
         built = self._program.built
         if mismatch.what == "public inputs":
@@ -110,4 +129,5 @@ class Link:
             return f"the peer has other public inputs: it differs in {', '.join(names)}"
         if mismatch.what != "program":
             return str(mismatch)
+        self._answer_any_question(mismatch)
         return f"the peer has another program: {built.differences(mismatch)}"

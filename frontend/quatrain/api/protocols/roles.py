@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from collections.abc import Callable
 from typing import Self
@@ -9,6 +10,7 @@ from typing import Self
 from quatrain.api.backends import Compiled
 from quatrain.api.protocols.family import protocol_of
 from quatrain.api.protocols.link import Link
+from quatrain.api.protocols.questions import Asked, is_question
 from quatrain.api.protocols.rosters import membership
 from quatrain.errors import InputError, RunFailed, SurroundingsError, UsageError
 from quatrain.native import native_text, public_errors, runtime
@@ -31,10 +33,28 @@ class Role:
         self.security = security
         self.timeout = timeout
 
+    def of(self, program: Compiled) -> Self:
+        """The same role of a program with the same parties."""
+        other = copy.copy(self)
+        other.program, other._protocol = program, protocol_of(program, self.name)
+        return other
+
+    def meet(self, attempt: Callable[[], Link]) -> Link:
+        """A peer that has only asked for the lengths comes once more."""
+        try:
+            return attempt()
+        except Asked:
+            if is_question(self.program.interface):
+                raise
+        return attempt()
+
     def connect(self, address: str) -> Link:
-        with public_errors():
-            connection = runtime.connect(native_text(address, "the address"), self.security, self.timeout)
-        return self.play(connection)
+        def attempt() -> Link:
+            with public_errors():
+                connection = runtime.connect(native_text(address, "the address"), self.security, self.timeout)
+            return self.play(connection)
+
+        return self.meet(attempt)
 
     def play(self, connection: runtime.Connection) -> Link:
         return self._protocol.link_type(self.program, self.name, connection.peer, lambda: self._session(connection))
@@ -61,12 +81,11 @@ class Member(Role):
     def join(self, listen: str | None) -> Link:
         address = "" if listen is None else self.address(listen)
         peers = ", ".join(party for party in self.program.parties if party != self.name)
-        return self._protocol.link_type(
-            self.program,
-            self.name,
-            peers,
-            lambda: runtime.Session(self.program.built.native, self._membership, address, self.timeout),
-        )
+
+        def open_session() -> runtime.Session:
+            return runtime.Session(self.program.built.native, self._membership, address, self.timeout)
+
+        return self.meet(lambda: self._protocol.link_type(self.program, self.name, peers, open_session))
 
     def _session(self, connection: runtime.Connection) -> runtime.Session:
         return runtime.Session(self.program.built.native, self._membership, connection, self.timeout)
@@ -85,9 +104,17 @@ class Server:
 
     def accept(self) -> Link:
         """The link to the next peer. Raises `SurroundingsError` if none comes within the timeout."""
-        with public_errors():
-            connection = self._listener.accept(self._role.timeout)
-        return self._role.play(connection)
+
+        def attempt() -> Link:
+            with public_errors():
+                connection = self._listener.accept(self._role.timeout)
+            return self._role.play(connection)
+
+        return self._role.meet(attempt)
+
+    def offer(self, program: Compiled) -> None:
+        """From now on, plays the same role of that program."""
+        self._role = self._role.of(program)
 
     def serve(
         self,
@@ -109,6 +136,8 @@ class Server:
             try:
                 with self._role.play(connection) as link:
                     handle(link)
+            except Asked:
+                pass
             except Exception as error:
                 on_error(peer, error)
             finally:

@@ -17,7 +17,9 @@ from quatrain.check.ranges.round import Round
 from quatrain.check.ranges.syntax_cache import SyntaxCache
 from quatrain.check.ranges.values import LOOPS, Term, Value
 from quatrain.diagnostics import Diagnostic
+from quatrain.signatures import members_of
 from quatrain.typed.tree import Function
+from quatrain.types import Signature, Slot
 
 if TYPE_CHECKING:
     from quatrain.check.ranges.solver import Answer
@@ -141,14 +143,22 @@ class _Prover:
         return solver.refute(goal, self._program.prime)
 
 
+def _sources_of(slot: Slot, signature: Signature) -> int:
+    if slot.party is None:
+        return values.PUBLIC
+    # A protocol adds a second party if the source has only one.
+    everyone = range(max(2, len(signature.parties)))
+    owners = everyone if slot.is_random else map(signature.parties.index, members_of(signature, slot.party))
+    return sum({values.party_bit(position) for position in owners})
+
+
 def prove(program: Program) -> None:
     """Adds the diagnostics of the ranges, and gives each entry its facts."""
     found: list[Diagnostic] = []
     for entry in program.entries.values():
         arguments = []
         for slot in entry.signature.parameters:
-            owner = values.PUBLIC if slot.party is None else values.party_bit(program.parties.index(slot.party))
-            arguments.append(values.of_type(slot.type, owner))
+            arguments.append(values.of_type(slot.type, _sources_of(slot, entry.signature)))
         prover = _Prover(program, SyntaxCache(), entry.function, arguments)
         found += prover.prove()
         entry.facts = prover.facts
