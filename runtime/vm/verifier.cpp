@@ -12,7 +12,7 @@
 namespace quatrain::vm {
 namespace {
 
-constexpr size_t maxParties = 64;
+constexpr size_t maxParties = 4096;
 
 void require(bool holds, std::string_view reason) {
   if (!holds)

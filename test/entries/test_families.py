@@ -38,6 +38,11 @@ def test_each_member_has_its_own_ports():
     assert "firm.2 gives bids: Bid\n  firm.2 learns ours: (bool, decimal), total: int" in str(quatrain.explain(program))
 
 
+def test_a_hundred_members():
+    source = "party p[100]; fn main(a: [u8; 100] from each p) -> int to p { sum(a) }"
+    assert quatrain.compile(source).run({"a": list(range(100))}) == {"result": 4950}
+
+
 def test_a_member_gives_and_learns_its_element(pair):
     lines = [[f"firm.{k}", "--set", f"bids={json.dumps(BIDS[k])}", "--set", "least=3"] for k in (0, 1)]
     for ending, ours in zip(pair(SOURCE, *lines), OURS, strict=True):
