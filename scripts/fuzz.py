@@ -49,6 +49,7 @@ def write_samples(folder: Path) -> None:
         program = quatrain.compile(with_owners_for(backend, source), backend, options=options)
         (folder / backend).mkdir(exist_ok=True)
         program.save(folder / backend / f"{number:02}.qc")
+    quatrain.compile_file(STORED / "data.quat").save(folder / "data.qc")
     for name in ("0.1.0/verifying_key.json", "0.2.0/proof.json", "0.2.0/public.json", "0.2.0/link.psk"):
         shutil.copy(STORED / name, folder)
     for name in ("roster.toml", "alice.key"):

@@ -17,10 +17,8 @@ ginger::Batch batchOf(const Described &described, const quatrain_inputs *const *
   if (count == 0)
     throw Misuse("the batch is empty");
   ginger::Batch batch;
-  for (const quatrain_inputs *instance : std::span(required(inputs, "inputs"), count)) {
-    requireInputs(madeFor(described, instance), vm::everyone);
-    batch.push_back(instance->values);
-  }
+  for (const quatrain_inputs *instance : std::span(required(inputs, "inputs"), count))
+    batch.push_back(Complete(madeFor(described, instance), vm::everyone).values());
   return batch;
 }
 

@@ -14,13 +14,20 @@ struct quatrain_evaluation_key {
 };
 
 struct quatrain_model {
-  outsourced::EncodedInputs inputs;
+  std::unique_ptr<const outsourced::EncodedInputs> encoded;
+  /// In place of those if there are coins, which each query needs afresh.
+  std::unique_ptr<const quatrain_inputs> given;
 };
 
 namespace {
 
 int32_t clientOf(const Described &described) {
   return static_cast<int32_t>(outsourced::schemeOf(*described.executable).clientParty());
+}
+
+std::unique_ptr<const outsourced::EncodedInputs> encode(const quatrain_inputs &inputs) {
+  Complete own(inputs, 1 - clientOf(*inputs.described));
+  return std::make_unique<outsourced::EncodedInputs>(inputs.described->executable, own.values(), allThreads);
 }
 
 } // namespace
@@ -54,8 +61,8 @@ quatrain_status quatrain_encrypt(const quatrain_secret_key *key, const quatrain_
                                  quatrain_bytes **query) {
   return making(query, [&] {
     const Described &described = *required(key, "key")->described;
-    requireInputs(madeFor(described, inputs), clientOf(described));
-    return new quatrain_bytes{key->key.encrypt(inputs->values)};
+    Complete own(madeFor(described, inputs), clientOf(described));
+    return new quatrain_bytes{key->key.encrypt(own.values())};
   });
 }
 
@@ -80,8 +87,10 @@ void quatrain_evaluation_key_free(quatrain_evaluation_key *key) { delete key; }
 quatrain_status quatrain_model_new(const quatrain_inputs *inputs, quatrain_model **model) {
   return making(model, [&] {
     const Described &described = *required(inputs, "inputs")->described;
-    requireInputs(*inputs, 1 - clientOf(described));
-    return new quatrain_model{{described.executable, inputs->values, allThreads}};
+    auto encoded = encode(*inputs);
+    if (described.settable.size() == described.inputs.size())
+      return new quatrain_model{std::move(encoded), nullptr};
+    return new quatrain_model{nullptr, std::make_unique<quatrain_inputs>(*inputs)};
   });
 }
 
@@ -90,7 +99,8 @@ void quatrain_model_free(quatrain_model *model) { delete model; }
 quatrain_status quatrain_evaluate(const quatrain_evaluation_key *key, const quatrain_model *model, const void *query,
                                   size_t size, quatrain_bytes **answer) {
   return making(answer, [&] {
-    const outsourced::EncodedInputs &inputs = required(model, "model")->inputs;
+    auto fresh = required(model, "model")->given ? encode(*model->given) : nullptr;
+    const outsourced::EncodedInputs &inputs = fresh ? *fresh : *model->encoded;
     return new quatrain_bytes{required(key, "key")->key.evaluate(inputs, viewOf(query, size), allThreads)};
   });
 }

@@ -27,21 +27,21 @@ quatrain_status quatrain_obfuscate(const quatrain_inputs *inputs, const char *ke
   return guarded([&] {
     if (liesIn(required(keys, "keys"), required(locked, "locked")) || liesIn(locked, keys))
       throw Misuse("the keys are secret and the obfuscation is public, so neither folder may lie in the other");
-    requireInputs(
+    Complete own(
         *required(inputs, "inputs"), [](const vm::Port &port) { return port.party != vm::everyone; },
         "is given when the obfuscation is evaluated");
-    ggh15::obfuscate(*inputs->described->executable, keys, inputs->values, locked, allThreads);
+    ggh15::obfuscate(*inputs->described->executable, keys, own.values(), locked, allThreads);
   });
 }
 
 quatrain_status quatrain_evaluate_obfuscated(const char *locked, const quatrain_inputs *inputs,
                                              quatrain_outputs **outputs) {
   return making(outputs, [&] {
-    requireInputs(
+    Complete own(
         *required(inputs, "inputs"), [](const vm::Port &port) { return port.party == vm::everyone; },
         "is hidden in the obfuscation");
     const Executable &executable = *inputs->described->executable;
     return new quatrain_outputs{inputs->described,
-                                ggh15::evaluate(executable, required(locked, "locked"), inputs->values, allThreads)};
+                                ggh15::evaluate(executable, required(locked, "locked"), own.values(), allThreads)};
   });
 }

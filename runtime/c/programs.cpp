@@ -10,8 +10,6 @@ namespace {
 
 using nlohmann::json;
 
-constexpr unsigned deepestType = 1024;
-
 thread_local char lastError[1024];
 
 quatrain_status fail(int status, const char *message) {
@@ -19,38 +17,21 @@ quatrain_status fail(int status, const char *message) {
   return static_cast<quatrain_status>(status);
 }
 
-using Leaves = std::vector<std::pair<std::string, uint32_t>>;
-
-/// Adds the name and the fraction bits of each scalar in a type.
-void addLeaves(const json &type, const std::string &name, unsigned depth, Leaves &leaves) {
-  if (depth > deepestType)
-    throw Refused("the program's types are nested too deeply");
-  const json &kind = type.at("kind");
-  if (kind == "array") {
-    addLeaves(type.at("element"), name, depth + 1, leaves);
-  } else if (kind == "tuple") {
-    for (size_t part = 0; part < type.at("parts").size(); ++part)
-      addLeaves(type.at("parts").at(part), name + "." + std::to_string(part), depth + 1, leaves);
-  } else if (kind == "struct") {
-    for (const json &field : type.at("fields"))
-      addLeaves(field.at(1), name + "." + field.at(0).get<std::string>(), depth + 1, leaves);
-  } else {
-    leaves.emplace_back(name, type.value("fraction_bits", 0U));
-  }
-}
-
-Leaves leavesOf(const json &slots) {
-  Leaves leaves;
-  for (const json &slot : slots)
-    addLeaves(slot.at("type"), slot.at("name").get<std::string>(), 0, leaves);
-  return leaves;
-}
-
-Leaves numbered(const std::string &prefix, size_t count) {
-  Leaves leaves;
-  for (size_t index = 0; index < count; ++index)
-    leaves.emplace_back(prefix + std::to_string(index), 0);
-  return leaves;
+std::vector<quatrain_port> describe(const std::vector<Slot> &slots, const std::vector<vm::Port> &ports,
+                                    const vm::Program &program, const std::vector<uint32_t> *scales,
+                                    std::deque<std::string> &names) {
+  std::vector<quatrain_port> described;
+  for (const Slot &slot : slots)
+    for (size_t copy = 0; copy < slot.copies; ++copy)
+      for (const Leaf &leaf : slot.type.leaves) {
+        const vm::Port &port = ports[described.size()];
+        const char *party = port.party == vm::everyone ? nullptr : program.parties.at(port.party).c_str();
+        names.push_back(slot.name + leaf.suffix + (slot.isOfFamily && party ? std::string("@") + party : ""));
+        uint32_t scale = scales ? (*scales)[described.size()] : leaf.scale;
+        described.push_back(
+            {names.back().c_str(), party, port.count, leaf.isDecimal ? 0 : scale, leaf.isDecimal ? scale : 0});
+      }
+  return described;
 }
 
 } // namespace
@@ -70,31 +51,21 @@ quatrain_status guarded(const std::function<void()> &work) noexcept {
   }
 }
 
-Described::Described(std::string_view file) : executable(std::make_shared<const Executable>(file)) {
+Described::Described(std::string_view file)
+    : executable(std::make_shared<const Executable>(file)), interface(executable->program) {
   const vm::Program &program = executable->program;
-  Leaves in = numbered("in", program.inputs.size()), out = numbered("out", program.outputs.size());
-  if (!program.interface.empty()) {
-    json interface = json::parse(program.interface);
-    if (interface.at("format") != 1)
-      throw Refused("the program was built by a later version of Quatrain");
-    in = leavesOf(interface.at("parameters"));
-    out = leavesOf(interface.at("results"));
-    for (size_t index = 0; index < out.size(); ++index)
-      out[index].second = interface.at("result_fraction_bits").at(index).get<uint32_t>();
-  }
-  auto describe = [&](const std::vector<vm::Port> &ports, const Leaves &leaves) {
-    if (ports.size() != leaves.size())
-      throw Refused("the program's description of its inputs and outputs does not match its code");
-    std::vector<quatrain_port> described;
-    for (const vm::Port &port : ports) {
-      const auto &[name, fractionBits] = leaves[described.size()];
-      const char *party = port.party == vm::everyone ? nullptr : program.parties.at(port.party).c_str();
-      described.push_back({names.emplace_back(name).c_str(), party, port.count, fractionBits});
-    }
-    return described;
-  };
-  inputs = describe(program.inputs, in);
-  outputs = describe(program.outputs, out);
+  inputs = describe(interface.parameters, program.inputs, program, nullptr, names);
+  outputs = describe(interface.results, program.outputs, program, &interface.resultScales, names);
+  for (const Slot &slot : interface.parameters)
+    for (size_t port = slot.firstPort; !slot.isRandom && port < slot.portOf(slot.copies); ++port)
+      settable.push_back(port);
+}
+
+int32_t partyNamed(const vm::Program &program, const std::string &name) {
+  auto found = std::ranges::find(program.parties, name);
+  if (found == program.parties.end())
+    throw Refused("the program has no party `" + name + "`");
+  return static_cast<int32_t>(found - program.parties.begin());
 }
 
 } // namespace quatrain::c
@@ -123,7 +94,9 @@ quatrain_status quatrain_program_from_bytes(const void *bytes, size_t size, quat
 void quatrain_program_free(quatrain_program *program) { delete program; }
 
 const quatrain_port *quatrain_program_input(const quatrain_program *program, size_t index) {
-  return program && index < program->described->inputs.size() ? &program->described->inputs[index] : nullptr;
+  if (!program || index >= program->described->settable.size())
+    return nullptr;
+  return &program->described->inputs[program->described->settable[index]];
 }
 
 const quatrain_port *quatrain_program_output(const quatrain_program *program, size_t index) {
@@ -132,8 +105,8 @@ const quatrain_port *quatrain_program_output(const quatrain_program *program, si
 
 quatrain_status quatrain_run(const quatrain_inputs *inputs, quatrain_outputs **outputs) {
   return making(outputs, [&] {
-    requireInputs(*required(inputs, "inputs"), vm::everyone);
+    Complete all(*required(inputs, "inputs"), vm::everyone);
     const auto &executable = inputs->described->executable;
-    return new quatrain_outputs{inputs->described, executable->protocol.runLocally(executable)->run(inputs->values)};
+    return new quatrain_outputs{inputs->described, executable->protocol.runLocally(executable)->run(all.values())};
   });
 }

@@ -101,9 +101,9 @@ quatrain_status quatrain_prove(const quatrain_proving_key *key, const quatrain_i
   if (outputs)
     *outputs = nullptr;
   return making(proof, [&] {
-    requireInputs(*required(inputs, "inputs"), vm::everyone);
+    Complete all(*required(inputs, "inputs"), vm::everyone);
     Circuit circuit = circuitOf(*inputs->described);
-    auto [witness, results] = circuit.solve(inputs->values);
+    auto [witness, results] = circuit.solve(all.values());
     ProvingJob job{required(key, "key")->key, witness, &circuit};
     admit(job);
     auto made = std::make_unique<quatrain_proof>(

@@ -55,7 +55,8 @@ typedef struct quatrain_port {
   const char *name;  /* Such as "a", "bids.amount" or "pair.0". Without an interface: "in0"..., "out0"... */
   const char *party; /* Its owner or recipient, or NULL for all. */
   size_t count;
-  uint32_t fraction_bits; /* A number is given and read as its value times 2^fraction_bits. */
+  uint32_t fraction_bits; /* A number is given and read as its value times 2^fraction_bits, */
+  uint32_t places;        /* and a `decimal` times 10^places. */
 } quatrain_port;
 
 /* NULL past the last. */
@@ -70,6 +71,9 @@ quatrain_status quatrain_inputs_set(quatrain_inputs *inputs, const char *name, c
 /* Integers of any size, in decimal. */
 quatrain_status quatrain_inputs_set_text(quatrain_inputs *inputs, const char *name, const char *const *values,
                                          size_t count);
+/* Some or all inputs, from the JSON object that `--input` takes, but with no `{"file": ...}`. With a `party`, it holds
+ * only that party's and the public ones, and of a parameter `from each` its own element. A refusal changes nothing. */
+quatrain_status quatrain_inputs_set_json(quatrain_inputs *inputs, const char *party, const char *json);
 /* Wipes them first. */
 void quatrain_inputs_free(quatrain_inputs *inputs);
 
@@ -78,6 +82,8 @@ typedef struct quatrain_outputs quatrain_outputs;
 quatrain_status quatrain_outputs_get(const quatrain_outputs *outputs, const char *name, int64_t *values, size_t count);
 /* One element, in decimal. The text lasts until the next such call on these outputs. */
 quatrain_status quatrain_outputs_get_text(quatrain_outputs *outputs, const char *name, size_t index, const char **text);
+/* All that are there, as the line of JSON that the commands print. It lasts as that text does. */
+quatrain_status quatrain_outputs_json(quatrain_outputs *outputs, const char **json);
 void quatrain_outputs_free(quatrain_outputs *outputs);
 
 /* Plays every role in this process, with the real cryptography. Proofs have their own functions, below. */

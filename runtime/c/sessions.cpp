@@ -54,13 +54,6 @@ link::Security securityOf(const quatrain_link &given) {
   return link::Security::none(given.insecure ? link::Reach::Anywhere : link::Reach::Loopback);
 }
 
-int32_t partyNamed(const vm::Program &program, const std::string &name) {
-  auto found = std::ranges::find(program.parties, name);
-  if (found == program.parties.end())
-    throw Refused("the program has no party `" + name + "`");
-  return static_cast<int32_t>(found - program.parties.begin());
-}
-
 std::unique_ptr<quatrain_session> unopened(const quatrain_program *program, const char *party) {
   auto made = std::make_unique<quatrain_session>();
   made->described = required(program, "program")->described;
@@ -86,13 +79,24 @@ template <typename Read> auto readFile(const std::string &path, Read read) {
   }
 }
 
+/// A peer that has only asked for the lengths of a generic entry comes once more.
+template <typename Attempt> quatrain_session *meet(bool canMeetAgain, Attempt attempt) {
+  try {
+    return attempt();
+  } catch (const Mismatch &mismatch) {
+    if (!canMeetAgain || !isQuestion(mismatch.peerInterface))
+      throw;
+  }
+  return attempt();
+}
+
 link::Roster rosterIn(const std::string &path) { return link::Roster::parse(InputFile(path, "roster").bytes()); }
 
 } // namespace
 
 quatrain_status quatrain_session_open(const quatrain_program *program, const char *party, const quatrain_link *given,
                                       quatrain_session **session) {
-  return making(session, [&] {
+  auto attempt = [&] {
     auto made = unopened(program, party);
     if (!required(given, "link")->address == !given->transport)
       throw Misuse("give either an address or a transport");
@@ -113,13 +117,14 @@ quatrain_status quatrain_session_open(const quatrain_program *program, const cha
     }
     made->session.emplace(made->described->executable, made->party, std::move(connection), timeout);
     return made.release();
-  });
+  };
+  return making(session, [&] { return meet(given && given->address, attempt); });
 }
 
 quatrain_status quatrain_session_join(const quatrain_program *program, const char *party, const char *roster,
                                       const char *identity, const char *listen, double timeoutSeconds,
                                       quatrain_session **session) {
-  return making(session, [&] {
+  auto attempt = [&] {
     auto made = unopened(program, party);
     Seconds timeout = timeoutOf(timeoutSeconds);
     if (std::string_view(required(identity, "identity")).find("-----BEGIN") != std::string_view::npos)
@@ -129,15 +134,16 @@ quatrain_status quatrain_session_join(const quatrain_program *program, const cha
                               executable->program.parties, static_cast<uint32_t>(made->party)};
     made->session.emplace(executable, us.gather(timeout, listen ? listen : ""), recordOf(us.security()));
     return made.release();
-  });
+  };
+  return making(session, [&] { return meet(true, attempt); });
 }
 
 quatrain_status quatrain_session_run(quatrain_session *session, const quatrain_inputs *inputs,
                                      quatrain_outputs **outputs) {
   return making(outputs, [&] {
     const Described &described = *required(session, "session")->described;
-    requireInputs(madeFor(described, inputs), session->party);
-    return new quatrain_outputs{session->described, session->session->run(inputs->values, inputs->id)};
+    Complete own(madeFor(described, inputs), session->party);
+    return new quatrain_outputs{session->described, session->session->run(own.values(), own.id()), session->party};
   });
 }
 

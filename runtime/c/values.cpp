@@ -37,20 +37,13 @@ void set(quatrain_inputs &inputs, const char *name, const void *values, size_t c
   size_t index = indexOf(inputs.described->inputs, name);
   requireCount(inputs.described->inputs[index], values, count);
   const vm::Port &port = inputs.described->executable->program.inputs[index];
-  size_t width = port.type.words();
-  vm::Words words(count * width);
-  for (size_t at = 0; at < count; ++at) {
-    mpz_class value = element(at), beyond = value >> (port.type.bits - port.type.isSigned);
-    if (beyond != 0 && !(port.type.isSigned && beyond == -1))
+  if (!std::ranges::binary_search(inputs.described->settable, index))
+    throw Refused("`" + std::string(name) + "` is drawn at random, and cannot be given");
+  vm::Words words;
+  words.reserve(count * port.type.words());
+  for (size_t at = 0; at < count; ++at)
+    if (!append(words, port, element(at)))
       throw Refused("element " + std::to_string(at) + " of `" + name + "` is outside its type");
-    mpz_fdiv_r_2exp(value.get_mpz_t(), value.get_mpz_t(), 64 * width);
-    mpz_export(&words[at * width], nullptr, -1, sizeof(uint64_t), 0, 0, value.get_mpz_t());
-  }
-  try {
-    vm::checkInput(port, words);
-  } catch (const Refused &refused) {
-    throw Refused("`" + std::string(name) + "`: " + refused.what());
-  }
   wipeWords(inputs.values[index]);
   inputs.values[index] = std::move(words);
   inputs.id = {};
@@ -62,28 +55,29 @@ mpz_class element(const quatrain_outputs &outputs, size_t index, size_t at) {
     throw Refused("`" + std::string(port.name) + "` goes to another party");
   if (at >= port.count)
     throw Refused("`" + std::string(port.name) + "` has only " + std::to_string(port.count) + " values");
-  vm::IntType type = outputs.described->executable->program.outputs[index].type;
+  return numberAt(*outputs.values[index], outputs.described->executable->program.outputs[index].type, at);
+}
+
+} // namespace
+
+mpz_class quatrain::c::numberAt(const vm::Words &words, vm::IntType type, uint64_t at) {
   mpz_class value;
-  mpz_import(value.get_mpz_t(), type.words(), -1, sizeof(uint64_t), 0, 0, &(*outputs.values[index])[at * type.words()]);
+  mpz_import(value.get_mpz_t(), type.words(), -1, sizeof(uint64_t), 0, 0, &words.at(at * type.words()));
   mpz_fdiv_r_2exp(value.get_mpz_t(), value.get_mpz_t(), type.bits);
   if (type.isSigned && mpz_tstbit(value.get_mpz_t(), type.bits - 1))
     value -= mpz_class(1) << type.bits;
   return value;
 }
 
-} // namespace
-
-void quatrain::c::requireInputs(const quatrain_inputs &inputs, const std::function<bool(const vm::Port &)> &isWanted,
-                                const char *otherwise) {
-  for (size_t index = 0; index < inputs.values.size(); ++index)
-    if (bool isGiven = inputs.values[index].has_value();
-        isGiven != isWanted(inputs.described->executable->program.inputs[index]))
-      throw Refused("the input `" + std::string(inputs.described->inputs[index].name) + "` " +
-                    (isGiven ? otherwise : "is missing"));
-}
-
-void quatrain::c::requireInputs(const quatrain_inputs &inputs, int32_t party) {
-  requireInputs(inputs, [&](const vm::Port &port) { return vm::isVisible(port, party); }, "belongs to the other party");
+bool quatrain::c::append(vm::Words &words, const vm::Port &port, const mpz_class &number) {
+  if (number < numberAt(port.least, port.type, 0) || number > numberAt(port.greatest, port.type, 0))
+    return false;
+  size_t width = port.type.words(), first = words.size();
+  mpz_class wrapped;
+  mpz_fdiv_r_2exp(wrapped.get_mpz_t(), number.get_mpz_t(), 64 * width);
+  words.resize(first + width);
+  mpz_export(&words[first], nullptr, -1, sizeof(uint64_t), 0, 0, wrapped.get_mpz_t());
+  return true;
 }
 
 const quatrain_inputs &quatrain::c::madeFor(const Described &described, const quatrain_inputs *inputs) {

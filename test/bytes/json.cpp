@@ -64,6 +64,25 @@ Target interfaces() {
     const char *digits = nullptr;
     for (size_t index = 0; const quatrain_port *port = quatrain_program_output(program.get(), index); ++index)
       require(quatrain_outputs_get_text(outputs.get(), port->name, 0, &digits));
+    require(quatrain_outputs_json(outputs.get(), &digits));
+  })});
+}
+
+Target inputs() {
+  std::string file = readFile(sampleFolder() / "data.qc");
+  std::shared_ptr<quatrain_program> program = making<quatrain_program, quatrain_program_free>(
+      [&](auto made) { return quatrain_program_from_bytes(file.data(), file.size(), made); });
+  const char *sample =
+      R"({"rows": [{"name": "ab", "day": "2026-03-15T00:00", "pay": -1.5e1, "grade": "Senior", "key": "0x6"},
+                                    {"name": {"hex": "ff"}, "day": null, "pay": "0.25", "grade": "junior", "key": 0}]})";
+  return editing({jsonScene(sample, [program](const std::string &text) {
+    auto given = making<quatrain_inputs, quatrain_inputs_free>(
+        [&](auto made) { return quatrain_inputs_new(program.get(), made); });
+    require(quatrain_inputs_set_json(given.get(), nullptr, text.c_str()));
+    auto outputs =
+        making<quatrain_outputs, quatrain_outputs_free>([&](auto made) { return quatrain_run(given.get(), made); });
+    const char *json = nullptr;
+    require(quatrain_outputs_json(outputs.get(), &json));
   })});
 }
 
@@ -102,6 +121,8 @@ Target sharedKeys() {
 
 } // namespace
 
-Targets jsonTargets() { return {{"c-interface", interfaces}, {"c-proofs", proofs}, {"c-psk", sharedKeys}}; }
+Targets jsonTargets() {
+  return {{"c-inputs", inputs}, {"c-interface", interfaces}, {"c-proofs", proofs}, {"c-psk", sharedKeys}};
+}
 
 } // namespace quatrain::fuzz

@@ -4,7 +4,10 @@ import ctypes as c
 
 
 class Port(c.Structure):
-    _fields_ = (("name", c.c_char_p), ("party", c.c_char_p), ("count", c.c_size_t), ("fraction_bits", c.c_uint32))
+    _fields_ = (
+        *(("name", c.c_char_p), ("party", c.c_char_p), ("count", c.c_size_t)),
+        *(("fraction_bits", c.c_uint32), ("places", c.c_uint32)),
+    )
 
 
 class Link(c.Structure):
@@ -48,6 +51,14 @@ class Library:
             texts = (c.c_char_p * len(values))(*(str(value).encode() for value in values))
             self.call("inputs_set_text", inputs, name.encode(), texts, len(values))
         return inputs
+
+    def json_inputs(self, program, text, party=None):
+        inputs = self.make("inputs_new", program)
+        self.call("inputs_set_json", inputs, party and party.encode(), text.encode())
+        return inputs
+
+    def json(self, outputs):
+        return c.string_at(self.make("outputs_json", outputs).value).decode()
 
     def get(self, outputs, name):
         return int(c.string_at(self.make("outputs_get_text", outputs, name.encode(), 0).value))
