@@ -49,8 +49,10 @@ def comparable(value):
             return {key: comparable(item) for key, item in value.items()}
         case list():
             return [comparable(item) for item in value]
-        case bool():
+        case bool() | None:
             return str(value)
+        case str() if not re.fullmatch(r"-?[0-9.]+", value):
+            return value
     return Fraction(Decimal(value))
 
 

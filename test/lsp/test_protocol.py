@@ -1,4 +1,5 @@
 import asyncio
+import re
 import sys
 from pathlib import Path
 
@@ -179,7 +180,7 @@ async def test_writing_in_a_file_that_does_not_parse(client, tmp_path):
     offers = await file.offers("= tw^ + ;")
     assert offers >= {"twice", "a", "digest", "saturate", "while", "util"}
     assert not offers & {"q", "other"}
-    assert await file.offers("a: u8 from ^alice") == {"alice", "bob", "all"}
+    assert await file.offers("a: u8 from ^alice") == {"alice", "bob", "all", "each", "random"}
     assert await file.offers("use std::^") >= {"aes", "sort"}
     assert await file.offers("/* ^😀") == set()
     assert "Adds two secrets." in await file.hover("fn ^main")
@@ -228,6 +229,34 @@ async def test_renaming_and_formatting(client, tmp_path):
         t.DocumentFormattingParams(file.id, t.FormattingOptions(4, True))
     )
     assert applied(file.text, edits) == MAIN
+
+
+DATA = """\
+enum Way { post, courier }
+struct Pair<T> { low: T, high: T }
+fn both<T>(p: Pair<T>, f: fn(T) -> bool) -> bool { f(p.low) && f(p.high) }
+fn main(a: [u8; ..=4] from all, w: Way from all) -> bool to all {
+    let big = [x for x in a if x > 9];
+    let fee: u4? = match w { Way::post => 3, Way::courier => none };
+    both(Pair(low: len(big), high: fee ?? 0), |n| n > 1)
+}
+"""
+
+
+async def test_lists_enums_and_closures(client, tmp_path):
+    file = await opened(client, tmp_path, DATA)
+    assert "big: [int; ..=4]\n```\n\nRange: `(length 0..=4, 10..=255)`" in await file.hover("let ^big")
+    assert "fee: u4?\n```\n\nRange: `3`" in await file.hover("let ^fee")
+    assert "Range: `0..=4`" in await file.hover("^len(")
+    assert await file.offers("Way::^post") == {"post", "courier"}
+    for marked, old, new in [
+        ("Way::^post", "post", "mail"),
+        ("^Way::post", "Way", "Route"),
+        ("p: ^Pair", "Pair", "Two"),
+        ("if ^x", "x", "y"),
+        ("| ^n", "n", "count"),
+    ]:
+        assert applied(DATA, (await file.rename(marked, new))[file.id.uri]) == re.sub(rf"\b{old}\b", new, DATA)
 
 
 async def test_lenses(client, tmp_path):

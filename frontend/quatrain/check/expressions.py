@@ -30,6 +30,7 @@ from quatrain.typed.exact import from_fraction
 
 # A longer list of literals becomes one constant. A shorter one keeps a place for each element's errors.
 _LONGEST_LISTED = 16
+_WITH_A_SHOWN_VALUE = (syntax.Name, syntax.Unary, syntax.Call, syntax.Index, syntax.Slice, syntax.Member, syntax.Part)
 
 
 def expression(scope: Scope, node: syntax.Expression) -> tree.Expression:
@@ -37,6 +38,7 @@ def expression(scope: Scope, node: syntax.Expression) -> tree.Expression:
     try:
         result = _expression(scope, node)
         scope.checker.sizes.within_limits(result.shape, node.span)
+        result.is_written |= isinstance(node, _WITH_A_SHOWN_VALUE)
         return result
     except Refused as refused:
         scope.report(refused)
@@ -53,6 +55,7 @@ def _expression(scope: Scope, node: syntax.Expression) -> tree.Expression:
             result = expression(scope, node.first)
             for link in node.links:
                 result = operators.link(scope, result, link)
+                result.is_written = True
             return result
         case syntax.Decimal():
             return _decimal(scope, node)

@@ -223,18 +223,34 @@ class _Call:
                 constants[parameter.name.text] = self._constant(parameter, value)
         for parameter, node in self.written.items():
             assert isinstance(parameter.type, syntax.FunctionType)
-            callee = self._callee({**inference.found, **constants})
-            given = [shapes.shape_of(declared.resolve(callee, each)) for each in parameter.type.parameters]
-            if not callee.valid:
-                raise Refused
-            passed = closures.passed(self.scope, node, parameter.type, given)
-            inference.learn(parameter.type, passed.function.result)
-            inference.require_learnt(parameter.type, passed.function.body)
-            constants[parameter.name.text] = Callback(passed.function)
-            self.captured += passed.captured
+            constants[parameter.name.text] = self._callback(parameter.type, node, inference, constants)
         if not inference.is_complete:
             raise Refused
         self.bindings = {**inference.found, **constants}
+
+    def _callback(
+        self,
+        written: syntax.FunctionType,
+        node: syntax.Expression,
+        inference: generics.Inference,
+        constants: Mapping[str, Bound],
+    ) -> Callback:
+        def shape(type_: syntax.Type | None) -> types.Type:
+            callee = self._callee({**inference.found, **constants})
+            resolved = declared.resolve(callee, type_) if type_ else shapes.UNIT
+            if not callee.valid:
+                raise Refused
+            return shapes.shape_of(resolved)
+
+        passed = closures.passed(self.scope, node, written, list(map(shape, written.parameters)))
+        result = passed.function.result
+        inference.learn(written, result)
+        inference.require_learnt(written, passed.function.body)
+        if not shapes.fits(result, wanted := shape(written.result)):
+            message = f"this function must give {shapes.describe(wanted)}, and gives {shapes.describe(result)}"
+            raise refusal("E0201", message, node.span, "", None, Label(written.span, "declared here"))
+        self.captured += passed.captured
+        return Callback(passed.function)
 
     def _constant(self, parameter: syntax.Parameter, node: tree.Expression) -> Bound:
         value = declared.constant(self.scope, node, f"the argument for `const {parameter.name.text}`")

@@ -98,6 +98,7 @@ INTRINSICS: dict[str, Intrinsic] = {
     "_sparse": _on_values(_sparse),
     "_alike": _on_values(_alike),
     "_optional": _on_values(lambda code, flag, value: code.record(types.Optional.of(value.shape), flag, value)),
+    "_contents": _on_values(lambda code, optional: code.part(optional, 1)),
     "_shown": _on_values(lambda _, value: shown(value)),
     "_hidden": _on_values(lambda code, rows: code.hidden(sequence_shape(rows).element)),
     "_within": _on_values(_within),

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeAlias
 
 Kind: TypeAlias = Literal[
-    "module", "party", "constant", "alias", "struct", "field", "function", "generic", "parameter", "variable", "test"
-]
+    "module", "party", "constant", "alias", "struct", "field", "enum", "variant", "function", "generic", "parameter",
+    "variable", "test",
+]  # fmt: skip
 
 
 @dataclass(eq=False)
@@ -22,7 +23,7 @@ class Symbol:
     """The declaration, without a body."""
     doc: str = ""
     members: list[Symbol] = field(default_factory=list)
-    """A function's parameters, a struct's fields, or a module's `pub` items."""
+    """A function's parameters, a struct's fields, an enum's variants, or a module's `pub` items."""
     visible: tuple[int, int] | None = None
     """The offsets at which a local name can be used."""
     is_entry: bool = False
@@ -62,5 +63,8 @@ class Index:
         return found | {each.name: each for each in inside}
 
     def exports(self, module: str) -> dict[str, Symbol]:
-        used = (each for each in self.items if each.kind == "module" and each.name == module)
-        return {member.name: member for each in used for member in each.members}
+        """What may follow `module::`. A module hides an enum of its name."""
+        exported = (member for each in self.items if each.kind == "module" for member in each.members)
+        named = [each for each in (*self.items, *exported) if each.kind in ("module", "enum") and each.name == module]
+        first = min(named, key=lambda each: each.kind != "module", default=None)
+        return {member.name: member for member in first.members} if first else {}

@@ -23,6 +23,7 @@ _KINDS: dict[type, Kind] = {
     tree.Const: "constant",
     tree.Alias: "alias",
     tree.Struct: "struct",
+    tree.Enum: "enum",
     tree.Function: "function",
 }
 
@@ -53,11 +54,13 @@ class Module(Namespace):
             case tree.Test():
                 name = tree.Identifier(item.span, f'"{item.name}"')
                 self.symbols[item] = self.symbol(name, "test", item.span, item.doc, item.body.span.start)
-            case tree.Const() | tree.Alias() | tree.Struct() | tree.Function():
+            case tree.Const() | tree.Alias() | tree.Struct() | tree.Enum() | tree.Function():
                 end = item.body.span.start if isinstance(item, tree.Function) else None
                 symbol = self.symbols[item] = self.symbol(item.name, _KINDS[type(item)], item.span, item.doc, end)
                 if isinstance(item, tree.Struct):
                     symbol.members = [self.symbol(each.name, "field", each.span, each.doc) for each in item.fields]
+                elif isinstance(item, tree.Enum):
+                    symbol.members = [self.symbol(each.name, "variant", each.span, each.doc) for each in item.variants]
                 elif isinstance(item, tree.Function):
                     symbol.members = [self.symbol(each.name, "parameter", each.span) for each in item.parameters]
                     owners = [each.owner for each in item.parameters] + [each.recipient for each in item.results]

@@ -10,7 +10,7 @@ from quatrain.lsp import renaming
 from quatrain.lsp.index import Kind, Symbol
 from quatrain.lsp.server import Server
 from quatrain.lsp.values import Values
-from quatrain.lsp.vocabulary import BUILTINS, KEYWORDS, LEXEME, SHORT_TYPE, SOFT_KEYWORDS, TYPE_WORDS
+from quatrain.lsp.vocabulary import BUILTINS, KEYWORDS, LEXEME, NAMED_TYPES, SHORT_TYPE, SOFT_KEYWORDS, TYPE_WORDS
 
 _SYMBOLS, _COMPLETIONS = types.SymbolKind, types.CompletionItemKind
 KINDS: dict[Kind, tuple[str, types.SymbolKind, types.CompletionItemKind]] = {
@@ -20,6 +20,8 @@ KINDS: dict[Kind, tuple[str, types.SymbolKind, types.CompletionItemKind]] = {
     "alias": ("type", _SYMBOLS.Class, _COMPLETIONS.Class),
     "struct": ("struct", _SYMBOLS.Struct, _COMPLETIONS.Struct),
     "field": ("property", _SYMBOLS.Field, _COMPLETIONS.Field),
+    "enum": ("enum", _SYMBOLS.Enum, _COMPLETIONS.Enum),
+    "variant": ("enumMember", _SYMBOLS.EnumMember, _COMPLETIONS.EnumMember),
     "function": ("function", _SYMBOLS.Function, _COMPLETIONS.Function),
     "generic": ("typeParameter", _SYMBOLS.TypeParameter, _COMPLETIONS.TypeParameter),
     "parameter": ("parameter", _SYMBOLS.Variable, _COMPLETIONS.Variable),
@@ -116,7 +118,7 @@ async def symbols(ls: Server, params: types.DocumentSymbolParams) -> list[types.
         is_named = symbol.kind not in ("module", "test")
         name = (symbol.start, symbol.start + len(symbol.name)) if is_named else symbol.extent
         whole, selected = document.lines.range(*symbol.extent), document.lines.range(*name)
-        children = [outline(each) for each in symbol.members] if symbol.kind == "struct" else None
+        children = [outline(each) for each in symbol.members] if symbol.kind in ("struct", "enum") else None
         return types.DocumentSymbol(symbol.name, KINDS[symbol.kind][1], whole, selected, children=children)
 
     return [outline(symbol) for symbol in (await document.index()).items]
@@ -128,7 +130,7 @@ def _token(lexeme: re.Match[str], names: dict[int, Symbol | None]) -> str | None
         return lexeme.lastgroup
     if lexeme.start() in names:
         symbol = names[lexeme.start()] or BUILTINS.get(word)
-        return KINDS[symbol.kind][0] if symbol else None
+        return KINDS[symbol.kind][0] if symbol else "type" if word in NAMED_TYPES else None
     if word in TYPE_WORDS or SHORT_TYPE.fullmatch(word):
         return "type"
     return "keyword" if word in KEYWORDS or word in SOFT_KEYWORDS else None

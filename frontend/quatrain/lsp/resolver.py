@@ -35,6 +35,8 @@ def _outline(module: Module, node: tree.Node | None, depth: int = 0) -> Outline:
     match node:
         case tree.ArrayType():
             return [_outline(module, node.element, depth)]
+        case tree.OptionalType():
+            return _outline(module, node.value, depth)
         case tree.TupleType():
             return [_outline(module, part, depth) for part in node.parts]
         case tree.Name() | tree.NamedType() if depth < _DEEPEST_ALIAS and (found := module.find(node)):
@@ -87,19 +89,27 @@ class _Resolver:
 
     def item(self, item: tree.Item) -> None:
         module = self._module
-        if isinstance(item, tree.Const | tree.Alias | tree.Struct | tree.Function):
+        if isinstance(item, tree.Const | tree.Alias | tree.Struct | tree.Enum | tree.Function):
             self._mention_of(item.name, module.items)
         match item:
             case tree.Parties():
                 for name in item.names:
                     self._mention_of(name, module.parties)
+                for size in item.sizes:
+                    self._visit(size)
             case tree.Use() if used := module.symbols.get(item):
                 for name in filter(None, (item.path[-1], item.alias)):
                     self._mention(name, used)
             case tree.Struct():
-                for each in item.fields:
-                    self._field((module, item), each.name)
-                    self._visit(each.type)
+                with self._inside(item):
+                    for name in item.generics:
+                        self._declare(name, "generic", name, None, item.span.start)
+                    for each in item.fields:
+                        self._field((module, item), each.name)
+                        self._visit(each.type)
+            case tree.Enum():
+                for variant, symbol in zip(item.variants, module.symbols[item].members, strict=True):
+                    self._mention(variant.name, symbol)
             case tree.Function():
                 with self._inside(item):
                     self._function(item)
@@ -121,6 +131,8 @@ class _Resolver:
         for each in function.parameters:
             if each.type:
                 self._declare(each.name, "parameter", each, _outline(self._module, each.type), function.body.span.start)
+        for each in function.parameters:
+            self._visit(each.default)
         self._visit(function.body)
 
     def _bind(self, pattern: tree.Pattern, outline: Outline, since: int, whole: tree.Node | None = None) -> None:
@@ -132,14 +144,23 @@ class _Resolver:
 
     def _name(self, name: tree.Name | tree.NamedType) -> Outline:
         symbol, outline = None, None
-        if name.module:
+        outer = name.outer if isinstance(name, tree.Name) else None
+        if name.module and (outer or name.module.text not in self._module.imports):
+            symbol = self._variant(tree.Name(name.module.span, outer, name.module.text), name.name)
+        elif name.module:
             self._mention_of(name.module, self._module.imports)
         if local := self._locals.find(name):
             symbol, outline = local
         elif found := self._module.find(name):
             symbol, outline = found[0].symbols[found[1]], _outline(*found)
-        start = name.span.end - len(name.name)
-        if name.span.source.text[name.span.end - 1] == ")":
+        self._visit(name.generic if isinstance(name, tree.NamedType) else None)
+        end = name.generic.span.start if isinstance(name, tree.NamedType) and name.generic else name.span.end
+        start = (
+            name.span.source.text.rindex(name.name, name.span.start, end)
+            if end < name.span.end
+            else end - len(name.name)
+        )
+        if end == name.span.end and name.span.source.text[end - 1] == ")":
             # The span of a name in parentheses includes them, and any comments inside.
             code = list(name.span.text)
             for comment in self._module.tree.comments:
@@ -148,6 +169,18 @@ class _Resolver:
             start = name.span.start + "".join(code).rindex(name.name)
         self.index.mentions.append(Mention(start, start + len(name.name), symbol))
         return outline
+
+    def _variant(self, enum: tree.Name, name: str) -> Symbol | None:
+        """Notes the mention of the enum, which may be an alias."""
+        found = self._module.find(enum)
+        if enum.module:
+            self._mention_of(enum.module, self._module.imports)
+        self._mention(tree.Identifier(enum.span, enum.name), found[0].symbols[found[1]] if found else None)
+        for _ in range(_DEEPEST_ALIAS):
+            if found and isinstance(found[1], tree.Alias) and isinstance(found[1].type, tree.NamedType):
+                found = found[0].find(found[1].type)
+        variants = found[0].symbols[found[1]].members if found and isinstance(found[1], tree.Enum) else []
+        return next((each for each in variants if each.name == name), None)
 
     def _field(self, outline: Outline, name: tree.Identifier) -> Outline:
         """Where the struct is not known, a field that only one struct has must be that one."""
@@ -197,12 +230,23 @@ class _Resolver:
                 with self._inside(node):
                     outlines = self._children(node)
                 return outlines[-1] if node.value else None
-            case tree.For() | tree.Comprehension():
+            case tree.For():
                 element = _part(self._visit(node.over))
-                body = node.body if isinstance(node, tree.For) else node.element
-                with self._inside(body):
-                    self._bind(node.pattern, element, body.span.start)
-                    return [self._visit(body)]
+                with self._inside(node.body):
+                    self._bind(node.pattern, element, node.body.span.start)
+                    return [self._visit(node.body)]
+            case tree.Comprehension():
+                element = _part(self._visit(node.over))
+                with self._inside(node if node.condition else node.element):
+                    self._bind(node.pattern, element, node.element.span.start)
+                    self._visit(node.condition)
+                    return [self._visit(node.element)]
+            case tree.Closure():
+                with self._inside(node):
+                    for pattern in node.parameters:
+                        self._bind(pattern, None, node.body.span.start)
+                    self._visit(node.body)
+                return None
             case tree.Member():
                 return self._field(self._visit(node.base), node.name)
             case tree.StructLiteral():

@@ -14,7 +14,7 @@ from quatrain.lsp.index import Index, Symbol
 from quatrain.lsp.modules import path_of
 from quatrain.lsp.reading import KINDS, markdown, symbol_at
 from quatrain.lsp.server import Document, Server, refusal
-from quatrain.lsp.vocabulary import BUILTINS, KEYWORDS, LEXEME, SOFT_KEYWORDS
+from quatrain.lsp.vocabulary import BUILTINS, KEYWORDS, LEXEME, NAMED_TYPES, SOFT_KEYWORDS
 from quatrain.packages import Dependency, dependencies_of
 from quatrain.syntax.standard import standard_names
 
@@ -71,11 +71,13 @@ async def completion(ls: Server, params: types.CompletionParams) -> list[types.C
         return _offers(index.exports(second).values())
     if last == "." and second != ".":
         return _offers(_fields(index, offset, second))
-    if last in ("from", "to"):
+    if last in ("from", "to", "each"):
         parties = _offers(each for each in index.items if each.kind == "party")
-        return parties + _words(["all"], types.CompletionItemKind.Keyword)
+        return parties + _words(
+            {"from": ["all", "each", "random"], "to": ["all", "each"]}.get(last, []), types.CompletionItemKind.Keyword
+        )
     names = [*(BUILTINS | index.visible_at(offset)).values(), *(each for each in index.items if each.kind == "module")]
-    keywords = (word for word in (*KEYWORDS, *SOFT_KEYWORDS, *_COMMON_TYPES) if word not in BUILTINS)
+    keywords = (word for word in (*KEYWORDS, *SOFT_KEYWORDS, *NAMED_TYPES, *_COMMON_TYPES) if word not in BUILTINS)
     return _offers(names) + _words(keywords, types.CompletionItemKind.Keyword)
 
 
@@ -87,7 +89,7 @@ async def signature_help(ls: Server, params: types.SignatureHelpParams) -> types
     for at in reversed(range(3, len(words))):
         word = words[at]
         # The comma of `fixed<W, F>` parts no arguments.
-        commas += depth == 0 and word == "," and "fixed" not in words[at - 3 : at - 2]
+        commas += depth == 0 and word == "," and words[at - 3] not in ("fixed", "decimal")
         depth += (word in (")", "]", "}")) - (word in ("(", "[", "{"))
         if depth >= 0:
             continue

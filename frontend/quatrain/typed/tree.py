@@ -42,6 +42,8 @@ class Effects:
 class Expression:
     span: Span
     shape: Type
+    is_written: bool = field(default=False, kw_only=True)
+    """Whether it is a name, operation or call of the source, and not a step that the checker wrote for one."""
     known_effects: Effects | None = field(default=None, init=False, repr=False)
     """The cache of `walk.effects`."""
 

@@ -1,0 +1,149 @@
+"""Lists, optionals, enums, `modular`, closures and generic structs: what the checker refuses, and what it can prove."""
+
+import pytest
+import quatrain
+
+ITEMS = """use std::sort; enum Way { post, courier } struct Pair<T> { low: T, high: T } type F = modular<7>;
+fn twice<T>(x: T, f: fn(T) -> T) -> T { f(f(x)) } fn small(x: u4, f: fn(u2) -> u4) -> u4 { f(x & 3) }"""
+PARAMETERS = "l: [u8; ..=4] from all, i: u2 from all, o: u8? from all, w: Way from all, m: F from all"
+BODIES = [
+    "let _x = l[i]; // E0403",
+    "if i < len(l) { let _x = l[i]; }",
+    "assert len(l) > 2; let _x = (l[2], l[1..3], min(l));",
+    "assert len(l) > 2; let _x = l[2..4]; // E0403",
+    "let k = [x for x in l if x > 1]; if i < len(l) { let _x = k[i]; } // E0403",
+    "let _x = max(l); // E0403",
+    "let mut k = l; k[0] = 1; // E0403",
+    "for j in 0..len(l) { let _x = l[j]; }",
+    "let _k = take(l, i - 1); // E0406",
+    "let _k: [u8; ..=3] = l; // E0201",
+    "let _k: [u8; 4] = l; // E0201",
+    "let _k: [u8; ..=2] = take(l, 2); let _s: [u8; ..=3] = skip(l, 1); let _c: [u8; ..=5] = concat(l, [1]);",
+    "let _k: [u7; ..=4] = l; // E0401",
+    "let _k: [int<1..=9>; ..=4] = [x for x in l if x > 0 && x < 10];",
+    "let _k = [100 / x for x in [x for x in l if x != 0]];",
+    "let _k = [100 / x for x in l]; // E0404",
+    'let _k: [[u8; ..=2]; 2] = [[1], [2, 3]]; let _t = if i > 1 { "yes" } else { "no" };',
+    "let _k = [[1], [2, 3]]; // E0201",
+    "[x > 1 for x in l]; // E0206",
+    "let (_a, _b) = l; // E0201",
+    "let _x = l.0; // E0204",
+    "let _x = o + 1; // E0201",
+    "let _x = i ?? 1; // E0203",
+    "let _x: u8?? = o; // E0201",
+    "let _x: int<5..9>? = if i > 1 { 7 } else { none };",
+    "let _x: int<5..9>? = o; // E0401",
+    "let _x = w + 1; // E0201",
+    "let _x = w == 0; // E0201",
+    "let _x = Way::drone; // E0101",
+    "let _x = match w { Way::post => 1 }; // E0207",
+    "let _x = match i { 0 | 3 => 1, 1 => 2 }; // E0207",
+    "let _x = match i { 1..=2 | 3 => 1, _ => 2 }; // E0207",
+    "let _x = match i { 3 => 1, 0..2 => 2, 2 => 3 };",
+    "let _x = match i { 0 => 0, _ => 6 / i };",
+    "let _x = match i { len(l) => 0, _ => 1 }; // E0301",
+    "let _x = match 0.5 * i { 0 => 0, _ => 1 }; // E0402",
+    "let _x = m < m; // E0203",
+    "let _x = m + i; // E0201",
+    "let _x = 1 / m; // E0404",
+    "assert m != 0; let _x = 1 / m + F(i) ** 2;",
+    "let _x: modular<9> = 1; let _y = _x / 2; // E0203",
+    "let _x = wrap(Way, 1); // E0203",
+    "let _x = sort::ascending([m]); // E0203",
+    "let _p: Pair<u1> = Pair(low: 0, high: i); // E0401",
+    "let _p: Pair = Pair(low: 0, high: 1); // E0202",
+    "let _p = Pair(low: 0, high: true); // E0201",
+    "let _x = twice(1, 2); // E0201",
+    "let _x = twice(1, |a, b| a); // E0202",
+    "let _x = twice(1, |a| a > 0); // E0201",
+    "let mut n = 0; let _x = twice(1, |a| { n += 1; a }); // E0108",
+    "let _x = twice(1, |a| { return; }); // E0109",
+    "let _x = small(i, |a| a * 5);",
+    "let _x = abs(|a| a); // E0106",
+    'let _d = date("2023-02-29"); // E0004',
+    'let _d = date("2080-01-01"); // E0004',
+]
+
+
+@pytest.mark.parametrize("body", BODIES)
+def test_statement(checked, body):
+    program = checked(f"{ITEMS}\nfn main({PARAMETERS}) {{\n{body}\n}}")
+    assert [each.code for each in program.diagnostics] == body.partition("// ")[2].split()
+
+
+def test_a_function_keeps_the_promise_of_its_type(checked):
+    (error,) = checked(f"{ITEMS} fn main(i: u2 from all) -> u4 to all {{ small(i, |a| a * 6) }}").diagnostics
+    assert error.message.startswith("the result of `f` must fit `u4`")
+
+
+def test_a_counterexample_names_only_what_is_present(checked):
+    source = "fn main(l: [u8; ..=3] from all) -> [u7; ..=3] to all { assert len(l) < 2; l }"
+    (error,) = checked(source).diagnostics
+    assert "len(l) = 1" in error.message and "l[0] = " in error.message
+
+
+def test_the_librarys_own_modules_and_functions_are_out_of_reach(expect):
+    expect("use std::sort;\nuse std::_networks; // E0103\nfn main(a: u8 from all) { let _x = _shown(a); } // E0101")
+
+
+def passes(source):
+    results = list(quatrain.TestRun(quatrain.check_source(source), ["plain"]))
+    return results and [result.failure for result in results if result.failure] == []
+
+
+def test_the_new_words_are_still_names():
+    assert passes("""party each, random;
+    type date = u8; type text = bool; struct decimal { enum: u2 }
+    fn match(where: int) -> int { where + 1 }
+    fn checked<N>(a: [int; N], k: int) -> int { a[0] + k }
+    fn take(none: int) -> int { let mut enum = none; if enum > 0 { enum = 2; } enum += 1; enum }
+    fn main(hint: date from each, modular: text from random) -> int to each {
+        if match (hint) < 3 && modular { checked([match(1)], take(decimal(enum: 1).enum)) } else { 0 }
+    }
+    test "old" { assert main(1, true) == 5; let match = [4]; assert match[0] - 1 == 3; }""")
+
+
+def test_generics_constants_and_closures():
+    assert passes("""use std::table;
+    struct Path<T, D> { steps: [T; D], end: T }
+    type Short = Path<(u8, bool), (4 >> 1)>;
+    const NAMES: [text<3>; 2] = ["a", "bcd"];
+    const KEPT = [x for x in [1, 2, 3, 4] if x > 2];
+    fn depth<T, D>(_p: Path<T, D>) -> int { D }
+    fn scaled(const K, x: int) -> decimal { K * x }
+    fn first(const A, const ON) -> int { if ON { A[0] + len(A) } else { 0 } }
+    fn square<M>(a: modular<M>) -> modular<M> { a * a }
+    fn twice<T>(x: T, f: fn(T) -> T) -> T { f(f(x)) }
+    fn passed_on<T>(x: T, f: fn(T) -> T) -> T { twice(x, f) }
+    fn pairs<N>(a: [u8; N]) -> int { sum([sum([a[j] for j in i + 1..N]) for i in 0..N]) }
+    fn large(a: [u8; ..=4]) -> [u8; ..=4] { if len(a) == 0 { return [9]; } [x for x in a if x > 1] }
+    fn main(a: [(u2, int<5..10>); ..=4] from all, k: u3 from all) -> [int<5..10>; ..=4] to all {
+        let mut means: [int<5..10>; ..=4] = [];
+        for (key, (total, count)) in table::sum_by(a, |(key, _)| key, |row| (row.1, 1)) {
+            if key != k { means = take(concat(means, [checked(int<5..10>, total / count)]), 4); }
+        }
+        means
+    }
+    test "structs" {
+        assert depth(Short(steps: [(1, true); 2], end: (2, false))) == 2 && depth(Path(steps: [1], end: 3)) == 1;
+    }
+    test "constants" {
+        assert scaled(0.1, 5) == 0.5 && first([4, 5], true) == 6 && NAMES[1] == "bcd" && KEPT == [3, 4];
+        let x: modular<101> = 10;
+        assert square(x) == -1;
+    }
+    test "functions" { let k = 3; assert passed_on(1, |x| x + k) == 7 && twice(-3, abs) == 3; }
+    test "lists" {
+        assert pairs([1, 2, 3]) == 8 && large([]) == [9] && large([1, 2]) == [2];
+        assert main([(1, 5), (0, 9), (1, 8), (3, 6)], 3) == [9, 6];
+        assert "ab" < "b" && (1, "a") < (1, "ab") && none < 0 && false < true;
+    }
+    test "too long" fails "longer than 1" { let _ = checked(text<1>, "ab"); }""")
+
+
+def test_a_failed_test_shows_both_lists_and_must_fail_as_it_says():
+    source = """test "a" { assert [x for x in [1, 2, 3] if x > 1] == [2]; }
+    test "b" fails "this" { assert false, "that"; }"""
+    unequal, other = [each.failure for each in quatrain.TestRun(quatrain.check_source(source))]
+    assert unequal.notes == ("left: [2, 3]", "right: [2]")
+    assert other.code == "E0911"
