@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 from quatrain import types
 from quatrain.check.ranges.values import INPUTS, Scalar, join_scalars
+from quatrain.emit import slices
 from quatrain.emit.body import Body
 from quatrain.emit.buffers import Leaf, Leaves, Storage, View, needs_buffer, uniform
 from quatrain.emit.builder import Operand
@@ -75,6 +76,10 @@ def read(body: Body, node: tree.Read | _Step) -> Leaves:
     places, is_hidden = _follow(body, whole, steps)
     value: Leaves = []
     for leaf, fact in zip(body.code.get(places), body.fact(node), strict=True):
+        # The circuits have cheaper ways into a constant table.
+        if isinstance(leaf, View) and leaf.range.sources & INPUTS and fact.lo != fact.hi and slices.shifting_pays(leaf):
+            value.append(body.code.fit_leaf(slices.read(body.code, leaf), fact))
+            continue
         leaf = body.code.fit_leaf(leaf, fact)
         if isinstance(leaf, View):
             # Each load at a secret index costs the whole buffer, so it is done once.
@@ -97,4 +102,8 @@ def _store(body: Body, targets: tree.Targets, value: Leaves, shape: types.Type) 
         variable = walk.root(targets)
         assert variable
         places, _ = _follow(body, body.variables[variable], walk.path(targets)[1])
-        body.code.put(places, body.fitted(value, body.fact(targets)))
+        for place, leaf in zip(places, body.fitted(value, body.fact(targets)), strict=True):
+            if isinstance(place, View) and isinstance(leaf, View) and slices.shifting_pays(place, passes=2):
+                slices.write(body.code, place, leaf)
+            else:
+                body.code.put([place], [leaf])
