@@ -382,6 +382,22 @@ class Signature:
     """Those of a generic entry. A built program has them among its defines."""
 
 
+@dataclass(frozen=True, slots=True)
+class Release:
+    """A call of `std::dp`."""
+
+    function: str
+    epsilon: Fraction
+    times: int
+    """The most in one run."""
+    elements_per_row: tuple[tuple[str, int | None], ...]
+    """For each private input that it depends on, the most elements that one row can change, if that is proved."""
+
+    @property
+    def total(self) -> Fraction:
+        return self.epsilon * self.times
+
+
 def fives_in(denominator: int) -> int:
     """`G`, of `2^F * 5^G`."""
     return round(math.log(denominator // (denominator & -denominator), 5))

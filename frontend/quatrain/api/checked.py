@@ -228,6 +228,7 @@ class Checked:
         stats = self._stats + Stats()
         if not isinstance(chosen, NativeBackend):
             interface = Interface(self._accepted(chosen, entry), self._defines(), curve=self.curve)
+            interface = replace(interface, releases=self.front_end.entries[entry].releases)
             return Program(chosen, interface, self.limits, stats, checked=self.front_end)
         with stats.timing("compile"):
             data, interface = self._build(chosen, entry, optimize)
@@ -328,6 +329,7 @@ class Checked:
             emitted.result_ranges,
             with_defaults(backend.options, self.options),
             {name: self._build(BACKENDS[DEFAULT_BACKEND], f"{entry}.{name}", optimize)[0] for name in computed},
+            self.front_end.entries[entry].releases,
         )
         attributes = (*emitted.attributes, *option_attributes(interface.options), *backend.module_attributes(interface))
         return replace(emitted, attributes=(*attributes, *extra)).mlir, interface

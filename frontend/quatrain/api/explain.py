@@ -7,12 +7,13 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from quatrain.api import releases
 from quatrain.api.backends import Guarantee
 from quatrain.api.program import Program
 from quatrain.errors import InputError
 from quatrain.recursion import deep
 from quatrain.signatures import input_shares, output_shares
-from quatrain.types import Slot
+from quatrain.types import Release, Slot
 
 CODE = re.compile(r"[EW][0-9]{4}", re.IGNORECASE)
 _UNAUDITED = "Quatrain has had no outside audit."
@@ -48,11 +49,14 @@ class Explanation:
     guarantee: Guarantee
     random_inputs: tuple[str, ...] = ()
     computed_inputs: tuple[str, ...] = ()
+    releases: tuple[Release, ...] = ()
+    """Its calls of `std::dp`."""
 
     def to_json(self) -> dict[str, object]:
         fields = asdict(self)
         guarantee = fields.pop("guarantee")
-        return {**fields, **guarantee}
+        del fields["releases"]
+        return {**fields, **guarantee, **(releases.to_json(self.releases) if self.releases else {})}
 
     def __str__(self) -> str:
         guarantee = self.guarantee
@@ -82,6 +86,7 @@ class Explanation:
                 *guarantee.roles,
             ],
             "Known to all": public,
+            "Differential privacy": releases.lines(self.releases),
             "Failure": [guarantee.failure if self.can_fail else "No run fails, so there is no failure bit to learn."],
             "Assumptions": list(guarantee.assumptions),
             "Security": [f"{guarantee.security_bits} bits", _UNAUDITED] if guarantee.security_bits else [],
@@ -114,4 +119,5 @@ def explain(program: Program) -> Explanation:
         program.target.guarantee(program),
         tuple(f"{slot.name}: {slot.type}" for slot in signature.parameters if slot.is_random),
         tuple(slot.name for slot in signature.parameters if slot.is_computed),
+        program.interface.releases,
     )

@@ -10,6 +10,7 @@ import base64
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fractions import Fraction
 from operator import index
 from typing import Any
 
@@ -31,6 +32,7 @@ from quatrain.types import (
     Modular,
     Number,
     Optional,
+    Release,
     Signature,
     Slot,
     Struct,
@@ -38,6 +40,7 @@ from quatrain.types import (
     Tuple,
     Type,
     Unbounded,
+    places_of,
 )
 
 FORMAT = 2
@@ -63,6 +66,7 @@ class Interface:
     """The back end's own."""
     computed: Mapping[str, bytes] = field(default_factory=dict)
     """For each computed input, a `.qc` for `plain` that works it out."""
+    releases: tuple[Release, ...] = ()
 
     def to_json(self) -> str:
         signature = self.signature
@@ -92,6 +96,8 @@ class Interface:
                 }
                 | ({"options": dict(self.options)} if self.options else {})
             )
+            if self.releases:
+                fields["releases"] = list(map(_release_to_json, self.releases))
             return json.dumps(fields, sort_keys=True, separators=(",", ":"))
 
     @staticmethod
@@ -121,6 +127,7 @@ class Interface:
                 tuple(_bounds(*pair) for pair in fields["result_ranges"]),
                 checked_options(fields.get("options")),
                 computed,
+                tuple(map(_release_from_json, fields.get("releases", ()))),
             )
         except (ValueError, LookupError, TypeError, AttributeError, ArithmeticError, UsageError):
             raise InputError("its description of the inputs and outputs is damaged") from None
@@ -177,6 +184,26 @@ def _format_of(node: object) -> int:
     if isinstance(node, dict):
         return _format_of(list(node.values())) if node.get("kind", "bool") in _FIRST_KINDS else FORMAT
     return max([1, *[_format_of(each) for each in node]]) if isinstance(node, list) else 1
+
+
+def _release_to_json(release: Release) -> dict[str, object]:
+    places = places_of(release.epsilon.denominator)
+    return {
+        "function": release.function,
+        "epsilon": hex(int(release.epsilon * 10**places)),
+        "places": places,
+        "times": release.times,
+        "elements_per_row": dict(release.elements_per_row),
+    }
+
+
+def _release_from_json(fields: Any) -> Release:
+    epsilon = Fraction(_bounds("0x1", fields["epsilon"])[1], 10 ** _count(fields["places"], _MOST_PLACES))
+    bounds = [
+        (_name(name), None if k is None else _count(k, _MOST_ELEMENTS))
+        for name, k in fields["elements_per_row"].items()
+    ]
+    return Release(_name(fields["function"]), epsilon, _count(fields["times"], _MOST_ELEMENTS), tuple(bounds))
 
 
 def _slot_to_json(slot: Slot) -> dict[str, object]:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+from quatrain.check.coins import check_coins
 from quatrain.check.items import Checker
 from quatrain.check.modules import Loader
 from quatrain.check.program import Entry, Program, Test
@@ -54,6 +55,8 @@ def check(
             # What is near a limit may take long to analyse, and a refusal should come at once.
             if all(each.code != "E0800" for each in program.diagnostics):
                 prove(program)
+            if program.valid and "std/dp.quat" in program.sources:
+                check_coins(program, main)
     if has_errors(program.diagnostics):
         # Code with an error can make its neighbours look unused or doomed.
         program.diagnostics = [each for each in program.diagnostics if each.severity == "error"]

@@ -1,4 +1,4 @@
-"""The intrinsics of `std::math` and `std::dp`. All but `_isqrt` and `_rest` take constants and give one."""
+"""The intrinsics of `std::math` and `std::dp`."""
 
 from __future__ import annotations
 
@@ -61,6 +61,15 @@ def _constant(scope: Scope, node: syntax.Call) -> tree.Expression:
     return tree.Constant(node.span, value.shape, scope.evaluate(value))
 
 
+def _given(scope: Scope, node: syntax.Call) -> tree.Expression:
+    """`_given(condition, "why not", value)` refuses the library's caller unless the constant condition holds."""
+    condition, message, value = node.arguments
+    assert isinstance(message, syntax.String)
+    if not scope.evaluate(require(scope.expression(condition), shapes.BOOL)):
+        raise _wrong_constant(scope, node, message.value.decode())
+    return scope.expression(value)
+
+
 def _isqrt(scope: Scope, node: syntax.Call) -> tree.Expression:
     """Of an integer of any width, rounded down, or 0 for a negative one. Its cost follows the proved range."""
     return apply(scope, node.span, NUMBER, "isqrt", require(scope.expression(node.arguments[0]), NUMBER))
@@ -91,6 +100,7 @@ def unrolled(scope: Scope, node: syntax.For) -> tree.Expression | None:
 INTRINSICS = {
     "_constant": _constant,
     "_decay": _real(lambda x, divisor, bits: approximations.decay(x / divisor, bits)),
+    "_given": _given,
     "_isqrt": _isqrt,
     "_ln2": _real(approximations.ln2),
     "_pieces": _pieces,

@@ -10,7 +10,7 @@ from quatrain.diagnostics import Diagnostic, has_errors
 from quatrain.limits import Limits
 from quatrain.syntax.source import Source, Span
 from quatrain.typed.tree import Function
-from quatrain.types import Signature, Type, Value
+from quatrain.types import Release, Signature, Type, Value
 
 if TYPE_CHECKING:
     from quatrain.check.ranges.facts import Facts
@@ -24,6 +24,7 @@ class Entry:
     function: Function
     facts: Facts | None = None
     """The range and secrecy of every expression that the entry reaches."""
+    releases: tuple[Release, ...] = ()
 
 
 @dataclass(slots=True, eq=False)
