@@ -243,6 +243,16 @@ def test_a_long_file_reaches_the_ports_with_no_object_for_a_cell_and_only_once(l
     assert program.run(shared | {"first": 1}) == {"result": other}
 
 
+def test_the_command_reads_and_writes_them_without_importing_pandas(launch, long_file):
+    (long_file.parent / "p.quat").write_text(
+        "party p; struct S { spend: decimal<9, 2> } fn main<N>(rows: [S; N] from p) -> [S; 2] to p { rows[0..2] }"
+    )
+    prelude = "exit = os._exit; os._exit = lambda status: exit(status + 9 * ('pandas' in sys.modules))"
+    launch("run", "p.quat", "--set", "rows=@t.csv", "--output", "result=r.parquet", prelude=prelude).require(0)
+    ending = launch("run", "p.quat", "--set", "rows=@r.parquet", prelude=prelude).require(0)
+    assert ending.out == '{"result": [{"spend": "0.25"}, {"spend": "1.25"}]}\n'
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [

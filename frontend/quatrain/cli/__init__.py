@@ -95,6 +95,14 @@ def _interrupt(*_: object) -> NoReturn:
     raise KeyboardInterrupt
 
 
+class _WithoutPandas:
+    """Arrow imports pandas if it can, which takes longer than reading most tables does. No command needs it."""
+
+    def find_spec(self, name: str, *_: object, **__: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError(name=name)
+
+
 def main() -> NoReturn:
     hide_set_options()
     # `mpirun` ends the ranks that a failure has left behind with SIGTERM, and they have nothing to add.
@@ -104,8 +112,7 @@ def main() -> NoReturn:
             signal.signal(number, _interrupt)
     # No command gains by OpenBLAS's own threads, and if it cannot start them it raises SIGINT.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Arrow imports pandas if it can, which takes longer than reading most tables does.
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
+    sys.meta_path.insert(0, _WithoutPandas())
     if not os.environ.get("QUATRAIN_TRACEBACK"):
         forbid_core_dumps()
         # A command that needs the module says itself that it cannot be loaded.
