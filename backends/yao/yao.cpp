@@ -79,9 +79,7 @@ Refusals GarbledCircuits::generate(ModuleOp module, const Compilation &compilati
 
 Refusals GarbledCircuits::emit(ModuleOp lowered, const Limits &limits, vm::Program &program) {
   emitBytecode(lowered, program);
-  DataFlow flow(lowered);
-  auto ranges = RangeAnalysis::compute(flow);
-  Frequencies runs(lowered, ranges.value());
+  Frequencies runs(lowered);
   double total = 0, most = 0;
   Location costliest = lowered.getLoc();
   lowered.walk([&](Operation *apply) {

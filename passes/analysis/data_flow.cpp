@@ -10,46 +10,66 @@ using namespace mlir;
 namespace quatrain {
 namespace {
 
-llvm::EquivalenceClasses<Value> sharedRepresentations(ModuleOp module, const CallGraph &calls) {
+/// Operations in post-order, and values in the order in which they are defined.
+struct Listing {
+  explicit Listing(ModuleOp module) { add(module); }
+
+  void add(Operation *op) {
+    for (Region &region : op->getRegions())
+      for (Block &block : region) {
+        llvm::append_range(values, block.getArguments());
+        for (Operation &nested : block)
+          add(&nested);
+      }
+    llvm::append_range(values, op->getResults());
+    ops.push_back(op);
+  }
+
+  SmallVector<Operation *, 0> ops;
+  SmallVector<Value, 0> values;
+};
+
+llvm::EquivalenceClasses<Value> sharedRepresentations(ArrayRef<Operation *> ops,
+                                                      const std::optional<CallGraph> &calls) {
   llvm::EquivalenceClasses<Value> classes;
-  module.walk([&](Operation *op) {
+  for (Operation *op : ops) {
     if (auto loop = dyn_cast<scf::ForOp>(op))
       for (auto [carried, result] : llvm::zip_equal(loop.getRegionIterArgs(), loop.getResults()))
         classes.unionSets(carried, result);
     if (auto call = dyn_cast<func::CallOp>(op)) {
-      func::FuncOp callee = calls.callee(call);
-      func::CallOp first = calls.callsOf(callee).front();
+      func::FuncOp callee = calls->callee(call);
+      func::CallOp first = calls->callsOf(callee).front();
       for (auto [mine, theirs] : llvm::zip_equal(call.getResults(), first.getResults()))
         classes.unionSets(theirs, mine);
       for (auto [argument, parameter] : llvm::zip_equal(call.getOperands(), callee.getArguments()))
         if (quat::isBuffer(argument))
           classes.unionSets(parameter, argument);
     }
-  });
+  }
   return classes;
 }
 
 } // namespace
 
 DataFlow::DataFlow(ModuleOp module) {
-  CallGraph calls(module);
-  auto classes = sharedRepresentations(module, calls);
-  auto add = [&](Value value) {
-    auto [leader, isNew] = nodeOf.try_emplace(classes.contains(value) ? classes.getLeaderValue(value) : value, size());
-    Node node = leader->second;
-    if (isNew)
+  Listing listing(module);
+  std::optional<CallGraph> calls;
+  if (llvm::any_of(listing.ops, llvm::IsaPred<func::CallOp>))
+    calls.emplace(module);
+  auto classes = sharedRepresentations(listing.ops, calls);
+  nodeOf.reserve(listing.values.size());
+  nodes.reserve(listing.values.size());
+  for (Value value : listing.values) {
+    Value leader = classes.contains(value) ? classes.getLeaderValue(value) : value;
+    Node node = nodeOf.try_emplace(leader, size()).first->second;
+    if (node == size())
       nodes.emplace_back();
-    nodeOf[value] = node;
+    if (leader != value)
+      nodeOf[value] = node;
     nodes[node].values.push_back(value);
-  };
-  module.walk([&](Operation *op, const WalkStage &stage) {
-    if (stage.isAfterAllRegions())
-      llvm::for_each(op->getResults(), add);
-    else if (Region &next = op->getRegion(stage.getNextRegion()); !next.empty())
-      llvm::for_each(next.getArguments(), add);
-  });
+  }
 
-  module.walk([&](Operation *op) {
+  for (Operation *op : listing.ops)
     TypeSwitch<Operation *>(op)
         .Case([&](quat::StoreOp store) { connectStore(store); })
         .Case([&](scf::ForOp loop) { connectLoop(loop); })
@@ -64,12 +84,12 @@ DataFlow::DataFlow(ModuleOp module) {
             connect(use, narrow, use.getOperandNumber() == 0 ? Flow::Operand : Flow::Guard);
         })
         .Case([&](func::CallOp call) {
-          for (auto [use, parameter] : llvm::zip_equal(call->getOpOperands(), calls.callee(call).getArguments()))
+          for (auto [use, parameter] : llvm::zip_equal(call->getOpOperands(), calls->callee(call).getArguments()))
             if (!quat::isBuffer(parameter))
               connect(use, parameter, Flow::Copy);
         })
         .Case([&](func::ReturnOp exit) {
-          for (func::CallOp call : calls.callsOf(exit.getParentOp()).take_front())
+          for (func::CallOp call : calls ? calls->callsOf(exit.getParentOp()).take_front() : ArrayRef<func::CallOp>())
             for (auto [use, result] : llvm::zip_equal(exit->getOpOperands(), call.getResults()))
               connect(use, result, Flow::Copy);
         })
@@ -78,13 +98,12 @@ DataFlow::DataFlow(ModuleOp module) {
             for (OpOperand &use : op->getOpOperands())
               connect(use, result, Flow::Operand);
         });
-  });
 }
 
 void DataFlow::connect(OpOperand &use, Value target, Flow flow) {
-  Edge edge{node(use.get()), node(target), flow, &use};
-  nodes[edge.from].outgoing.push_back(edge);
-  nodes[edge.to].incoming.push_back(edge);
+  Node from = node(use.get()), to = node(target);
+  nodes[from].outgoing.emplace_back(from, to, flow, &use);
+  nodes[to].incoming.emplace_back(from, to, flow, &use);
 }
 
 void DataFlow::connectStore(quat::StoreOp store) {

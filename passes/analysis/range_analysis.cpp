@@ -132,7 +132,7 @@ bool RangeAnalysis::include(DataFlow::Node node, const Range &range) {
   Value value = flow->values(node).front();
   if (auto bound = statedBound(value))
     if ((mayWiden(value) && ++growths[node] > growthsBeforeWidening) || !bound->contains(grown))
-      grown = *bound;
+      grown = std::move(*bound);
   bool changed = !current || !current->contains(grown);
   current = std::move(grown);
   return changed;
@@ -161,11 +161,9 @@ LogicalResult RangeAnalysis::propagate(std::set<DataFlow::Node> changed) {
     if (++visits[node] > mostVisits || ranges[node]->width() > mostBits)
       return emitError(flow->values(node).front().getLoc(), "no `quat.narrow` bounds this value");
     for (const DataFlow::Edge &edge : flow->outgoing(node)) {
-      std::optional<Range> range;
-      if (edge.flow == DataFlow::Flow::Copy)
-        range = ranges[node];
-      else if (edge.flow == DataFlow::Flow::Operand)
-        range = computed(flow->values(edge.to).front());
+      std::optional<Range> result =
+          edge.flow == DataFlow::Flow::Operand ? computed(flow->values(edge.to).front()) : std::nullopt;
+      const std::optional<Range> &range = edge.flow == DataFlow::Flow::Copy ? ranges[node] : result;
       if (range && include(edge.to, *range))
         changed.insert(edge.to);
     }

@@ -18,7 +18,19 @@ double estimateGates(Operation *op, function_ref<unsigned(Value)> width) {
   return widest;
 }
 
-Frequencies::Frequencies(ModuleOp module, const RangeAnalysis &ranges) {
+Frequencies::Frequencies(ModuleOp module) {
+  std::optional<DataFlow> flow;
+  std::optional<RangeAnalysis> ranges;
+  if (module.walk([](scf::ForOp loop) -> WalkResult { return success(constantOf(loop.getUpperBound()).has_value()); })
+          .wasInterrupted())
+    ranges = RangeAnalysis::compute(flow.emplace(module)).value();
+  count(module, ranges ? &*ranges : nullptr);
+}
+
+void Frequencies::count(ModuleOp module, const RangeAnalysis *ranges) {
+  auto tripsOf = [&](scf::ForOp loop) {
+    return std::max(0.0, (ranges ? ranges->mostTrips(loop) : *constantOf(loop.getUpperBound())).get_d());
+  };
   CallGraph calls(module);
   for (func::FuncOp function : llvm::reverse(calls.calleesFirst())) {
     double entries = function.isPublic();
@@ -27,7 +39,7 @@ Frequencies::Frequencies(ModuleOp module, const RangeAnalysis &ranges) {
     function.walk<WalkOrder::PreOrder>([&](Block *block) {
       Operation *parent = block->getParentOp();
       auto loop = dyn_cast<scf::ForOp>(parent);
-      double runs = parent == function ? entries : of(parent) * (loop ? ranges.mostTrips(loop).get_d() : 1);
+      double runs = parent == function ? entries : of(parent) * (loop ? tripsOf(loop) : 1);
       blocks[block] = runs;
     });
   }

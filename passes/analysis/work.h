@@ -12,10 +12,15 @@ double estimateGates(mlir::Operation *op, llvm::function_ref<unsigned(mlir::Valu
 /// An upper bound on how often each operation runs in one run of an entry.
 class Frequencies {
 public:
-  Frequencies(mlir::ModuleOp module, const RangeAnalysis &ranges);
+  Frequencies(mlir::ModuleOp module, const RangeAnalysis &ranges) { count(module, &ranges); }
+  /// Analyses the ranges, which must be bounded, only if some loop's trip count is no constant.
+  explicit Frequencies(mlir::ModuleOp module);
+
   double of(mlir::Operation *op) const { return blocks.lookup(op->getBlock()); }
 
 private:
+  void count(mlir::ModuleOp module, const RangeAnalysis *ranges);
+
   llvm::DenseMap<mlir::Block *, double> blocks;
 };
 

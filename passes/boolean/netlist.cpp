@@ -14,6 +14,13 @@ Netlist::Netlist(Optimizations optimizations)
   random.seed(seed);
 }
 
+void Netlist::reserveLike(const Netlist &other) {
+  xors.reserve(other.xors.size());
+  products.reserve(other.products.size());
+  sums.reserve(other.sums.size());
+  spans.reserve(other.spans.size());
+}
+
 void Netlist::addNode(Node node, Signature signature) {
   // The complement of a node has its signature, and comes after it.
   sums.try_emplace(signature, nodes.size());

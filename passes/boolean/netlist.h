@@ -36,6 +36,9 @@ public:
 
   explicit Netlist(Optimizations optimizations);
 
+  /// Makes room for as many gates as another has.
+  void reserveLike(const Netlist &other);
+
   /// Inputs come before any gate.
   Bit addInput(bool isKnown);
   bool isKnown(Bit bit) const { return nodes[bit.node()].isKnown; }

@@ -115,7 +115,7 @@ std::vector<Value> writeLinear(ScheduleWriter &writer, const Rows &rows, uint32_
         uint32_t offset = slots.subtract(sources.offsetTo(source, mapping.placement.spots[row].slot), mapping.shift);
         SlotValues &values = gathered[{offset & ~mapping.fold, source.ciphertext}];
         for (SlotValue stretch : alike)
-          values.push_back({stretch.slot, scale, stretch.count});
+          values.emplace_back(stretch.slot, scale, stretch.count);
         moveUp(values, values.size() - alike.size(), offset & mapping.fold, slots);
       }
     };

@@ -12,19 +12,16 @@ void moveUp(SlotValues &values, size_t first, uint32_t amount, Slots slots) {
 }
 
 Packing Packer::pack(const SlotValues &values) {
-  uint32_t first = scratch.size(), end = 0, base = values.empty() ? 0 : none;
-  for (uint32_t index = 0; index < values.size(); ++index) {
-    auto [slot, value, count] = values[index];
-    scratch[slot] = index;
-    std::tie(first, end, base) = std::tuple(std::min(first, slot), std::max(end, slot + 1), std::min(base, value));
+  uint32_t base = values.empty() ? 0 : none;
+  starts.reset();
+  for (const SlotValue &entry : values) {
+    starts.set(entry.slot);
+    bySlot[entry.slot] = &entry;
+    base = std::min(base, entry.value);
   }
   Pattern pattern;
-  for (uint32_t slot = first; slot < end;) {
-    if (scratch[slot] == none) {
-      ++slot;
-      continue;
-    }
-    const SlotValue &next = values[std::exchange(scratch[slot], none)];
+  for (uint32_t slot : starts.set_bits()) {
+    const SlotValue &next = *bySlot[slot];
     for (uint32_t offset = next.value - base, last = slot + next.count; slot < last;) {
       Run *run = pattern.empty() || pattern.back().slot + pattern.back().count != slot ? nullptr : &pattern.back();
       if (run && run->count == 1)
@@ -32,7 +29,7 @@ Packing Packer::pack(const SlotValues &values) {
       if (run && run->offset + run->count * uint32_t(run->step) == offset)
         run->count += run->step == 0 ? last - slot : 1;
       else
-        pattern.push_back({slot, 1, offset, 0});
+        pattern.emplace_back(slot, 1, offset, 0);
       slot = pattern.back().slot + pattern.back().count;
     }
   }

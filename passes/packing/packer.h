@@ -4,6 +4,8 @@
 #include "model/he/schedule.h"
 #include "passes/poly/scalars.h"
 
+#include <llvm/ADT/BitVector.h>
+
 namespace quatrain::he {
 
 /// `count` slots from `slot` on, within one row, that all hold one value.
@@ -21,7 +23,7 @@ void moveUp(SlotValues &values, size_t first, uint32_t amount, Slots slots);
 /// Makes each pattern and packing of a schedule once.
 class Packer {
 public:
-  explicit Packer(uint32_t degree) : scratch(degree, none) {}
+  explicit Packer(uint32_t degree) : starts(degree), bySlot(degree) {}
 
   Packing pack(const SlotValues &values);
   /// Its number in the schedule.
@@ -32,8 +34,9 @@ public:
   void finish(Schedule &schedule) const;
 
 private:
-  /// For each slot, the number of the value that starts there.
-  std::vector<uint32_t> scratch;
+  /// While packing: the slots at which a value starts, and those values.
+  llvm::BitVector starts;
+  std::vector<const SlotValue *> bySlot;
   std::map<Pattern, uint32_t> patterns;
   std::map<Packing, uint32_t> packings;
   std::vector<const Pattern *> patternList;

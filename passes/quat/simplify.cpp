@@ -47,15 +47,20 @@ public:
   RangeRewriter(const DataFlow &flow, const RangeAnalysis &ranges)
       : flow(flow), ranges(ranges), cyclic(flow.cyclicNodes()) {}
 
-  void run(ModuleOp module) {
+  /// Whether it changed anything.
+  bool run(ModuleOp module) {
+    bool changed = false;
     // Users come first, so that no operand is replaced before the analysis is asked about it.
     SmallVector<Operation *> ops;
     module.walk<WalkOrder::PreOrder>([&](Operation *op) { ops.push_back(op); });
     for (Operation *op : llvm::reverse(ops))
       for (Value result : op->getResults())
         if (isa<IntType>(result.getType()) && !isa<ConstantOp, ShareOp>(op) && !result.use_empty())
-          if (Value simpler = simplify(op, result))
+          if (Value simpler = simplify(op, result)) {
             result.replaceAllUsesWith(simpler);
+            changed = true;
+          }
+    return changed;
   }
 
 private:
@@ -121,26 +126,26 @@ void mergeEqualOps(Block &block, Computations &earlier) {
 
 struct Simplify : impl::SimplifyBase<Simplify> {
   void runOnOperation() override {
-    fold();
+    bool isFolded = succeeded(fold());
     DataFlow flow(getOperation());
     auto ranges = RangeAnalysis::compute(flow);
     if (!ranges)
       return signalPassFailure();
-    RangeRewriter(flow, *ranges).run(getOperation());
-    fold();
+    if (RangeRewriter(flow, *ranges).run(getOperation()) || !isFolded)
+      (void)fold();
     for (auto function : getOperation().getOps<func::FuncOp>()) {
       Computations earlier;
       mergeEqualOps(function.front(), earlier);
     }
   }
 
-  /// Upstream's canonicalizations are left out: they would bring in `arith` operations.
-  void fold() {
+  /// Fails short of a fixed point. Upstream's canonicalizations are left out: they would bring in `arith` operations.
+  LogicalResult fold() {
     RewritePatternSet patterns(&getContext());
     patterns.add(takeConstantArm).add(skipEmptyLoop);
     GreedyRewriteConfig config;
     config.setUseTopDownTraversal().setRegionSimplificationLevel(GreedySimplifyRegionLevel::Disabled);
-    (void)applyPatternsGreedily(getOperation(), std::move(patterns), config);
+    return applyPatternsGreedily(getOperation(), std::move(patterns), config);
   }
 };
 

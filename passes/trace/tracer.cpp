@@ -11,8 +11,7 @@ namespace quatrain {
 Tracer::Tracer(ModuleOp module) : module(module), ops(emitBytecode(module, code)) {}
 
 Tracer::Estimate Tracer::estimate(function_ref<double(Operation *)> weightOf) const {
-  DataFlow flow(module);
-  Frequencies runs(module, RangeAnalysis::compute(flow).value());
+  Frequencies runs(module);
   Estimate total{0, module->getLoc()};
   double most = 0;
   for (Operation *op : ops) {
