@@ -1,6 +1,6 @@
 # The JIT needs LLVM but not MLIR, and so not the precompiled header.
-add_library(quatrain_jit STATIC plain/inline_arithmetic.cpp plain/jit.cpp plain/translate.cpp)
-target_link_libraries(quatrain_jit PUBLIC quatrain_mlir quatrain_vm)
+add_library(quatrain_jit STATIC plain/jit.cpp)
+target_link_libraries(quatrain_jit PUBLIC quatrain_native)
 target_compile_options(quatrain_jit PRIVATE -O1)
 
 quatrain_mlir_library(

@@ -83,5 +83,6 @@ quatrain_tablegen(quatrain_passes poly/Passes.td FLAGS -name=Poly ACTIONS gen-pa
 quatrain_tablegen(quatrain_passes primitives/Passes.td FLAGS -name=Primitive ACTIONS gen-pass-decls=.h)
 
 add_subdirectory(branching)
+add_subdirectory(native)
 add_subdirectory(packing)
 add_subdirectory(rlwe)

@@ -1,8 +1,8 @@
 #include "backends/plain/jit.h"
 
-#include "backends/plain/translate.h"
 #include "model/error.h"
 #include "model/vm/arithmetic.h"
+#include "passes/native/translate.h"
 
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -39,19 +39,19 @@ void optimize(Module &module, TargetMachine &target) {
   builder.buildPerModuleDefaultPipeline(OptimizationLevel::O2).run(module, modules);
 }
 
-struct ActiveRun : plain::Run {
+struct ActiveRun : native::Run {
   const vm::Program &program;
   const vm::PortValues &inputs;
   const std::function<bool()> &isInterrupted;
   std::vector<vm::Words> outputs;
 };
 
-bool poll(plain::Run *run) {
+bool poll(native::Run *run) {
   run->fuel = fullTank;
   return static_cast<ActiveRun *>(run)->isInterrupted();
 }
 
-void readInput(plain::Run *run, uint32_t index, const vm::Buffer *buffer, uint64_t *elements) {
+void readInput(native::Run *run, uint32_t index, const vm::Buffer *buffer, uint64_t *elements) {
   auto &active = *static_cast<ActiveRun *>(run);
   const vm::Port &port = active.program.inputs[index];
   const uint64_t *given = active.inputs[index]->data();
@@ -65,7 +65,7 @@ void readInput(plain::Run *run, uint32_t index, const vm::Buffer *buffer, uint64
   }
 }
 
-void writeOutput(plain::Run *run, uint32_t index, const uint64_t *elements) {
+void writeOutput(native::Run *run, uint32_t index, const uint64_t *elements) {
   vm::Words &output = static_cast<ActiveRun *>(run)->outputs[index];
   std::copy_n(elements, output.size(), output.begin());
 }
@@ -74,9 +74,9 @@ void writeOutput(plain::Run *run, uint32_t index, const uint64_t *elements) {
 
 struct NativeProgram::Compiled {
   vm::Program program;
-  plain::Translation layout;
+  native::Translation layout;
   std::unique_ptr<orc::LLJIT> jit;
-  plain::Entry entry = nullptr;
+  native::Entry entry = nullptr;
 };
 
 NativeProgram::NativeProgram(vm::Program program) : compiled(std::make_unique<Compiled>()) {
@@ -90,7 +90,7 @@ NativeProgram::NativeProgram(vm::Program program) : compiled(std::make_unique<Co
   auto host = orThrow(orc::JITTargetMachineBuilder::detectHost());
   module->setDataLayout(orThrow(host.getDefaultDataLayoutForTarget()));
   module->setTargetTriple(host.getTargetTriple());
-  compiled->layout = plain::translate(compiled->program, *module);
+  compiled->layout = native::translate(compiled->program, *module);
   if (module->getInstructionCount() <= largestOptimized)
     optimize(*module, *orThrow(host.createTargetMachine()));
   else
@@ -98,7 +98,7 @@ NativeProgram::NativeProgram(vm::Program program) : compiled(std::make_unique<Co
 
   compiled->jit = orThrow(orc::LLJITBuilder().setJITTargetMachineBuilder(std::move(host)).create());
   cantFail(compiled->jit->addIRModule({std::move(module), std::move(context)}));
-  compiled->entry = orThrow(compiled->jit->lookup(plain::entryName)).toPtr<plain::Entry>();
+  compiled->entry = orThrow(compiled->jit->lookup(native::entryName)).toPtr<native::Entry>();
 }
 
 NativeProgram::~NativeProgram() = default;
@@ -115,9 +115,9 @@ std::optional<std::vector<vm::Words>> NativeProgram::run(const vm::PortValues &i
     run.outputs.emplace_back(port.count * port.type.words());
 
   int64_t status = compiled->entry(memory.data(), &run);
-  if (status == plain::interrupted)
+  if (status == native::interrupted)
     return std::nullopt;
-  if (status != plain::finished)
+  if (status != native::finished)
     throw RunFailed(uint32_t(status));
   return std::move(run.outputs);
 }

@@ -1,13 +1,13 @@
-#include "backends/plain/translate.h"
+#include "passes/native/translate.h"
 
-#include "backends/plain/inline_arithmetic.h"
 #include "model/vm/arithmetic.h"
+#include "passes/native/inline_arithmetic.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 
 using namespace llvm;
 
-namespace quatrain::plain {
+namespace quatrain::native {
 using vm::Opcode;
 
 namespace {
@@ -284,4 +284,4 @@ Translation translate(const vm::Program &program, Module &module) {
   return layout;
 }
 
-} // namespace quatrain::plain
+} // namespace quatrain::native

@@ -1,8 +1,8 @@
-#include "backends/plain/inline_arithmetic.h"
+#include "passes/native/inline_arithmetic.h"
 
 using namespace llvm;
 
-namespace quatrain::plain {
+namespace quatrain::native {
 using vm::Opcode;
 
 namespace {
@@ -110,4 +110,4 @@ Value *buildArithmetic(IRBuilder<> &builder, Opcode opcode, uint32_t bits, Array
   }
 }
 
-} // namespace quatrain::plain
+} // namespace quatrain::native

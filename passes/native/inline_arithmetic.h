@@ -5,7 +5,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 
-namespace quatrain::plain {
+namespace quatrain::native {
 
 /// A wider number stays in memory: LLVM would unroll each operation on it word by word.
 constexpr uint32_t widestInlineBits = 512;
@@ -23,4 +23,4 @@ llvm::Value *resize(llvm::IRBuilder<> &builder, Number number, uint32_t bits);
 llvm::Value *buildArithmetic(llvm::IRBuilder<> &builder, vm::Opcode opcode, uint32_t bits,
                              llvm::ArrayRef<Number> operands);
 
-} // namespace quatrain::plain
+} // namespace quatrain::native

@@ -5,7 +5,7 @@
 
 #include <llvm/IR/Module.h>
 
-namespace quatrain::plain {
+namespace quatrain::native {
 
 /// What the generated code knows of one run.
 struct Run {
@@ -33,4 +33,4 @@ struct Translation {
 /// The code points into `program`, which must outlive it.
 Translation translate(const vm::Program &program, llvm::Module &module);
 
-} // namespace quatrain::plain
+} // namespace quatrain::native
