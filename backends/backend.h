@@ -18,7 +18,6 @@ public:
       : request(request), cancelled(cancelled) {}
 
   const Limits &limits() const { return request.limits; }
-  bool optimizes() const { return request.optimize; }
   /// Runs a back end's passes. If one fails, it has reported why, and this throws to end the compilation.
   void lower(mlir::ModuleOp module, const Backend &backend) const;
   void run(mlir::ModuleOp module, llvm::function_ref<void(mlir::OpPassManager &)> addPasses) const;
@@ -48,6 +47,9 @@ public:
   virtual Refusals generate(mlir::ModuleOp module, const Compilation &compilation, vm::Program &program) const = 0;
 };
 
+/// Each is defined in the folder of its name.
+const Backend &plainBackend(), &yaoBackend(), &kssBackend(), &groth16Backend(), &gingerBackend(), &bfvBackend(),
+    &gazelleBackend(), &ggh15Backend(), &cmuxBackend();
 llvm::ArrayRef<const Backend *> allBackends();
 
 Refusal refusalAt(mlir::Location location, Refusal::Kind kind, std::string message);

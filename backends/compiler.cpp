@@ -47,7 +47,6 @@ Refusal::Kind kindOf(std::optional<RefusalCause> cause) {
 
 CompileResult compileModule(ModuleOp module, const Backend &backend, const CompileRequest &request,
                             const Compilation &compilation) {
-  setLimit(module, "gates", request.limits.gates);
   setLimit(module, "constraints", request.limits.constraints);
   compilation.run(module, [&](OpPassManager &passes) {
     passes.addPass(createValidate());

@@ -35,4 +35,14 @@ Refusals admitClientAndServer(ModuleOp module, StringRef backend) {
   return {};
 }
 
+Refusals admitOutsourced(ModuleOp module, StringRef backend, StringRef advice) {
+  Refusals refusals = admitClientAndServer(module, backend);
+  module.walk([&](quat::OutputOp output) {
+    if (refusals.empty() && output.getParty() == 1 - poly::clientOf(module))
+      refusals.push_back(refusalAt(output.getLoc(), Refusal::Kind::Unsupported,
+                                   ("under `" + backend + "` one party gets every output" + advice).str()));
+  });
+  return refusals;
+}
+
 } // namespace quatrain

@@ -11,4 +11,7 @@ Refusals admitTwoParties(mlir::ModuleOp module, llvm::StringRef backend);
 /// The same, and names the client: the only party with outputs of its own, or else the first.
 Refusals admitClientAndServer(mlir::ModuleOp module, llvm::StringRef backend);
 
+/// The same, and refuses an output to the server, with `advice` at the message's end.
+Refusals admitOutsourced(mlir::ModuleOp module, llvm::StringRef backend, llvm::StringRef advice = "");
+
 } // namespace quatrain

@@ -1,13 +1,5 @@
 // Every back end that the compiler has.
-#include "backends/bfv/bfv.h"
-#include "backends/cmux/cmux.h"
-#include "backends/gazelle/gazelle.h"
-#include "backends/ggh15/ggh15.h"
-#include "backends/ginger/ginger.h"
-#include "backends/groth16/groth16.h"
-#include "backends/kss/kss.h"
-#include "backends/plain/plain.h"
-#include "backends/yao/yao.h"
+#include "backends/backend.h"
 
 namespace quatrain {
 

@@ -13,7 +13,7 @@ mlir::InFlightDiagnostic emitRefusal(mlir::Location location, RefusalCause cause
 /// Nothing for an error that is not a refusal.
 std::optional<RefusalCause> causeOf(mlir::Diagnostic &diagnostic);
 
-/// The most gates or constraints, by `name`, that the module's `quat.limit.NAME` allows. Without one there is no limit.
+/// What the module's `quat.limit.NAME` allows, for a name such as `constraints`. Without one there is no limit.
 uint64_t limitOf(mlir::ModuleOp module, llvm::StringRef name);
 void setLimit(mlir::ModuleOp module, llvm::StringRef name, uint64_t most);
 

@@ -1,7 +1,6 @@
-#include "backends/bfv/bfv.h"
-
-#include "backends/parties.h"
+// The `bfv` back end: a schedule of packed homomorphic operations.
 #include "model/payloads/bfv.h"
+#include "backends/parties.h"
 #include "passes/bytecode/bytecode.h"
 #include "passes/packing/passes.h"
 #include "passes/poly/holders.h"
@@ -33,13 +32,7 @@ class Bfv : public Backend {
   StringRef name() const override { return "bfv"; }
 
   Refusals admit(ModuleOp module) const override {
-    Refusals refusals = admitClientAndServer(module, name());
-    module.walk([&](quat::OutputOp output) {
-      if (refusals.empty() && output.getParty() == 1 - poly::clientOf(module))
-        refusals.push_back(refusalAt(output.getLoc(), Refusal::Kind::Unsupported,
-                                     "under `bfv` one party gets every output; `gazelle` gives outputs to both"));
-    });
-    return refusals;
+    return admitOutsourced(module, name(), "; `gazelle` gives outputs to both");
   }
 
   SmallVector<std::string> claimedPrimitives() const override { return productPrimitives(); }

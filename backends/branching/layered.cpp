@@ -3,6 +3,7 @@
 #include "dialects/quat/options.h"
 #include "model/cmux/parameters.h"
 #include "model/ggh15/parameters.h"
+#include "model/vm/integers.h"
 #include "passes/branching/passes.h"
 #include "passes/branching/stored.h"
 #include "passes/quat/passes.h"
@@ -16,8 +17,7 @@ namespace {
 
 vm::Words wordsOf(const Integer &value, vm::IntType type) {
   vm::Words words(type.words());
-  for (size_t word = 0; word < words.size(); ++word)
-    words[word] = lowWord(value >> 64 * word);
+  vm::setWords(words, value);
   return words;
 }
 

@@ -1,5 +1,3 @@
-#include "backends/cmux/cmux.h"
-
 #include "backends/branching/layered.h"
 #include "backends/parties.h"
 #include "dialects/branching/branching.h"
@@ -17,14 +15,8 @@ public:
   StringRef name() const override { return "cmux"; }
 
   Refusals admit(ModuleOp module) const override {
-    Refusals refusals = admitClientAndServer(module, name());
-    int32_t client = poly::clientOf(module);
-    module.walk([&](quat::OutputOp output) {
-      if (refusals.empty() && output.getParty() == 1 - client)
-        refusals.push_back(
-            refusalAt(output.getLoc(), Refusal::Kind::Unsupported, "under `cmux` one party gets every output"));
-    });
-    module->setAttr(branching::fedPartyAttribute, Builder(module).getI32IntegerAttr(client));
+    Refusals refusals = admitOutsourced(module, name());
+    module->setAttr(branching::fedPartyAttribute, Builder(module).getI32IntegerAttr(poly::clientOf(module)));
     return refusals;
   }
 };

@@ -1,8 +1,7 @@
-#include "backends/gazelle/gazelle.h"
-
+// The `gazelle` back end: homomorphic linear layers where they cost less, and a garbled circuit for the rest.
+#include "model/payloads/gazelle.h"
 #include "backends/parties.h"
 #include "backends/yao/yao.h"
-#include "model/payloads/gazelle.h"
 #include "passes/bytecode/bytecode.h"
 #include "passes/packing/passes.h"
 #include "passes/poly/holders.h"

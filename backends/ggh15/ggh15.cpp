@@ -1,5 +1,3 @@
-#include "backends/ggh15/ggh15.h"
-
 #include "backends/branching/layered.h"
 #include "dialects/quat/options.h"
 #include "dialects/quat/quat.h"

@@ -1,5 +1,4 @@
-#include "backends/ginger/ginger.h"
-
+// The back end for verified outsourcing.
 #include "backends/plain/plain.h"
 #include "dialects/quat/options.h"
 #include "passes/constraint/passes.h"

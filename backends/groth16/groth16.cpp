@@ -1,5 +1,4 @@
-#include "backends/groth16/groth16.h"
-
+// Rank-1 constraints for a Groth16 proof.
 #include "backends/plain/plain.h"
 #include "passes/constraint/passes.h"
 #include "passes/constraint/payload.h"

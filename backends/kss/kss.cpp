@@ -1,8 +1,7 @@
-#include "backends/kss/kss.h"
-
+// Garbled circuits against a cheating peer.
+#include "model/payloads/kss.h"
 #include "backends/yao/yao.h"
 #include "dialects/quat/options.h"
-#include "model/payloads/kss.h"
 #include "passes/boolean/passes.h"
 #include "passes/quat/builder.h"
 

@@ -5,8 +5,6 @@
 
 namespace quatrain {
 
-const Backend &plainBackend();
-
 /// Writes a copy of the module as `plain` would, so that a prover can learn its own outputs and where a run fails.
 void emitInTheClear(mlir::ModuleOp module, const Compilation &compilation, vm::Program &program);
 

@@ -1,4 +1,4 @@
-// Garbled circuits between two curious parties.
+// Garbled circuits between two semi-honest parties.
 #pragma once
 
 #include "backends/backend.h"
@@ -16,7 +16,5 @@ protected:
   /// Writes a lowered module into `program`, unless it has too many gates.
   static Refusals emit(mlir::ModuleOp lowered, const Limits &limits, vm::Program &program);
 };
-
-const Backend &yaoBackend();
 
 } // namespace quatrain

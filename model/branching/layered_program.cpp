@@ -201,14 +201,6 @@ bool hasServerSecrets(const LayeredProgram &layered, const vm::Program &program)
          });
 }
 
-Integer integerOf(vm::IntType type, const uint64_t *words) {
-  Integer number;
-  mpz_import(number.get_mpz_t(), type.words(), -1, 8, 0, 0, words);
-  if (type.isSigned && words[type.words() - 1] >> 63)
-    number -= Integer(1) << 64UL * type.words();
-  return number;
-}
-
 unsigned resultBits(const vm::Program &program) {
   unsigned bits = 0;
   for (const vm::Port &port : program.outputs)

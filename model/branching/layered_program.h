@@ -89,7 +89,6 @@ LayeredProgram layeredProgramOf(const vm::Program &program);
 /// apart, and the limit on states holds for each.
 bool hasServerSecrets(const LayeredProgram &layered, const vm::Program &program);
 
-Integer integerOf(vm::IntType type, const uint64_t *words);
 unsigned resultBits(const vm::Program &program);
 
 /// The layers, for Graphviz.

@@ -1,6 +1,6 @@
 #include "model/vm/arithmetic.h"
 
-#include "model/vm/exact.h"
+#include "model/vm/integers.h"
 
 #include <algorithm>
 #include <bit>
@@ -62,7 +62,7 @@ void copyWords(std::span<uint64_t> result, Operand value) {
     word = source.take();
 }
 
-void setWords(std::span<uint64_t> result, uint64_t value) { copyWords(result, {{64, false}, &value}); }
+void setWord(std::span<uint64_t> result, uint64_t value) { copyWords(result, {{64, false}, &value}); }
 
 void toInteger(mpz_ptr integer, Operand value) {
   mp_size_t size = value.type.words();
@@ -73,24 +73,30 @@ void toInteger(mpz_ptr integer, Operand value) {
   mpz_limbs_finish(integer, isNegative(value) ? -size : size);
 }
 
-void fromInteger(std::span<uint64_t> result, mpz_srcptr integer) {
-  size_t size = std::min(result.size(), mpz_size(integer));
-  std::fill(std::copy_n(mpz_limbs_read(integer), size, result.begin()), result.end(), 0);
-  uint64_t zero = 0;
-  if (mpz_sgn(integer) < 0)
-    addWords(result, {{}, &zero}, {{static_cast<uint32_t>(result.size() * 64), false}, result.data()}, true);
-}
-
 void evaluateWithGmp(Opcode opcode, std::span<uint64_t> result, Operand left, Operand right) {
   thread_local exact::Integer a, b, answer;
   toInteger(a.get_mpz_t(), left);
   toInteger(b.get_mpz_t(), right);
   // Every longer shift gives the same words.
   exact::compute(opcode, answer, a, b, opcode == Opcode::Shl ? result.size() * 64 : maxBits);
-  fromInteger(result, answer.get_mpz_t());
+  setWords(result, answer);
 }
 
 } // namespace
+
+exact::Integer integerOf(Operand value) {
+  exact::Integer integer;
+  toInteger(integer.get_mpz_t(), value);
+  return integer;
+}
+
+void setWords(std::span<uint64_t> words, const exact::Integer &integer) {
+  size_t size = std::min(words.size(), mpz_size(integer.get_mpz_t()));
+  std::fill(std::copy_n(mpz_limbs_read(integer.get_mpz_t()), size, words.begin()), words.end(), 0);
+  uint64_t zero = 0;
+  if (integer < 0)
+    addWords(words, {{}, &zero}, {{static_cast<uint32_t>(words.size() * 64), false}, words.data()}, true);
+}
 
 bool isLess(Operand left, Operand right) {
   if (isNegative(left) != isNegative(right))
@@ -110,12 +116,12 @@ void evaluate(Opcode opcode, IntType resultType, uint64_t *result, std::span<con
   case Opcode::And: combineWords(words, a, b, std::bit_and()); break;
   case Opcode::Or: combineWords(words, a, b, std::bit_or()); break;
   case Opcode::Xor: combineWords(words, a, b, std::bit_xor()); break;
-  case Opcode::Less: setWords(words, isLess(a, b)); break;
-  case Opcode::Equal: setWords(words, !isLess(a, b) && !isLess(b, a)); break;
+  case Opcode::Less: setWord(words, isLess(a, b)); break;
+  case Opcode::Equal: setWord(words, !isLess(a, b) && !isLess(b, a)); break;
   case Opcode::Min: copyWords(words, isLess(a, b) ? a : b); break;
   case Opcode::Max: copyWords(words, isLess(a, b) ? b : a); break;
   case Opcode::Select: copyWords(words, operands[isZero(a) ? 2 : 1]); break;
-  case Opcode::Popcount: setWords(words, popcount(a)); break;
+  case Opcode::Popcount: setWord(words, popcount(a)); break;
   case Opcode::Move: copyWords(words, a); break;
   default: evaluateWithGmp(opcode, words, a, b);
   }

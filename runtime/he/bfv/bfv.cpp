@@ -2,6 +2,7 @@
 
 #include "model/he/costs.h"
 #include "model/payloads/bfv.h"
+#include "model/vm/integers.h"
 #include "runtime/core/taint.h"
 #include "runtime/he/rlwe/roles.h"
 #include "runtime/vm/machine.h"
@@ -132,11 +133,8 @@ private:
       throw RunFailed();
     vm::PortValues outputs = vm::blankOutputs(program, vm::everyone);
     for (size_t port = 0; port < outputs.size(); ++port)
-      for (size_t words = program.outputs[port].type.words(), at = 0; at < outputs[port]->size(); at += words) {
-        mpz_class number = remainders.read(values, next++, payload.ranges[port]);
-        mpz_fdiv_r_2exp(number.get_mpz_t(), number.get_mpz_t(), 64 * words);
-        mpz_export(&(*outputs[port])[at], nullptr, -1, 8, 0, 0, number.get_mpz_t());
-      }
+      for (size_t words = program.outputs[port].type.words(), at = 0; at < outputs[port]->size(); at += words)
+        vm::setWords({&(*outputs[port])[at], words}, remainders.read(values, next++, payload.ranges[port]));
     return outputs;
   }
 };

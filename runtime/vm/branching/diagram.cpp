@@ -2,6 +2,7 @@
 
 #include "model/encoding.h"
 #include "model/memory.h"
+#include "model/vm/integers.h"
 #include "model/watch.h"
 
 #include <unordered_map>
@@ -20,8 +21,8 @@ SecretVector<int64_t> hiddenValues(const LayeredProgram &layered, const vm::Prog
     if (rule.op == Op::Constant)
       exact[index] = layered.constants[rule.x];
     else if (rule.op == Op::Hidden)
-      exact[index] =
-          integerOf(program.inputs[rule.x].type, &inputs[rule.x].value()[rule.y * program.inputs[rule.x].type.words()]);
+      exact[index] = vm::integerOf(
+          {program.inputs[rule.x].type, &inputs[rule.x].value()[rule.y * program.inputs[rule.x].type.words()]});
     else if (rule.op == Op::Lookup)
       exact[index] = exact[layered.tables[rule.x][a >= 0 && a < layered.tables[rule.x].size() ? a.get_ui() : 0]];
     else

@@ -2,6 +2,7 @@
 
 #include "model/encoding.h"
 #include "model/memory.h"
+#include "model/vm/integers.h"
 #include "model/watch.h"
 
 #include <map>
@@ -60,7 +61,7 @@ std::vector<Bounds> hiddenBounds(const LayeredProgram &layered, const vm::Progra
       bounds[index] = {layered.constants[rule.x], layered.constants[rule.x]};
     } else if (rule.op == Op::Hidden) {
       const vm::Port &port = program.inputs[rule.x];
-      bounds[index] = {integerOf(port.type, port.least.data()), integerOf(port.type, port.greatest.data())};
+      bounds[index] = {vm::integerOf({port.type, port.least.data()}), vm::integerOf({port.type, port.greatest.data()})};
     } else {
       bounds[index] =
           rule.op == Op::Lookup ? tables.of(index, bounds) : boundsOf(rule, bounds[a], bounds[b], bounds[c]);

@@ -1,5 +1,7 @@
 #include "runtime/vm/branching/transitions.h"
 
+#include "model/vm/integers.h"
+
 namespace quatrain::branching {
 namespace {
 
@@ -41,8 +43,7 @@ Transitions::Transitions(const Plan &plan, const vm::Program &program, const vm:
     const Rule &rule = layered.rules[index];
     std::span<uint64_t> value(&lowWordOf(index), plan.types[index].words());
     if (rule.op == Op::Constant) {
-      for (size_t word = 0; word < value.size(); ++word)
-        value[word] = lowWord(layered.constants[rule.x] >> 64 * word);
+      vm::setWords(value, layered.constants[rule.x]);
     } else if (rule.op == Op::Hidden) {
       IntType type = program.inputs[rule.x].type;
       Operand element{type, &inputs[rule.x].value()[rule.y * type.words()]};
