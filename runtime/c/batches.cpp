@@ -11,8 +11,10 @@ struct quatrain_batch {
 
 namespace {
 
+bool isGinger(const Described &described) { return &described.executable->protocol == &ginger::protocol(); }
+
 ginger::Batch batchOf(const Described &described, const quatrain_inputs *const *inputs, size_t count) {
-  if (described.executable->program.backend != "ginger")
+  if (!isGinger(described))
     throw Refused("only `ginger` runs a batch as a whole");
   if (count == 0)
     throw Misuse("the batch is empty");
@@ -37,8 +39,7 @@ quatrain_status quatrain_session_run_batch(quatrain_session *session, const quat
                                            size_t count, quatrain_batch **batch) {
   return making(batch, [&] {
     const Described &described = *required(session, "session")->described;
-    bool takesPeers = count == 0 && described.executable->program.backend == "ginger" &&
-                      static_cast<uint32_t>(session->party) == ginger::proverParty;
+    bool takesPeers = count == 0 && isGinger(described) && static_cast<uint32_t>(session->party) == ginger::proverParty;
     auto instances = takesPeers ? std::nullopt : std::optional(batchOf(described, inputs, count));
     return new quatrain_batch{session->described, ginger::playBatch(*session->session, std::move(instances))};
   });

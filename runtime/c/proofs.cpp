@@ -2,6 +2,7 @@
 #include "runtime/core/draft.h"
 #include "runtime/core/overwrites.h"
 #include "runtime/proofs/groth16/admission.h"
+#include "runtime/proofs/groth16/protocol.h"
 #include "runtime/proofs/groth16/snarkjs.h"
 
 #include <filesystem>
@@ -34,7 +35,7 @@ std::optional<std::string> optionalPath(const char *path) {
 }
 
 Circuit circuitOf(const Described &described) {
-  if (described.executable->program.backend != "groth16")
+  if (&described.executable->protocol != &groth16::protocol())
     throw Refused("proofs need a program that is built for `groth16`");
   return Circuit(described.executable);
 }

@@ -1,13 +1,13 @@
 #include "runtime/proofs/witness.h"
 
+#include "model/constraints/recipe.h"
 #include "model/memory.h"
+#include "model/vm/integers.h"
 #include "model/watch.h"
 
 namespace quatrain::constraints {
 namespace {
 
-/// No step of the compiler's makes more variables or takes more combinations.
-constexpr uint64_t largestStep = 1 << 20;
 /// Past so many terms, a sum is quicker in words of a fixed number.
 constexpr size_t shortSum = 16;
 
@@ -27,14 +27,11 @@ public:
         Watch::checkpoint();
     }
     Witness witness(system.header.wires * words);
-    Decoder wires(system.wireVariables);
-    uint64_t variable = 0;
-    for (size_t wire = 0; wire < system.header.wires; ++wire) {
-      variable += static_cast<uint64_t>(wires.signedNumber());
+    forEachWire(system, [&](uint64_t wire, uint64_t variable) {
       if (variable >= count)
         refuseMalformed("a wire names a variable that does not exist");
       std::copy_n(&values[variable * words], words, &witness[wire * words]);
-    }
+    });
     return witness;
   }
 
@@ -96,18 +93,15 @@ private:
   }
 
   void runStep() {
-    auto kind = static_cast<StepKind>(recipe.decoder.number(static_cast<uint8_t>(StepKind::InputLimb)));
-    numbers = {};
-    for (uint64_t index = 0, given = recipe.decoder.number(numbers.size()); index < given; ++index)
-      numbers[index] = recipe.decoder.number();
-    size_t operandCount = recipe.decoder.number(largestStep);
+    StepHeader step(recipe.decoder);
+    numbers = step.numbers;
     // A step that lacks its operands reads stale ones, and never past the end.
-    scratch.resize(std::max({scratch.size(), operandCount, size_t{3}}));
-    std::span operands = std::span(scratch).first(operandCount);
+    scratch.resize(std::max({scratch.size(), step.combinationCount, size_t{3}}));
+    std::span operands = std::span(scratch).first(step.combinationCount);
     for (mpz_class &operand : operands)
       evaluate(operand);
     mpz_class &first = scratch[0];
-    switch (kind) {
+    switch (step.kind) {
     case StepKind::Input: return readInput();
     case StepKind::InputLimb: return readLimb();
     case StepKind::Product:
@@ -129,19 +123,11 @@ private:
     return numbers[0];
   }
 
-  static mpz_class integerAt(const uint64_t *element, vm::IntType type) {
-    mpz_t view;
-    mpz_class value(mpz_roinit_n(view, element, type.words()));
-    if (type.isSigned && element[type.words() - 1] >> 63)
-      value -= mpz_class(1) << 64 * type.words();
-    return value;
-  }
-
   mpz_class inputElement() const {
     if (numbers[0] >= ports.size() || numbers[1] >= ports[numbers[0]].count)
       refuseMalformed("a step of its recipe names an input that does not exist");
     const vm::Port &port = ports[numbers[0]];
-    return integerAt(&inputs[numbers[0]].value()[numbers[1] * port.type.words()], port.type);
+    return vm::integerOf({port.type, &inputs[numbers[0]].value()[numbers[1] * port.type.words()]});
   }
 
   void readLimb() {
@@ -156,7 +142,7 @@ private:
 
   void readInput() {
     mpz_class value = inputElement();
-    value -= integerAt(ports[numbers[0]].least.data(), ports[numbers[0]].type);
+    value -= vm::integerOf({ports[numbers[0]].type, ports[numbers[0]].least.data()});
     if (numbers[2] > 0)
       return appendBits(value, numbers[2]);
     reduce(value);

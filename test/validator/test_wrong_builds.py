@@ -6,7 +6,7 @@ import pytest
 import quatrain
 from owners import with_owners_for
 from quatrain.validator import branching, constraints, proof, schedules, subject
-from quatrain.validator.contents import StepKind, bytecode_of, payload_of
+from quatrain.validator.contents import StepKind, bytecode_of, layered_of
 
 BACKENDS = ["plain", "yao", "kss", "groth16", "ginger", "bfv", "gazelle", "cmux"]
 PRODUCT = """party alice, bob;
@@ -64,17 +64,17 @@ def test_local_work_is_no_proof_against_a_cheat(monkeypatch):
 @pytest.mark.parametrize("encoding", ["groth16", "quadratic"])
 @pytest.mark.parametrize("where", ["final", "both"])
 def test_every_row_is_missed(encoding, where, monkeypatch):
-    backend = "groth16" if encoding == "groth16" else "ginger"
+    backend, reader = ("groth16", "system_of") if encoding == "groth16" else ("ginger", "open_system_of")
     text = "party p; fn main(a: u3 from p, b: int<1..7> from p) -> int to all { a / b + int(a == b) + (a ^ b) }"
     checked = checked_for(backend, text, encoding="quadratic")
-    final, traced = payload_of(checked.compile(backend).built), payload_of(checked.traced(backend))
+    final, traced = map(getattr(constraints, reader), (checked.compile(backend).built, checked.traced(backend)))
     assert quatrain.validate(checked, backend).outcome == "proved"
     outcomes = []
     for dropped in range(len(final.rows if where == "final" else traced.rows)):
         whole = final if where == "final" else traced
         fewer = whole._replace(rows=whole.rows[:dropped] + whole.rows[dropped + 1 :])
         systems = iter([fewer, traced if where == "final" else fewer])
-        monkeypatch.setattr(constraints, "payload_of", lambda _, systems=systems: next(systems))
+        monkeypatch.setattr(constraints, reader, lambda _, systems=systems: next(systems))
         outcomes.append(quatrain.validate(checked, backend).outcome)
     # That encoding keeps `s * s = s` for the sign of `r - b`, beside the row that fixes `s`.
     assert outcomes.count("proved") == ((encoding, where) == ("quadratic", "final"))
@@ -82,10 +82,11 @@ def test_every_row_is_missed(encoding, where, monkeypatch):
 
 
 def with_layer(monkeypatch, checked, backend, change):
-    payload = payload_of(checked.compile(backend).built)
+    reader = "outsourced_of" if backend == "bfv" else "mixed_of"
+    payload = getattr(schedules, reader)(checked.compile(backend).built)
     schedule = payload.schedule if backend == "bfv" else payload.homomorphic.schedule
     change(schedule, schedule.layers[0])
-    monkeypatch.setattr(schedules, "payload_of", lambda _: payload)
+    monkeypatch.setattr(schedules, reader, lambda _: payload)
     return quatrain.validate(checked, backend)
 
 
@@ -111,10 +112,10 @@ def test_a_spare_slot_that_is_not_masked(monkeypatch):
 
 def test_states_that_hold_too_little(monkeypatch):
     checked = checked_for("cmux", "party c, s; fn main(x: u8 from c, h: u3 from s) -> bool to c { x % 5 == h }")
-    shape = payload_of(checked.compile("cmux").built)
-    monkeypatch.setattr(branching, "payload_of", lambda _: shape)
+    layered = layered_of(checked.compile("cmux").built)
+    monkeypatch.setattr(branching, "layered_of", lambda _: layered)
     assert quatrain.validate(checked, "cmux").outcome == "proved"
-    state = shape.cuts[4].state
+    state = layered.cuts[4].state
     state[0] = state[0]._replace(size=state[0].size - 1)
     assert quatrain.validate(checked, "cmux").outcome == "refuted"
     del state[0]

@@ -1,9 +1,11 @@
 // Copies what a `.qc` holds into the records of frontend/quatrain/validator/contents.py.
 #include "frontend/native/runtime/bindings.h"
 #include "model/branching/layered_program.h"
+#include "model/constraints/recipe.h"
 #include "model/payloads/bfv.h"
 #include "model/payloads/gazelle.h"
 #include "model/payloads/ginger.h"
+#include "model/vm/integers.h"
 #include "runtime/vm/file.h"
 
 namespace quatrain::python {
@@ -17,24 +19,16 @@ public:
     return make("Bytecode", program.inputs, program.outputs, program.functions, program.kernels, program.main,
                 program.locals);
   }
-
-  nb::object payload(const vm::Program &program) const {
-    if (program.backend == "groth16")
-      return system(constraints::System(program.payload), 0, {});
-    if (program.backend == "ginger") {
-      ginger::Plan plan(program);
-      return system(plan.system, plan.encoding == ginger::Encoding::Quadratic ? plan.lengths[1] : 0, plan);
-    }
-    if (program.backend == "bfv") {
-      bfv::Payload held = bfv::decodePayload(program.payload);
-      return make("Outsourced", held.client, held.schedule, held.firstResult, held.hasVerdict, held.ranges);
-    }
-    if (program.backend == "gazelle") {
-      gazelle::Payload held = gazelle::loadPayload(program);
-      return make("Mixed", held.client, held.homomorphic);
-    }
-    branching::LayeredProgram layered = branching::layeredProgramOf(program);
-    return make("Shape", layered.constants, layered.tables, layered.rules, layered.steps, layered.results);
+  nb::object copy(const constraints::System &rows) const { return system(rows, 0, {}); }
+  nb::object copy(const ginger::Plan &plan) const {
+    return system(plan.system, plan.encoding == ginger::Encoding::Quadratic ? plan.lengths[1] : 0, plan);
+  }
+  nb::object copy(const bfv::Payload &held) const {
+    return make("Outsourced", held.client, held.schedule, held.firstResult, held.hasVerdict, held.ranges);
+  }
+  nb::object copy(const gazelle::Payload &held) const { return make("Mixed", held.client, held.homomorphic); }
+  nb::object copy(const branching::LayeredProgram &held) const {
+    return make("LayeredProgram", held.constants, held.tables, held.rules, held.steps, held.results);
   }
 
 private:
@@ -66,13 +60,9 @@ private:
   }
 
   static std::vector<mpz_class> numbersOf(const vm::Words &words, vm::IntType type) {
-    std::vector<mpz_class> numbers(words.size() / type.words());
-    for (size_t index = 0; index < numbers.size(); ++index) {
-      const uint64_t *first = &words[index * type.words()];
-      mpz_import(numbers[index].get_mpz_t(), type.words(), -1, 8, 0, 0, first);
-      if (type.isSigned && first[type.words() - 1] >> 63)
-        numbers[index] -= mpz_class(1) << 64UL * type.words();
-    }
+    std::vector<mpz_class> numbers;
+    for (size_t at = 0; at < words.size(); at += type.words())
+      numbers.push_back(vm::integerOf({type, &words[at]}));
     return numbers;
   }
 
@@ -121,16 +111,12 @@ private:
     while (rows.size() < shape.constraints)
       rows.append(combinations(rowReader, 3, shape.wires + entries));
     while (steps.size() < system.steps) {
-      uint64_t kind = recipe.decoder.number();
-      std::vector<uint64_t> numbers(recipe.decoder.number(4));
-      for (uint64_t &number : numbers)
-        number = recipe.decoder.number();
-      steps.append(make("Hint", kind, numbers, combinations(recipe, recipe.decoder.number(), UINT32_MAX)));
+      constraints::StepHeader step(recipe.decoder);
+      steps.append(make("Hint", step.kind, std::vector(step.numbers.begin(), step.numbers.begin() + step.numberCount),
+                        combinations(recipe, step.combinationCount, UINT32_MAX)));
     }
-    Decoder differences(system.wireVariables);
-    std::vector<int64_t> variables;
-    for (int64_t variable = 0; variables.size() < shape.wires;)
-      variables.push_back(variable += differences.signedNumber());
+    std::vector<uint64_t> variables;
+    constraints::forEachWire(system, [&](uint64_t, uint64_t variable) { variables.push_back(variable); });
     return make("System", shape.prime, shape.publicOutputs, shape.publicInputs, nb::object(rows), nb::object(steps),
                 variables, layout.hasLimbs, layout.blocks);
   }
@@ -174,12 +160,17 @@ private:
 } // namespace
 
 void bindContents(nb::module_ &module) {
-  module.def("copy_bytecode", [](const ProgramHandle &program, nb::handle records) {
-    return Copier(records).copy(program.executable->program);
-  });
-  module.def("copy_payload", [](const ProgramHandle &program, nb::handle records) {
-    return Copier(records).payload(program.executable->program);
-  });
+  auto define = [&](const char *name, auto read) {
+    module.def(name, [read](const ProgramHandle &program, nb::handle records) {
+      return Copier(records).copy(read(program.executable->program));
+    });
+  };
+  define("copy_bytecode", std::identity());
+  define("copy_system", [](const vm::Program &program) { return constraints::System(program.payload); });
+  define("copy_open_system", [](const vm::Program &program) { return ginger::Plan(program); });
+  define("copy_outsourced", [](const vm::Program &program) { return bfv::decodePayload(program.payload); });
+  define("copy_mixed", gazelle::loadPayload);
+  define("copy_layered", branching::layeredProgramOf);
 }
 
 } // namespace quatrain::python

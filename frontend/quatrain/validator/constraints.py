@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
+from quatrain.api.built import Built
 from quatrain.api.proofs.statement import LIMB_BITS, Kind, Layout
 from quatrain.validator import terms
 from quatrain.validator.circuits import clear_claims
-from quatrain.validator.contents import Port, System, payload_of
+from quatrain.validator.contents import Port, System, open_system_of, system_of
 from quatrain.validator.decide import Claim
 from quatrain.validator.folding import equations_of, is_folding
 from quatrain.validator.propagation import Propagation
@@ -21,9 +22,9 @@ _Statement: TypeAlias = tuple[list[Result], list[Claim]]
 """What each public wire must be congruent to, and the claims by which a verifier can tell the numbers from those."""
 
 
-def offset_bits(prime: int) -> Callable[[Port, int, int], tuple[int, int]]:
+def offset_bits(_: Port, lo: int, hi: int, prime: int) -> tuple[int, int]:
     """A prover chooses the bits of each input's distance from its least value, or a whole element of the field."""
-    return lambda _, lo, hi: (lo, hi if hi - lo + 1 == prime else lo + (1 << (hi - lo).bit_length()) - 1)
+    return lo, hi if hi - lo + 1 == prime else lo + (1 << (hi - lo).bit_length()) - 1
 
 
 def _inputs(subject: Subject, port: int) -> list[Result]:
@@ -64,9 +65,10 @@ def _open_statement(subject: Subject, system: System) -> _Statement:
     return wires, claims
 
 
-def _claims(subject: Subject, statement_of: Callable[[Subject, System], _Statement]) -> list[Claim]:
-    final: System = payload_of(subject.built)
-    traced: System = payload_of(subject.traced())
+def _claims(
+    subject: Subject, read: Callable[[Built], System], statement_of: Callable[[Subject, System], _Statement]
+) -> list[Claim]:
+    final, traced = read(subject.built), read(subject.traced())
     statement, claims = statement_of(subject, final)
     if len(statement) != final.public_outputs + final.public_inputs:
         raise Undecided("its statement has the wrong length")
@@ -115,8 +117,8 @@ def _final_rows_hold(subject: Subject, final: System, honest: Propagation) -> Se
 
 
 def groth16_claims(subject: Subject) -> list[Claim]:
-    return _claims(subject, _packed_statement)
+    return _claims(subject, system_of, _packed_statement)
 
 
 def ginger_claims(subject: Subject) -> list[Claim]:
-    return _claims(subject, _open_statement)
+    return _claims(subject, open_system_of, _open_statement)

@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
 from enum import IntEnum
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from quatrain.api.built import Built
 from quatrain.native import public_errors, runtime
 
 
-def bytecode_of(built: Built) -> Bytecode:
-    bytecode: Bytecode = runtime.copy_bytecode(built.native, sys.modules[__name__])
-    return bytecode
-
-
-def payload_of(built: Built) -> Any:
-    """A `System`, an `Outsourced`, a `Mixed` or a `Shape`, by the back end."""
+def _copied(copy: Callable[..., Any], built: Built) -> Any:
     with public_errors():
-        return runtime.copy_payload(built.native, sys.modules[__name__])
+        return copy(built.native, sys.modules[__name__])
+
+
+bytecode_of: Callable[[Built], Bytecode] = partial(_copied, runtime.copy_bytecode)
+system_of: Callable[[Built], System] = partial(_copied, runtime.copy_system)
+open_system_of: Callable[[Built], System] = partial(_copied, runtime.copy_open_system)
+outsourced_of: Callable[[Built], Outsourced] = partial(_copied, runtime.copy_outsourced)
+mixed_of: Callable[[Built], Mixed] = partial(_copied, runtime.copy_mixed)
+layered_of: Callable[[Built], LayeredProgram] = partial(_copied, runtime.copy_layered)
 
 
 # model/vm/program.h
@@ -204,7 +208,7 @@ class Mixed(NamedTuple):
     homomorphic: Homomorphic | None
 
 
-# model/branching/rules.h and shape.h
+# model/branching/rules.h and layered_program.h
 
 RuleOp = IntEnum(
     "RuleOp",
@@ -233,7 +237,7 @@ class Cut(NamedTuple):
     state: list[Remembered]
 
 
-class Shape(NamedTuple):
+class LayeredProgram(NamedTuple):
     constants: list[int]
     tables: list[list[int]]
     rules: list[Rule]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from quatrain import types
 from quatrain.api.built import Built
@@ -25,35 +25,41 @@ if TYPE_CHECKING:
 _STEPS = 12_000_000
 _FILE_BYTES = 8 << 20
 
-_CLAIMS: dict[str, Callable[[Subject], list[Claim]]] = {
-    "plain": circuits.clear_claims,
-    "yao": circuits.circuit_claims,
-    "kss": circuits.sealed_claims,
-    "groth16": constraints.groth16_claims,
-    "ginger": constraints.ginger_claims,
-    "bfv": schedules.schedule_claims,
-    "gazelle": schedules.mixed_claims,
-    "ggh15": branching.branching_claims,
-    "cmux": branching.branching_claims,
+
+class _Rules(NamedTuple):
+    claims: Callable[[Subject], list[Claim]]
+    domain: Domain = lambda _, lo, hi, __: (lo, hi)
+
+
+_REGISTRY = {
+    "plain": _Rules(circuits.clear_claims),
+    "yao": _Rules(circuits.circuit_claims),
+    "kss": _Rules(circuits.sealed_claims, circuits.any_bits),
+    "groth16": _Rules(constraints.groth16_claims, constraints.offset_bits),
+    "ginger": _Rules(constraints.ginger_claims),
+    "bfv": _Rules(schedules.schedule_claims),
+    "gazelle": _Rules(schedules.mixed_claims),
+    "ggh15": _Rules(branching.branching_claims),
+    "cmux": _Rules(branching.branching_claims),
 }
 
 
 def prove_equal(source: SourceProgram, built: Built, traced: Callable[[], Built], effort: int = 1) -> Validation:
     backend, pool = built.native.backend, Pool(_STEPS * effort)
-    domains: dict[str, Domain] = {"kss": circuits.any_bits, "groth16": constraints.offset_bits(source.prime)}
     prover = Prover(pool, effort)
     try:
-        if backend not in _CLAIMS:
+        if backend not in _REGISTRY:
             raise Undecided(f"the validator cannot read programs for `{backend}`")
         signature = built.interface.signature
         if any(shares_of(signature, slot) != [slot] for slot in (*signature.parameters, *signature.results)):
             raise Undecided("the validator cannot read the ports of a family of parties, or of a random input")
         if len(built.data) > _FILE_BYTES * effort:
             raise Undecided("the program is too large")
+        claims_of, domain = _REGISTRY[backend]
         with deep():
-            subject = Subject(pool, source, built, traced, domains.get(backend, lambda _, lo, hi: (lo, hi)))
+            subject = Subject(pool, source, built, traced, domain)
             try:
-                prover.prove(_CLAIMS[backend](subject))
+                prover.prove(claims_of(subject))
             except Refuted as refuted:
                 return _counterexample(source, subject, refuted)
     except Undecided as undecided:

@@ -7,7 +7,7 @@ from collections import deque
 
 from quatrain.validator import terms
 from quatrain.validator.circuits import circuit_claims
-from quatrain.validator.contents import Homomorphic, Mixed, Outsourced, payload_of
+from quatrain.validator.contents import Homomorphic, mixed_of, outsourced_of
 from quatrain.validator.decide import Claim
 from quatrain.validator.machine import run_locals
 from quatrain.validator.slots import CLIENT, SERVER, Parts
@@ -17,7 +17,7 @@ from quatrain.validator.terms import Number, Undecided
 
 def schedule_claims(subject: Subject) -> list[Claim]:
     """The server masks every slot that an answer does not name, so each that it names must hold a whole result."""
-    client, schedule, first_result, has_verdict, ranges = Outsourced(*payload_of(subject.built))
+    client, schedule, first_result, has_verdict, ranges = outsourced_of(subject.built)
     claims = []
     for port, (lo, hi) in enumerate(ranges):
         if hi - lo >= math.prod(schedule.moduli):
@@ -83,5 +83,5 @@ class _Shares:
 
 
 def mixed_claims(subject: Subject) -> list[Claim]:
-    client, homomorphic = Mixed(*payload_of(subject.built))
+    client, homomorphic = mixed_of(subject.built)
     return circuit_claims(subject, _Shares(subject, client, homomorphic) if homomorphic else None)

@@ -19,8 +19,8 @@ from quatrain.validator.values import Value, numerator, scaled
 if TYPE_CHECKING:
     from quatrain.check import Program as SourceProgram
 
-Domain = Callable[[Port, int, int], tuple[int, int]]
-"""What a party can put into a port, given the range of its type."""
+Domain = Callable[[Port, int, int, int], tuple[int, int]]
+"""What a party can put into a port, given the range of its type and the prime."""
 
 
 def numerators_of(scalar: types.Scalar) -> types.Number:
@@ -78,7 +78,7 @@ class Subject:
         signature = entry.signature
         self.input_types = [numerators_of(leaf.scalar) for s in signature.parameters for leaf in types.leaves(s.type)]
         self.inputs = [
-            [pool.unknown(*domain(port, type_.lo, type_.hi)) for _ in range(port.size)]
+            [pool.unknown(*domain(port, type_.lo, type_.hi, source.prime)) for _ in range(port.size)]
             for port, type_ in zip(self.code.inputs, self.input_types, strict=True)
         ]
         typed = list(zip(self.inputs, self.input_types, strict=True))
