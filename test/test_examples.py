@@ -31,7 +31,7 @@ def test_its_inputs_give_the_expected_outputs(command, folder, backend):
     checked = quatrain.check_file(folder / "main.quat")
     if any(each.code == "E0901" for each in checked.diagnostics_for(backend, "main")):
         pytest.skip(f"the example is not for {backend}")
-    inputs = [word for party in checked.signature().parties for word in ("--input", folder / f"{party}.json")]
+    inputs = [word for file in folder.glob("*.json") if file.stem != "expected" for word in ("--input", file)]
     outcome = command("run", folder / "main.quat", "--backend", backend, "--hex", *inputs)
     assert outcome.json == json.loads((folder / "expected.json").read_text())
 
