@@ -4,6 +4,7 @@ import json
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -28,17 +29,16 @@ def test_its_tests_pass_on_every_back_end(command, folder):
 @each_example
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_its_inputs_give_the_expected_outputs(command, folder, backend):
-    checked = quatrain.check_file(folder / "main.quat")
-    if any(each.code == "E0901" for each in checked.diagnostics_for(backend, "main")):
-        pytest.skip(f"the example is not for {backend}")
     inputs = [word for file in folder.glob("*.json") if file.stem != "expected" for word in ("--input", file)]
     outcome = command("run", folder / "main.quat", "--backend", backend, "--hex", *inputs)
+    if outcome.status == 1 and "error[E0901]" in outcome.err:
+        pytest.skip(f"the example is not for {backend}")
     assert outcome.json == json.loads((folder / "expected.json").read_text())
 
 
 @each_example
-def test_the_commands_in_its_comments_work(command, folder, monkeypatch):
-    monkeypatch.chdir(folder)
+def test_the_commands_in_its_comments_work(command, folder, monkeypatch, tmp_path):
+    monkeypatch.chdir(shutil.copytree(folder, tmp_path / folder.name))
     lines = re.findall(r"^//     (.*)", (folder / "main.quat").read_text(), re.MULTILINE)
     assert lines
     for program, *arguments in map(shlex.split, lines):

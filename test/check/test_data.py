@@ -15,6 +15,8 @@ BODIES = [
     "let _x = max(l); // E0403",
     "let mut k = l; k[0] = 1; // E0403",
     "for j in 0..len(l) { let _x = l[j]; }",
+    "let mut k = concat([0; 999], l); for j in 0..len(k) { k[j] = k[j] / 2; k[j] ^= 1; }",
+    "let mut k = l; for j in 0..len(k) { k = take(k, 1); let _x = k[j]; } // E0403",
     "let _k = take(l, i - 1); // E0406",
     "let _k: [u8; ..=3] = l; // E0201",
     "let _k: [u8; 4] = l; // E0201",

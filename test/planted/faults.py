@@ -23,6 +23,8 @@ CHECKS = {
     "local taint": Check("taint_probe", "pytest -qx test/secrets/test_probes.py -k local_work"),
     "wiping": Check("wipe_probe", "pytest -qx test/secrets/test_probes.py::test_no_secret_is_in_freed_memory"),
     "bad bytes": Check("quatrain-fuzz", "python scripts/fuzz.py zkey wtns"),
+    "hidden places": Check(_MODULES, "pytest -qx test/secrets/test_hidden_places.py"),
+    "tables": Check(_MODULES, "pytest -qx test/std/test_tables.py"),
     "stopped writes": Check(_MODULES, "pytest -qx test/faults/test_writes.py"),
 }
 
@@ -290,5 +292,29 @@ FAULTS = [
         "if path.exists() and not stat.S_ISREG(path.stat().st_mode):",
         "if path.exists():",
         ("stopped writes",),
+    ),
+    Fault(
+        "A result keeps its dropped rows",
+        "yao",
+        "frontend/quatrain/check/storage.py",
+        "places = Rows(held).filled(code, lambda each: revealed(each, inner), filler(inner))",
+        "places = Rows(held).places(code)",
+        ("hidden places",),
+    ),
+    Fault(
+        "Equality reads past a list's length",
+        "plain",
+        "frontend/quatrain/check/ordering.py",
+        'return at.apply("|", at.apply("!", first.is_present(at, k)), same)',
+        "return same",
+        ("fuzzer",),
+    ),
+    Fault(
+        "Compaction leaves a row's distance behind",
+        "plain",
+        "frontend/quatrain/std/_operations.quat",
+        "rest[source][bit] ^= carried;",
+        "",
+        ("fuzzer", "tables"),
     ),
 ]

@@ -75,6 +75,8 @@ def test_a_million_rows_are_checked_without_a_pass_over_them(monkeypatch):
     monkeypatch.setattr(loops, "_unroll", lambda loop, *rest: unroll(loop, *rest) if loop.trips.hi < 99 else 1 / 0)
     source = TABLES.replace("..=13", "..=500_000").replace("..=18", "..=500_000")
     assert quatrain.check_source(source).diagnostics == []
+    too_narrow = source.replace("(int, int)", "(i8, int)")
+    assert [each.code for each in quatrain.check_source(too_narrow).diagnostics] == ["E0401"]
 
 
 def and_gates(parameter, result, body):

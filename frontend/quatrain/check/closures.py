@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 
 from quatrain import types
 from quatrain.check import declared, patterns
-from quatrain.check.coercion import coerce, meet, valid
-from quatrain.check.reporting import counted, refusal
+from quatrain.check.coercion import coerce, meet
+from quatrain.check.reporting import Refused, counted, refusal
 from quatrain.check.scope import Callback, Declared, Global, Scope
 from quatrain.diagnostics import Label
 from quatrain.syntax import tree as syntax
@@ -64,7 +64,8 @@ def passed(scope: Scope, node: syntax.Expression, written: syntax.FunctionType, 
         seen: dict[str, Span] = {}
         pattern = tuple([patterns.declare(scope, *pair, seen) for pair in zip(closure.parameters, given, strict=True)])
         value = scope.expression(closure.body)
-        valid(value)
+        if shapes.has_invalid(value.shape):
+            raise Refused
         value = patterns.after_packing(scope, pattern, coerce(scope, value, shapes.dense(value.shape)))
     statements = []
     for k, (own, parameter) in enumerate(zip(pattern, parameters, strict=True)):

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from quatrain import types
 from quatrain.check import closures, declared, generics, patterns, ragged, statements
-from quatrain.check.coercion import meet, valid
+from quatrain.check.coercion import meet
 from quatrain.check.modules import Module, declared_twice
 from quatrain.check.reporting import Refused, counted, refusal
 from quatrain.check.scope import Bindings, Bound, Callback, ConstantArgument, Declared, Scope, Size, TypeParameter
@@ -172,7 +172,8 @@ class _Call:
     def checked(self) -> tree.Expression:
         scope, item = self.scope, self.item
         if _is_generic(item):
-            valid(*self.values.values())
+            if any(shapes.has_invalid(value.shape) for value in self.values.values()):
+                raise Refused
             scope.checker.note_generic_call(item, self.span)
             self._specialise()
         header = self._header()

@@ -10,7 +10,7 @@ from typing import cast
 
 from quatrain import types
 from quatrain.check import declared, entries, expressions, functions, generics, ragged
-from quatrain.check.coercion import meet, valid
+from quatrain.check.coercion import coerce, meet, valid
 from quatrain.check.fan_out import FanOut
 from quatrain.check.modules import Loader, Module, declared_twice
 from quatrain.check.program import Entry, OpenEntry, Program, Test
@@ -255,6 +255,7 @@ class Checker:
         if type_ and item.type:
             node = meet(scope, node, Declared(type_, f"`{name}`", item.type.span))
         valid(node)
+        node = coerce(scope, node, shapes.dense(node.shape)) if shapes.has_hidden_places(node.shape) else node
         if replaced:
             return self._define(item, type_ or node.shape)
         return tree.Constant(item.name.span, node.shape, scope.evaluate(node))

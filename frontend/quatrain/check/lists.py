@@ -29,7 +29,7 @@ def _within(rows: Rows, start: tree.Expression, count: int) -> tree.Expression:
     text, length = excerpt(start.span), f"len({excerpt(rows.held.span)})"
     test = f"{text} < {length}" if count == 1 else f"{text} + {count} <= {length}"
     advice = f"guard it with `if {test}`, or let the run fail with `assert {test};`"
-    start = start if walk.effects(start) == tree.Effects() else code.hold(start)
+    start = start if is_place(start) else code.hold(start)
     problem = tree.Problem("E0403", "this may lie past the list's length", advice)
     code.promise(code.apply("-", rows.length(code), start), count, problem, _ANY_SIZE)
     return code.giving(start)

@@ -98,9 +98,25 @@ def _pattern(
     return pattern
 
 
-def _places_of_range(code: Code, over: tree.Counting, capacity: int) -> _Places:
+def _is_unchanged(place: tree.Expression, body: tree.Expression) -> bool:
+    """Whether this is a place of a variable, of which the body assigns only deeper ones."""
+
+    def depth(node: tree.Expression) -> int:
+        return sum(not isinstance(step, tree.Slice) for step in walk.path(node)[1])
+
+    variable = walk.root(place)
+    if not variable or not all(isinstance(step, tree.Part) for step in walk.path(place)[1]):
+        return False
+    assigned = [
+        each for node in walk.descendants(body) if isinstance(node, tree.Assign) for each in walk.places(node.targets)
+    ]
+    return all(walk.root(each) is not variable or depth(each) > depth(place) for each in assigned)
+
+
+def _places_of_range(code: Code, over: tree.Counting, capacity: int, body: tree.Expression | None = None) -> _Places:
+    """An end that the body cannot change is read on each trip, so that the counter is known to lie below that place."""
     start = code.hold(over.start)
-    end = code.hold(over.end)
+    end = over.end if body and _is_unchanged(over.end, body) else code.hold(over.end)
     trips = code.apply("+", code.apply("-", end, start), code.number(over.inclusive))
 
     def at(inner: Code, k: tree.Expression) -> tuple[tree.Expression, tree.Expression]:
@@ -125,7 +141,7 @@ def for_loop(scope: Scope, node: syntax.For, body_of: Callable[[], tree.Expressi
     if isinstance(over, tree.Expression) and isinstance(over.shape, types.List):
         places = _places_of_rows(code, over)
     elif isinstance(over, tree.Counting) and bounds and _follows_a_length(over):
-        places = _places_of_range(code, over, _most_trips(bounds))
+        places = _places_of_range(code, over, _most_trips(bounds), body)
     else:
         return tree.For(node.span, shapes.UNIT, pattern, over, body, collects=False)
 

@@ -118,6 +118,11 @@ def has_hidden_places(type_: Type) -> bool:
     return isinstance(type_, List | Optional) or True in [has_hidden_places(part) for part in parts_of(type_)]
 
 
+def has_invalid(type_: Type) -> bool:
+    parts = (type_.element,) if isinstance(type_, Array) else parts_of(type_)
+    return type_ is INVALID or True in [has_invalid(part) for part in parts]
+
+
 def opaque(name: str) -> Type:
     """A type parameter, while its function is checked apart from any call."""
     return Struct(f"<{name}>", ())

@@ -19,6 +19,7 @@ MOST_ITERATIONS = 1 << 20
 _LONGEST_LOG = 1 << 14
 # Taking this many iterations one at a time costs little more than the passes of a summary.
 _SHORT_LOOP = 64
+_OF_TABLES = ("table", "strings", "base64", "_networks", "_operations")
 
 
 def run(analysis: Analysis, node: tree.For | tree.While) -> Value:
@@ -81,6 +82,16 @@ def _begin(analysis: Analysis, node: tree.For | tree.While) -> Loop:
     return Loop(analysis, node, analysis.cache.loop(node), trips, target, counters, start, array, selectors)
 
 
+def _is_over_like_rows(loop: Loop) -> bool:
+    """Whether it is a library's loop over a table, or a long one that the checker wrote for a list.
+
+    Taking such iterations one at a time would prove nothing more, and only delay the error for a false promise.
+    """
+    counter = loop.node.pattern if isinstance(loop.node, tree.For) else None
+    is_long_list = isinstance(counter, tree.Variable) and counter.name == "_" and loop.trips.hi > _SHORT_LOOP
+    return is_long_list or loop.analysis.frame.function.library in _OF_TABLES
+
+
 def _measure(loop: Loop) -> None:
     analysis = loop.analysis
     trips = 1 if loop.use.leaves_early else max((loop.trips.lo + loop.trips.hi) // 2, 1)
@@ -93,7 +104,7 @@ def _measure(loop: Loop) -> None:
 def _run(loop: Loop) -> None:
     analysis, effort = loop.analysis, loop.analysis.effort
     if loop.node not in analysis.always_unrolled:
-        wanted = loop.trips.hi <= 1 or effort.unrolled & loop.use.bit
+        wanted = loop.trips.hi <= 1 or (effort.unrolled & loop.use.bit and not _is_over_like_rows(loop))
         done = _unroll(loop, 0, max(effort.iterations, 1)) if wanted else 0
         if done is None or _try_summary(loop, done):
             return
