@@ -25,7 +25,7 @@ def random_value(type_, dice):
             return random_value(type_.value, dice) if dice.random() < 0.7 else None
         case types.List():
             length = dice.choice([type_.capacity, dice.randint(0, type_.capacity)])
-            return random_value(types.Array(type_.element, length), dice)
+            return type_.decode((length, random_value(types.Array(type_.element, length), dice)))
         case types.Tuple(parts):
             return tuple(random_value(part, dice) for part in parts)
     return {name: random_value(field, dice) for name, field in type_.fields}

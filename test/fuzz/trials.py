@@ -30,10 +30,12 @@ ROTATION = (
     ("cmux", Rules, _ENCRYPTED_BITS),
     ("ggh15", General, _OBFUSCATED),
     ("yao", Loops, _ANY),
-    ("plain", Data, _ANY),
+    ("plain", Data, Style(has_coins=True)),
     ("yao", Data, _ANY),
     ("groth16", Data, _PROVER),
     ("kss", Data, _ANY),
+    ("ginger", Data, _PUBLIC),
+    ("gazelle", Data, _ANY),
 )
 BACKENDS = tuple(dict.fromkeys(backend for backend, _, _ in ROTATION))
 _WITH_FIELD = ("plain", "groth16", "ginger")

@@ -4,6 +4,7 @@ The checker writes these constructs out in terms of arrays, for the interpreter 
 that shares nothing with it can show that one of them means the wrong thing.
 """
 
+import datetime
 import itertools
 import operator
 import re
@@ -75,7 +76,10 @@ def _require(holds, value):
 def _converted(value, shape, way):
     if value is None:
         return None
+    if isinstance(value, datetime.date):
+        return (value - datetime.date(1970, 1, 1)).days
     if isinstance(shape, Rows):
+        value = value.encode() if isinstance(value, str) else value
         return [_converted(each, shape.element, way) for each in value]
     if isinstance(shape, tuple):
         return tuple(_converted(*pair, way) for pair in zip(value, shape, strict=True))
@@ -97,6 +101,16 @@ class Data(Writer):
             parameters.append(f"{name}: {self.spelled(shape, capacity, is_input=True)} from {giver}")
             self.variables.append((name, shape, capacity))
         self.inputs, self.lets = list(self.variables), []
+        parties = self.choose("party alice, bob;", lambda: self.family(parameters) or "party alice, bob;")
+        if self.style.has_coins and self.chance(0.3):
+            self.inputs.append((self.name(), INT, 0))
+            self.variables.append(self.inputs[-1])
+            parameters.append(f"{self.inputs[-1][0]}: u2 from random")
+        if self.chance(0.3):
+            self.inputs.append((self.name(), INT, 0))
+            self.variables.append(self.inputs[-1])
+            owner = parameters[0].split()[-1]
+            parameters.append(f"{self.inputs[-1][0]}: u2 from {owner} = wrap(u2, sum({self.inputs[0][0]}))")
         for shape in [self.choose(self.rows_shape, self.shape) for _ in range(self.choose(0, 1, 2))]:
             self.lets.append((self.name(), self.value(shape, 2)))
             self.variables.append((self.lets[-1][0], shape, self.lets[-1][1].capacity))
@@ -112,7 +126,18 @@ class Data(Writer):
             "}",
         ]
         words = set(re.findall(r"\w+", " ".join(lines)))
-        return "\n".join(["party alice, bob;", *(item for name, item in _ITEMS.items() if name in words), *lines, ""])
+        text = "\n".join([parties, *(item for name, item in _ITEMS.items() if name in words), *lines, ""])
+        return re.sub(r"to (alice|bob)", "to firm", text) if "firm" in parties else text
+
+    def family(self, parameters):
+        """Has the two members of a family give the inputs, unless only one party may."""
+        if "bob" not in self.style.givers or self.chance(0.5):
+            return None
+        parameters[:] = [re.sub(r"from \w+", "from all", each) for each in parameters]
+        self.inputs.append((self.name(), Rows(Rows(INT)), 2))
+        self.variables.append(self.inputs[-1])
+        parameters.append(f"{self.inputs[-1][0]}: [[i3; ..=2]; 2] from each firm")
+        return "party firm[2];"
 
     def meaning(self, inputs):
         """The outputs, or None if the run fails."""
@@ -127,6 +152,10 @@ class Data(Writer):
 
     def spelled(self, shape, capacity, is_input=False):
         """A list inside another value has at most two elements."""
+        if is_input and shape == Rows(INT) and self.chance(0.15):
+            return f"text<{capacity}>"
+        if is_input and shape == INT and self.chance(0.05):
+            return "date"
         if isinstance(shape, Rows):
             is_array = is_input and capacity > 2 and self.chance(0.25)
             return f"[{self.spelled(shape.element, 2, is_input)}; {'' if is_array else '..='}{capacity}]"

@@ -54,6 +54,8 @@ class Style:
     """The first gives the first input."""
     takers: tuple[str, ...] = ("all", "alice", "bob")
     has_field: bool = False
+    has_coins: bool = False
+    """Whether a `from random` input may be given, as the fuzzer must."""
     is_narrow: bool = False
     """Whether every bounded type has few values."""
     is_large: bool = False
