@@ -116,8 +116,8 @@ def whole_automaton(length: int) -> float:
 def matrix_benchmark() -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as scratch:
         binary = Path(scratch, "matrices")
-        built = ROOT / "build/dev/runtime"
-        archives = (built / "libquatrain_runtime.a", built / "device/libquatrain_device.a")
+        names = ("runtime", "device", "core", "wipe", "model")
+        archives = [next((ROOT / "build/dev").rglob(f"libquatrain_{name}.a")) for name in names]
         libraries = ("-lopenblas", "-lgivaro", "-lflint", "-lntl", "-lgmpxx", "-lgmp", "-ltbb", "-lcrypto")
         source = ROOT / "bench/matrices.cpp"
         output_of("g++", "-std=c++20", "-O2", "-march=native", "-I", ROOT, source, *archives, *libraries, "-o", binary)
