@@ -4,6 +4,7 @@
 #include "model/vm/arithmetic.h"
 #include "passes/native/translate.h"
 
+#include <cstring>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/TargetSelect.h>
@@ -18,6 +19,7 @@ namespace {
 constexpr unsigned largestOptimized = 60'000;
 /// Loop trips between two looks for an interrupt.
 constexpr int64_t fullTank = 1 << 14;
+constexpr uint64_t elementsAtOnce = 1 << 12;
 
 template <typename T> T orThrow(Expected<T> value) {
   if (!value)
@@ -41,7 +43,7 @@ void optimize(Module &module, TargetMachine &target) {
 
 struct ActiveRun : native::Run {
   const vm::Program &program;
-  const vm::PortValues &inputs;
+  std::span<const std::string_view> inputs;
   const std::function<bool()> &isInterrupted;
   std::vector<vm::Words> outputs;
 };
@@ -51,18 +53,60 @@ bool poll(native::Run *run) {
   return static_cast<ActiveRun *>(run)->isInterrupted();
 }
 
+template <typename Signed> void widen(const char *bytes, bool isSigned, std::span<uint64_t> words) {
+  for (uint64_t &word : words) {
+    Signed element;
+    std::memcpy(&element, bytes, sizeof element);
+    word = isSigned ? static_cast<uint64_t>(int64_t{element}) : static_cast<std::make_unsigned_t<Signed>>(element);
+    bytes += sizeof element;
+  }
+}
+
+/// Calls `visit` with the index of an input's element and the words from there on, a few at a time.
+template <typename Visit> void inPieces(const vm::Port &port, std::string_view bytes, Visit visit) {
+  const size_t width = port.type.words(), size = port.count ? bytes.size() / port.count : width * sizeof(uint64_t);
+  bool isNarrow = width == 1 && (size == 1 || size == 2 || size == 4);
+  if (size * port.count != bytes.size() || !(isNarrow || size == width * sizeof(uint64_t)))
+    throw Refused("an input is not of the size that the program takes");
+  vm::Words words;
+  for (uint64_t first = 0; first < port.count; first += elementsAtOnce) {
+    words.resize(std::min(elementsAtOnce, port.count - first) * width);
+    auto *convert = !isNarrow   ? widen<int64_t>
+                    : size == 4 ? widen<int32_t>
+                    : size == 2 ? widen<int16_t>
+                                : widen<int8_t>;
+    convert(bytes.data() + first * size, port.type.isSigned, words);
+    visit(first, words);
+  }
+}
+
+void checkInputs(const vm::Program &program, std::span<const std::string_view> inputs) {
+  if (inputs.size() != program.inputs.size())
+    throw Refused(std::to_string(inputs.size()) + " inputs are given where the program takes " +
+                  std::to_string(program.inputs.size()));
+  for (size_t index = 0; index < inputs.size(); ++index) {
+    vm::Port piece = program.inputs[index];
+    inPieces(program.inputs[index], inputs[index], [&](uint64_t, const vm::Words &words) {
+      piece.count = words.size() / piece.type.words();
+      vm::checkInput(piece, words);
+    });
+  }
+}
+
 void readInput(native::Run *run, uint32_t index, const vm::Buffer *buffer, uint64_t *elements) {
   auto &active = *static_cast<ActiveRun *>(run);
   const vm::Port &port = active.program.inputs[index];
-  const uint64_t *given = active.inputs[index]->data();
-  if (port.type == buffer->type) {
-    std::copy_n(given, port.count * port.type.words(), elements);
-    return;
-  }
-  for (uint64_t i = 0; i < port.count; ++i) {
-    vm::Operand element{port.type, given + i * port.type.words()};
-    vm::evaluate(vm::Opcode::Move, buffer->type, elements + i * buffer->type.words(), {&element, 1});
-  }
+  inPieces(port, active.inputs[index], [&](uint64_t first, const vm::Words &words) {
+    uint64_t *next = elements + first * buffer->type.words();
+    if (port.type == buffer->type) {
+      std::ranges::copy(words, next);
+      return;
+    }
+    for (size_t at = 0; at < words.size(); at += port.type.words(), next += buffer->type.words()) {
+      vm::Operand element{port.type, &words[at]};
+      vm::evaluate(vm::Opcode::Move, buffer->type, next, {&element, 1});
+    }
+  });
 }
 
 void writeOutput(native::Run *run, uint32_t index, const uint64_t *elements) {
@@ -103,10 +147,10 @@ NativeProgram::NativeProgram(vm::Program program) : compiled(std::make_unique<Co
 
 NativeProgram::~NativeProgram() = default;
 
-std::optional<std::vector<vm::Words>> NativeProgram::run(const vm::PortValues &inputs,
+std::optional<std::vector<vm::Words>> NativeProgram::run(std::span<const std::string_view> inputs,
                                                          const std::function<bool()> &isInterrupted) const {
   const vm::Program &program = compiled->program;
-  vm::checkInputs(program, vm::everyone, inputs);
+  checkInputs(program, inputs);
   vm::Words memory(compiled->layout.memoryWords);
   for (auto [offset, words] : compiled->layout.initial)
     std::copy(words->begin(), words->end(), memory.data() + offset);

@@ -17,7 +17,9 @@ public:
 
   /// Gives every output, or throws `RunFailed` with its site. `isInterrupted` is asked now and then; if it says so, the
   /// run ends and gives nothing. Safe to call from several threads.
-  std::optional<std::vector<vm::Words>> run(const vm::PortValues &inputs,
+  ///
+  /// Each input is its port's words. Elements of one word may instead have 1, 2 or 4 bytes each, as a table's do.
+  std::optional<std::vector<vm::Words>> run(std::span<const std::string_view> inputs,
                                             const std::function<bool()> &isInterrupted) const;
 
 private:

@@ -29,4 +29,7 @@ class NativeProgram:
         """`file` is a `.qc` that the runtime has loaded without complaint."""
 
     def run(self, inputs: Sequence[bytes]) -> list[bytes] | int:
-        """The output ports' words from the input ports', or the index of the site whose check failed."""
+        """The output ports' words from the input ports', or the index of the site whose check failed.
+
+        An input's elements of one word may also have 1, 2 or 4 bytes each.
+        """

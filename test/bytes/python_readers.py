@@ -226,6 +226,13 @@ def use(program, inputs):
     program.format_outputs(program.run(inputs, stop), hex_bytes=True)
 
 
+SHARED = """party m[2];
+fn main(a: [u2; 2] from each m, b: u2 from all, c: u2 from all = b, r: u2 from random) -> [u2; 2] to each m {
+    [a[1] ^ r, c]
+}
+"""
+
+
 @target
 def programs(samples):
     import quatrain
@@ -252,6 +259,10 @@ def programs(samples):
     yield from scenes(min(samples.glob("plain/*")), given)
     for backend in ("yao", "groth16", "ginger", "bfv"):
         yield from scenes(max(samples.glob(f"{backend}/*")), {"a": [3, 1], "b": 2})
+    row = {"name": "a", "day": "2026-03-15", "pay": 1.5, "grade": "senior", "key": 6}
+    yield from scenes(Path(saved("data.qc", (samples / "data.qc").read_bytes())), {"rows": [row]})
+    quatrain.compile(SHARED, "yao").save("shared.qc")
+    yield from scenes(Path("shared.qc"), {"a": [3, 1], "b": 2})
 
 
 def change_byte(data, random):

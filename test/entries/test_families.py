@@ -1,10 +1,13 @@
 """`party firm[K]`, `from each`, `to each` and `to firm`."""
 
 import json
+import random
 
 import pytest
 import quatrain
+from fuzz.samples import random_value
 from quatrain.api.interface import Interface
+from quatrain.inputs import read_value
 
 SOURCE = """const K = 2;
 party firm[K];
@@ -72,3 +75,25 @@ def test_back_ends_count_the_members(backend, size, words):
 def test_refused(errors, source, code, words):
     ((found, message),) = errors(source)
     assert found == code and words in message
+
+
+def random_type(dice, depth):
+    if not depth or dice.random() < 0.3:
+        return dice.choice(["bool", "i70", "int<3..4>", "fixed<6, 2>", "decimal<3, 1>", "date", "text<2>", "()"])
+    first, second, size = random_type(dice, depth - 1), random_type(dice, depth - 1), dice.randrange(3)
+    return dice.choice([f"[{first}; {size}]", f"[{first}; ..={size}]", f"({first}, {second})", f"({first},)?"])
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_any_type_passes_from_member_to_member(seed):
+    dice, (backend, size) = random.Random(seed), [("plain", 3), ("yao", 2)][seed % 2]
+    type_ = random_type(dice, 3)
+    program = quatrain.compile(
+        f"""party m[{size}];
+        fn main(a: [{type_}; {size}] from each m, b: {type_} from all, c: {type_} from all = b)
+            -> (each: [{type_}; {size}] to each m, last: {type_} to m, c: {type_} to all)
+        {{ (reverse(a), a[{size - 1}], c) }}""",
+        backend,
+    )
+    a, b = (read_value(random_value(slot.type, dice), slot.type, "") for slot in program.signature.parameters[:2])
+    assert program.run({"a": a, "b": b}) == {"each": a[::-1], "last": a[-1], "c": b}

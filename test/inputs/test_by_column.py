@@ -220,6 +220,18 @@ def test_pandas_is_read_by_column():
     assert read_value(frame["wide"], Array(Field(), 2), "v") == [2**100, 1]
 
 
+@pytest.mark.parametrize("backend", ["plain", "yao"])
+def test_columns_of_every_width_reach_the_program(backend):
+    ends = {f"{kind}{bits}": np.iinfo(f"{kind}{bits // 8}") for kind in "iu" for bits in (8, 16, 32, 64)}
+    source = "party p; fn main({}) -> [int; 16] to p {{ [{}] }}".format(
+        ", ".join(f"x{name}: [{name}; 20000] from p" for name in ends),
+        ", ".join(f"x{name}[0], x{name}[19999]" for name in ends),
+    )
+    inputs = {f"x{name}": np.array([each.min] * 19999 + [each.max], each.dtype) for name, each in ends.items()}
+    expected = [end for each in ends.values() for end in (each.min, each.max)]
+    assert quatrain.compile(source, backend).run(inputs) == {"result": expected}
+
+
 TOTALS = """
 party p;
 struct Sale { email: text<9>, spend: decimal<9, 2> }

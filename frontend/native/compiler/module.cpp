@@ -97,18 +97,11 @@ nb::object compileTo(CompileRequest request, const LimitValues &limits) {
   return request.stopAfterLowering ? nb::cast(output) : nb::bytes(output.data(), output.size());
 }
 
-vm::Words wordsOf(const nb::bytes &bytes) {
-  if (bytes.size() % sizeof(uint64_t) != 0)
-    throw Refused("an input is not a whole number of words");
-  vm::Words words(bytes.size() / sizeof(uint64_t));
-  std::copy_n(bytes.c_str(), bytes.size(), reinterpret_cast<char *>(words.data()));
-  return words;
-}
-
 nb::object runNative(const NativeProgram &program, const std::vector<nb::bytes> &given) {
-  vm::PortValues inputs;
+  std::vector<std::string_view> inputs;
+  inputs.reserve(given.size());
   for (const nb::bytes &bytes : given)
-    inputs.emplace_back(wordsOf(bytes));
+    inputs.emplace_back(bytes.c_str(), bytes.size());
   auto nextLook = std::chrono::steady_clock::now() + signalInterval;
   auto isInterrupted = [&] {
     auto now = std::chrono::steady_clock::now();

@@ -82,11 +82,16 @@ class Built:
                 site = None if failure.site is None else helper.native.sites[failure.site]
                 raise RunFailed((site and site.message) or "a check failed") from None
 
-    def pack(self, inputs: Mapping[str, Value]) -> list[bytes]:
-        """The words of the ports of `inputs`, in the parameters' order, with fresh coins for the random ones."""
-        return [words for words in self.pack_some(inputs) if words is not None]
+    def pack(self, inputs: Mapping[str, Value], narrow: bool = False) -> list[bytes]:
+        """The words of the ports of `inputs`, in the parameters' order, with fresh coins for the random ones.
 
-    def pack_some(self, inputs: Mapping[str, Value], party: str | None = None) -> list[bytes | None]:
+        With `narrow`, they are for `compiler.NativeProgram` alone.
+        """
+        return [words for words in self.pack_some(inputs, None, narrow) if words is not None]
+
+    def pack_some(
+        self, inputs: Mapping[str, Value], party: str | None = None, narrow: bool = False
+    ) -> list[bytes | None]:
         """An entry for every port, which is None unless its parameter is in `inputs`, or `party` draws coins for it."""
         words: list[bytes | None] = []
         try:
@@ -97,7 +102,7 @@ class Built:
                         words += map(pack, _coins(slot, inputs, member), ports)
                     elif is_own and slot.name in inputs:
                         read = _input(inputs, share if party else slot)
-                        words += (read.members[member] if slot.is_each and not party else read).packed(ports)
+                        words += (read.members[member] if slot.is_each and not party else read).packed(ports, narrow)
                     else:
                         words += [None] * len(ports)
         except (struct.error, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
@@ -118,7 +123,7 @@ class Built:
                     assemble(((unpack(words or b"", port), scale) for words, port, scale in own), share.type)[0]
                     for share, own in (seen if slot.is_each else seen[:1])
                 ]
-            except (IndexError, OverflowError, ValueError):
+            except (IndexError, OverflowError, TypeError, ValueError):
                 raise InputError("an output is outside the type that the program's description gives it") from None
             if values:
                 found[slot.name] = values if slot.is_each and party is None and len(seen) == len(given) else values[0]

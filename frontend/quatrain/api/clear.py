@@ -78,7 +78,7 @@ class _MachineCode(Runner):
         self._stats = stats
 
     def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
-        words = self._built.pack(inputs)
+        words = self._built.pack(inputs, narrow=True)
         with self._stats.timing("online"), public_errors():
             outcome = self._code.run(words)
         if isinstance(outcome, int):

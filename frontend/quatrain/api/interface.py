@@ -115,6 +115,8 @@ class Interface:
                 raise ValueError
             parties = tuple(map(_name, fields["parties"]))
             signature = Signature(_name(fields["entry"]), parties, parameters, results, contributors)
+            if any(len({slot.name for slot in slots}) != len(slots) for slots in (parameters, results)):
+                raise ValueError
             for slot in (*parameters, *results):
                 _require_shared_out(slot, signature)
             return Interface(
@@ -292,6 +294,6 @@ def _type_from_json(fields: Any) -> Type:
             return Array(_type_from_json(fields["element"]), _count(fields["length"], _MOST_ELEMENTS))
         case "tuple":
             return Tuple(tuple(map(_type_from_json, fields["parts"])))
-        case "struct":
+        case "struct" if len(dict(fields["fields"])) == len(fields["fields"]):
             return Struct(_name(fields["name"]), tuple((_name(k), _type_from_json(t)) for k, t in fields["fields"]))
     raise ValueError(kind)

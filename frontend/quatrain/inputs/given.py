@@ -36,7 +36,7 @@ class Input:
     def __init__(self, type_: Type, held: Any, has_tables: bool = False) -> None:
         """`held` is what `Reader.read` gives."""
         self.type, self.held, self._has_tables = type_, held, has_tables
-        self._packed: tuple[list[tuple[int, bool]], list[bytes]] | None = None
+        self._packed: tuple[list[tuple[int, bool, bool]], list[bytes]] | None = None
 
     @cached_property
     def value(self) -> Value:
@@ -50,11 +50,12 @@ class Input:
         held: Any = self.value if isinstance(self.held, Table) else self.held
         return [Input(self.type.element, each, self._has_tables) for each in held]
 
-    def packed(self, ports: Sequence[Port]) -> list[bytes]:
+    def packed(self, ports: Sequence[Port], narrow: bool) -> list[bytes]:
         """The words of a port for each leaf."""
-        forms, latest = [(port.words, port.signed) for port in ports], self._packed
+        forms, latest = [(port.words, port.signed, narrow) for port in ports], self._packed
         if not latest or latest[0] != forms:
-            words = [pack(leaf, port) for leaf, port in zip(flatten([self.held], self.type), ports, strict=True)]
+            pairs = zip(flatten([self.held], self.type), ports, strict=True)
+            words = [pack(leaf, port, narrow) for leaf, port in pairs]
             self._packed = latest = forms, words
         return latest[1]
 

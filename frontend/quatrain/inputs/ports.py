@@ -72,10 +72,13 @@ class Port(Protocol):
     def count(self) -> int: ...
 
 
-def pack(numerators: Numerators, port: Port) -> bytes:
+def pack(numerators: Numerators, port: Port, narrow: bool = False) -> bytes:
+    """With `narrow`, a table's column keeps the few bytes that it has for each element."""
     if not isinstance(numerators, list):
         if port.words == 1:
-            return bytes(numerators.astype("<i8" if port.signed else "<u8", copy=False).data)
+            kind = "i" if port.signed else "u"
+            size = numerators.itemsize if narrow and numerators.dtype.kind == kind else 8
+            return bytes(numerators.astype(f"<{kind}{size}", copy=False).data)
         numerators = numerators.tolist()
     if port.words == 1:
         return struct.pack(f"<{len(numerators)}{'q' if port.signed else 'Q'}", *numerators)
