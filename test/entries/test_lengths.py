@@ -78,6 +78,13 @@ def test_parties_tell_each_other(pair, known):
         assert json.loads(ending.require(0).out) == RESULT
 
 
+def test_a_prover_with_no_inputs_learns_them(pair):
+    source = "fn main<N>(a: [u8; N] from all) -> int to all { sum(a) }"
+    prover, verifier = pair(source, ["prover"], ["verifier", "--set", A], "ginger")
+    prover.require(0)
+    assert json.loads(verifier.require(0).out) == {"result": "6"}
+
+
 def test_a_disagreement_is_refused_on_both_sides(pair):
     for ending in pair(SOURCE, ["alice", "--set", A], ["bob", "--set", B, "-D", "N=4"]):
         ending.require(1, "the peer disagrees: `N` is")

@@ -199,6 +199,12 @@ def test_parquet_by_heading(tmp_path):
     assert "cut short" in outcome(raw, List.of(SALE, 3), tmp_path)[0]
 
 
+def test_a_constant_includes_parquet(tmp_path):
+    pyarrow.parquet.write_table(pa.table({"n": [4, 5]}), tmp_path / "t.parquet")
+    source = 'const T: [u8; 2] = include("t.parquet"); fn main() -> u8 to all { T[1] }'
+    assert quatrain.compile(source, "interp", folder=tmp_path).run() == {"result": 5}
+
+
 def test_a_table_of_any_library_that_gives_an_arrow_stream():
     class Frame:
         def __arrow_c_stream__(self, requested_schema=None):

@@ -286,7 +286,7 @@ class Checker:
             file = module.folder / name
             if "\0" in name or not file.resolve().is_relative_to(module.folder.resolve()):
                 raise refusal("E0304", "`include` reads only from under the source's folder", call.span)
-            is_table = file.suffix in (".npy", ".csv")
+            is_table = file.suffix in (".csv", ".tsv", ".parquet", ".npy")
             raw = {"file": file.name} if is_table else load_json(file, self.limits)
             warn = self._warner(item)
             value = read_value(
