@@ -5,8 +5,11 @@ namespace quatrain {
 
 llvm::ArrayRef<const Backend *> allBackends() {
   static const std::vector<const Backend *> backends = {
-      &plainBackend(), &yaoBackend(),     &kssBackend(),   &groth16Backend(), &gingerBackend(),
-      &bfvBackend(),   &gazelleBackend(), &ggh15Backend(), &cmuxBackend(),
+      &plainBackend(),   &yaoBackend(),
+#ifndef QUATRAIN_DEMO
+      &kssBackend(),     &groth16Backend(), &gingerBackend(), &bfvBackend(),
+      &gazelleBackend(), &ggh15Backend(),   &cmuxBackend(),
+#endif
   };
   return backends;
 }

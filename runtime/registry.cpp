@@ -15,9 +15,12 @@ namespace {
 
 const Protocol &protocolFor(const std::string &backend) {
   static const std::map<std::string, const Protocol *> registry{
+      {"plain", &plain::protocol()}, {"yao", &yao::protocol()},
+#ifndef QUATRAIN_DEMO
       {"bfv", &bfv::protocol()},     {"cmux", &cmux::protocol()},     {"gazelle", &gazelle::protocol()},
       {"ggh15", &ggh15::protocol()}, {"ginger", &ginger::protocol()}, {"groth16", &groth16::protocol()},
-      {"kss", &kss::protocol()},     {"plain", &plain::protocol()},   {"yao", &yao::protocol()},
+      {"kss", &kss::protocol()},
+#endif
   };
   auto found = registry.find(backend);
   if (found == registry.end())

@@ -10,6 +10,10 @@ from typing import TYPE_CHECKING, Any
 from quatrain.errors import InputError, RunFailed, SurroundingsError
 
 
+def left_out(what: str) -> SurroundingsError:
+    return SurroundingsError(f"this build lacks {what}, as that of `./dev demo` does; `./dev build` builds everything")
+
+
 class _LazyModule:
     def __init__(self, name: str) -> None:
         self._name = name
@@ -19,6 +23,8 @@ class _LazyModule:
             module = importlib.import_module(self._name)
         except ImportError as error:
             raise SurroundingsError(f"cannot load the native module `{self._name}`: {error}") from None
+        if not attribute.startswith("_") and not hasattr(module, attribute):
+            raise left_out(f"`{self._name}.{attribute}`")
         return getattr(module, attribute)
 
 
@@ -29,7 +35,7 @@ else:
     compiler = _LazyModule("quatrain._compiler")
     runtime = _LazyModule("quatrain._runtime")
 
-__all__ = ["compiler", "native_text", "public_errors", "runtime"]
+__all__ = ["compiler", "left_out", "native_text", "public_errors", "runtime"]
 
 
 def native_text(text: str, what: str) -> str:

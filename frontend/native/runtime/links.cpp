@@ -173,7 +173,9 @@ void bindLinks(nb::module_ &module) {
       .def(nb::init<const ProgramHandle &, const Membership &, ConnectionHandle &, double>(), "program"_a,
            "membership"_a, "connection"_a, "timeout"_a)
       .def("run", &SessionHandle::run, "inputs"_a, "progress"_a = nb::none(), "id"_a = nb::none())
+#ifndef QUATRAIN_DEMO
       .def("run_batch", &SessionHandle::runBatch, "inputs"_a.none(), "progress"_a = nb::none())
+#endif
       .def("prepare", [](Self self) { self.use([&] { self.session.prepare(); }); })
       .def("peer_continues", [](Self self) { return self.use([&] { return self.session.peerContinues(); }); })
       .def(

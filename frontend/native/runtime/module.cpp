@@ -59,13 +59,15 @@ NB_MODULE(_runtime, module) {
   python::bindCluster(module);
   python::bindPrograms(module);
   python::bindBristol(module);
-  python::bindContents(module);
   python::bindLastResort(module);
   python::bindLinks(module);
+#ifndef QUATRAIN_DEMO
+  python::bindContents(module);
   python::bindGinger(module);
   python::bindObfuscation(module);
   python::bindOutsourced(module);
   python::bindProofs(module);
+#endif
   module.def(
       "random_bytes",
       [](size_t count) {

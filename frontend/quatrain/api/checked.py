@@ -38,7 +38,7 @@ from quatrain.inputs.given import Given, given_in, require_known
 from quatrain.inputs.lengths import Lengths
 from quatrain.inputs.messages import quoted, suggestion
 from quatrain.limits import Limits
-from quatrain.native import compiler, public_errors
+from quatrain.native import compiler, left_out, public_errors
 from quatrain.paths import PathLike
 from quatrain.recursion import deep
 from quatrain.signatures import parameters_of
@@ -55,6 +55,12 @@ LimitChanges: TypeAlias = Mapping[str, int] | Limits | None
 Options: TypeAlias = Mapping[str, object] | None
 """Back ends' own options, named as their flags are, with `_` for `-`."""
 MLIR_KINDS = ("mlir", "lowered-mlir")
+
+
+def _built_in(backend: str) -> str:
+    if backend not in compiler.backends():
+        raise left_out(f"the back end `{backend}`")
+    return backend
 
 
 class Checked:
@@ -259,7 +265,7 @@ class Checked:
         if kind == "mlir":
             return mlir
         with public_errors():
-            lowered = compiler.lower(mlir, backend, optimize, self._size_limits())
+            lowered = compiler.lower(mlir, _built_in(backend), optimize, self._size_limits())
         if isinstance(lowered, list):
             raise self._refused(lowered, entry)
         return lowered
@@ -271,7 +277,9 @@ class Checked:
     def _build(self, backend: Backend, entry: str, optimize: bool, *extra: str) -> tuple[bytes, Interface]:
         mlir, interface = self._emit(backend, entry, optimize, *extra)
         with public_errors():
-            data = compiler.compile(mlir, backend.name, interface.to_json(), VERSION, optimize, self._size_limits())
+            data = compiler.compile(
+                mlir, _built_in(backend.name), interface.to_json(), VERSION, optimize, self._size_limits()
+            )
         if isinstance(data, list):
             raise self._refused(data, entry)
         return data, interface
