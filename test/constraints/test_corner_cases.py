@@ -65,7 +65,9 @@ class Solution:
 def test_no_changed_wire_lets_another_output_through(path, tmp_path):
     text = path.read_text()
     # Another private input would rightly give another output, so every input is made public.
-    program = quatrain.compile(re.sub(r"\b(from|to) (alice|bob|client|server)\b", r"\1 all", text), "groth16")
+    program = quatrain.compile(
+        re.sub(r"\b(from|to) (alice|bob|client|server|shop|state)\b", r"\1 all", text), "groth16"
+    )
     circuit = program.built.circuit
     quatrain.write_r1cs(program, tmp_path / "r1cs")
     rows = read_rows(tmp_path / "r1cs")

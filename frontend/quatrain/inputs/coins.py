@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import os
-
 from quatrain.inputs.ports import assemble, flatten
+from quatrain.native import runtime
 from quatrain.signatures import bounds_of
 from quatrain.types import Leaf, Type, Value, leaves
 
@@ -13,7 +12,7 @@ def _offsets(leaf: Leaf) -> list[int]:
     bounds = bounds_of(leaf.scalar)
     mask = bounds.hi - bounds.lo
     size = max(1, (mask.bit_length() + 7) // 8)
-    data = os.urandom(size * leaf.count)
+    data = runtime.random_bytes(size * leaf.count)
     return [int.from_bytes(data[at : at + size], "little") & mask for at in range(0, len(data), size)]
 
 
