@@ -29,6 +29,26 @@ def test_it_proves(command, arguments):
     assert sum(report["claims"].values()) >= 2
 
 
+@pytest.mark.parametrize("backend", ["plain", "yao", "kss"])
+def test_families_coins_and_lists_are_proved_or_refuted(command, tmp_path, monkeypatch, backend):
+    text = """party firm[2];
+    fn main(a: [[u2; ..=2]; 2] from each firm, coins: [i2; 2] from random) -> ([int; 2], bool) to firm {
+        (coins, a[0] < a[1])
+    }
+    fn own(a: [[u2; ..=2]; 2] from each firm, coins: [i2; 2] from random) -> [(int, u2?); 2] to each firm {
+        [(sum(a[1 - k]) + coins[k], if len(a[k]) %s 1 { a[k][0] } else { none }) for k in 0..2]
+    }"""
+    source = tmp_path / "main.quat"
+    source.write_text(text % ">=")
+    for entry in ("main", "own"):
+        assert command("validate", source, "--backend", backend, "--entry", entry).json["outcome"] == "proved"
+    wrong = quatrain.compile(text % ">", backend, "own")
+    monkeypatch.setattr(Checked, "_build", lambda *_: (wrong.to_bytes(), wrong.interface))
+    report = json.loads(command("validate", source, "--backend", backend, "--entry", "own").out)
+    assert report["outcome"] == "refuted"
+    assert 1 in map(len, report["inputs"]["a"])
+
+
 def test_a_counterexample_is_an_input_file(command, tmp_path, monkeypatch):
     text = "party p, q; fn main(a: fixed<40, 2> from p, b: (bool, i8) from q) -> bool to all { a %s 1000.25 && b.0 }"
     source = tmp_path / "main.quat"

@@ -12,11 +12,11 @@ from quatrain.errors import RunFailed
 from quatrain.inputs.ports import assemble, flatten
 from quatrain.interpret.runs import run_entry
 from quatrain.recursion import deep
-from quatrain.signatures import shares_of
+from quatrain.signatures import output_shares
 from quatrain.validator import branching, circuits, constraints, schedules
 from quatrain.validator.decide import Claim, Prover, Refuted
 from quatrain.validator.outcome import Validation
-from quatrain.validator.subject import Domain, Subject, result_scales
+from quatrain.validator.subject import Domain, Subject, dealt, gathered, result_scales
 from quatrain.validator.terms import Pool, Undecided
 
 if TYPE_CHECKING:
@@ -50,9 +50,6 @@ def prove_equal(source: SourceProgram, built: Built, traced: Callable[[], Built]
     try:
         if backend not in _REGISTRY:
             raise Undecided(f"the validator cannot read programs for `{backend}`")
-        signature = built.interface.signature
-        if any(shares_of(signature, slot) != [slot] for slot in (*signature.parameters, *signature.results)):
-            raise Undecided("the validator cannot read the ports of a family of parties, or of a random input")
         if len(built.data) > _FILE_BYTES * effort:
             raise Undecided("the program is too large")
         claims_of, domain = _REGISTRY[backend]
@@ -70,8 +67,7 @@ def prove_equal(source: SourceProgram, built: Built, traced: Callable[[], Built]
 def _counterexample(source: SourceProgram, subject: Subject, refuted: Refuted) -> Validation:
     """The interpreter must first confirm what the source was taken to mean."""
     signature = subject.built.interface.signature
-    ports = zip(subject.inputs, subject.input_types, strict=True)
-    leaves = iter([(refuted.values(port), type_.fraction_bits) for port, type_ in ports])
+    leaves = iter([(refuted.values(leaf), type_.fraction_bits) for leaf, type_ in gathered(signature, subject.inputs)])
     inputs = {slot.name: assemble(leaves, slot.type)[0] for slot in signature.parameters}
     in_type, succeeds, *numbers = refuted.values(
         [subject.in_type, subject.succeeds, *[result.number for port in subject.results for result in port]]
@@ -87,13 +83,14 @@ def _interpreted(source: SourceProgram, built: Built, inputs: dict[str, types.Va
         outputs = run_entry(source, signature.entry, inputs, show=lambda _: None)
     except RunFailed:
         return None
-    pairs = [
-        pair
+    leaves = [leaf for share in output_shares(signature) for leaf in types.leaves(share.type)]
+    ports = [
+        port
         for slot in signature.results
-        for pair in zip(types.leaves(slot.type), flatten([outputs[slot.name]], slot.type), strict=True)
+        for port in dealt(signature, slot, list(flatten([outputs[slot.name]], slot.type)))
     ]
     return [
         int(Fraction(number) * scale if isinstance(leaf.scalar, types.Unbounded) else number)
-        for (leaf, column), scale in zip(pairs, result_scales(built), strict=True)
+        for leaf, column, scale in zip(leaves, ports, result_scales(built), strict=True)
         for number in column
     ]

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import functools
+import operator
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeVar
 
 from quatrain import types
 from quatrain.api.built import Built
 from quatrain.inputs.scalars import is_decimal
+from quatrain.signatures import input_shares, output_shares, shares_of
 from quatrain.typed.shapes import parts_of
 from quatrain.validator.contents import Port, bytecode_of
 from quatrain.validator.decide import Claim
@@ -18,6 +21,8 @@ from quatrain.validator.values import Value, numerator, scaled
 
 if TYPE_CHECKING:
     from quatrain.check import Program as SourceProgram
+
+_T = TypeVar("_T")
 
 Domain = Callable[[Port, int, int, int], tuple[int, int]]
 """What a party can put into a port, given the range of its type and the prime."""
@@ -31,9 +36,32 @@ def numerators_of(scalar: types.Scalar) -> types.Number:
 
 def result_scales(built: Built) -> list[int]:
     """The denominator of each output port."""
-    scalars = [leaf.scalar for slot in built.interface.signature.results for leaf in types.leaves(slot.type)]
+    scalars = [leaf.scalar for slot in output_shares(built.interface.signature) for leaf in types.leaves(slot.type)]
     pairs = zip(scalars, built.interface.result_fraction_bits, strict=True)
     return [(10 if is_decimal(scalar) else 2) ** count for scalar, count in pairs]
+
+
+def gathered(signature: types.Signature, ports: list[list[Number]]) -> Iterator[tuple[list[Number], types.Number]]:
+    """The numerators and the type of each leaf of the parameters, from those of the input ports."""
+    remaining = iter(ports)
+    for slot in signature.parameters:
+        scalars = [numerators_of(leaf.scalar) for leaf in types.leaves(slot.type)]
+        shares = [[next(remaining) for _ in scalars] for _ in shares_of(signature, slot)]
+        for type_, *columns in zip(scalars, *shares, strict=True):
+            if slot.is_random:
+                yield [functools.reduce(operator.xor, each) + type_.lo for each in zip(*columns, strict=True)], type_
+            else:
+                yield [number for column in columns for number in column], type_
+
+
+def dealt(signature: types.Signature, slot: types.Slot, columns: list[list[_T]]) -> list[list[_T]]:
+    """What each output port of a result holds, given the scalars of each of its leaves."""
+    count = len(shares_of(signature, slot))
+    return [
+        column[len(column) // count * member : len(column) // count * (member + 1)] if slot.is_each else column
+        for member in range(count)
+        for column in columns
+    ]
 
 
 def _assembled(columns: Iterator[list[Value]], type_: types.Type, count: int = 1) -> list[Value]:
@@ -75,23 +103,33 @@ class Subject:
         self.pool, self.built, self.traced = pool, built, traced
         self.code = bytecode_of(built)
         entry = source.entries[built.interface.signature.entry]
-        signature = entry.signature
-        self.input_types = [numerators_of(leaf.scalar) for s in signature.parameters for leaf in types.leaves(s.type)]
+        # The back end decides who contributes coins.
+        signature = replace(entry.signature, contributors=built.interface.signature.contributors)
+        self.input_types = [
+            numerators_of(leaf.scalar) for s in input_shares(signature) for leaf in types.leaves(s.type)
+        ]
         self.inputs = [
             [pool.unknown(*domain(port, type_.lo, type_.hi, source.prime)) for _ in range(port.size)]
             for port, type_ in zip(self.code.inputs, self.input_types, strict=True)
         ]
         typed = list(zip(self.inputs, self.input_types, strict=True))
-        columns = iter([[scaled(clamp(x, t.lo, t.hi), t.denominator) for x in port] for port, t in typed])
+        clamped = [[clamp(x, type_.lo, type_.hi) for x in port] for port, type_ in typed]
+        columns = iter([[scaled(x, t.denominator) for x in column] for column, t in gathered(signature, clamped)])
         meaning = Meaning(pool, source.prime)
         result = meaning.call(entry.function, [_assembled(columns, slot.type)[0] for slot in signature.parameters])
         self.in_type = every([between(x, type_.lo, type_.hi) for port, type_ in typed for x in port])
         self.succeeds = self.in_type & (meaning.fails ^ 1)
         named = zip([result] if len(signature.results) == 1 else result, signature.results, strict=False)
-        leaves = [column for value, slot in named for column in _columns([value], [slot.name], slot.type)]
+        ports = [
+            port
+            for value, slot in named
+            for port in dealt(
+                signature, slot, [list(zip(*each, strict=True)) for each in _columns([value], [slot.name], slot.type)]
+            )
+        ]
         self.results = [
-            [Result(f"`{name}`", numerator(value, scale)) for value, name in zip(*leaf, strict=True)]
-            for leaf, scale in zip(leaves, result_scales(built), strict=True)
+            [Result(f"`{name}`", numerator(value, scale)) for value, name in port]
+            for port, scale in zip(ports, result_scales(built), strict=True)
         ]
         """For each output port."""
 
