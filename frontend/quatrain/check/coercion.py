@@ -55,7 +55,11 @@ def mismatch(node: tree.Expression, shape: Type, *labels: Label) -> Refused:
         return Fix(advice.format(form.format(text)), (Edit(node.span, form.format(node.span.text)),))
 
     fix: Fix | str | None = None
-    if shape == shapes.NUMBER and found == shapes.BOOL:
+    if shape == shapes.NONE:
+        fix = "`none` alone does not say what it may hold: give it a type, as in `let mut x: int? = none;`"
+    elif shape == Array(shapes.NEVER, 0):
+        fix = "`[]` alone is an empty array: give a list its type, as in `let mut l: [int; ..=8] = [];`"
+    elif shape == shapes.NUMBER and found == shapes.BOOL:
         fix = rewritten("a `bool` is not a number: `{}` gives 0 or 1", "int({})")
     elif shape == shapes.NUMBER and isinstance(found, Field):
         fix = rewritten("`{}` gives the representative from 0 up", "int({})")

@@ -6,9 +6,9 @@ import functools
 
 from quatrain import types
 from quatrain.check.building import Code, again, is_place, shown
-from quatrain.check.coercion import coerce, require, sequence_shape, unify
+from quatrain.check.coercion import coerce, promise, require, sequence_shape, unify
 from quatrain.check.reporting import excerpt
-from quatrain.check.scope import Scope
+from quatrain.check.scope import Declared, Scope
 from quatrain.check.storage import Rows, converted, dense_list, packed, packed_places, sparse_list
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree, walk
@@ -66,7 +66,7 @@ def repeating_one(scope: Scope, span: Span, name: str, node: tree.Expression) ->
     code.promise(
         rows.length(code), 1, tree.Problem("E0403", f"`{name}` needs an element, but the list may be empty", advice)
     )
-    rows = Rows(code.hold(rows.held))
+    rows = Rows(code.hold(rows.held if rows.capacity else converted(scope, rows.held, types.List.of(NUMBER, 1))))
     one = code.hold(scope.library(span, "some_element", rows.flags(code), rows.places(code)))
     return code.giving(rows.filled(code, lambda each: each, one))
 
@@ -92,7 +92,9 @@ def concat(scope: Scope, span: Span, nodes: list[tree.Expression], element: type
 
 def flatten(span: Span, node: tree.Expression) -> tree.Expression:
     code = Code(span)
-    inner = sequence_shape(tree.Invalid(node.span, sequence_shape(node).element))
+    if (element := sequence_shape(node).element) is shapes.NEVER:
+        return node
+    inner = sequence_shape(tree.Invalid(node.span, element))
     outer, width = Rows(code.hold(node)), shapes.capacity_of(inner)
     count = UNKNOWN_LENGTH if UNKNOWN_LENGTH in (outer.capacity, width) else outer.capacity * width
     is_array = shapes.form_of(outer.shape, inner) is types.Array
@@ -122,6 +124,7 @@ def cut(scope: Scope, span: Span, name: str, node: tree.Expression, count: tree.
     problem = tree.Problem(
         "E0406", f"`{name}` takes no negative count, but this may be one", "clamp it with `max(…, 0)`"
     )
+    count = promise(count, Declared(types.Unbounded(), "the count"))
     count = code.hold(tree.Promise(count.span, NUMBER, count, types.Number(0, _ANY_SIZE), "the count", None, problem))
     edge = min(known, rows.capacity) if type(known) is int and known >= 0 else None
     if name == "take":

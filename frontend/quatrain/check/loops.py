@@ -34,8 +34,9 @@ class _Places:
     """Whether a trip counts, and its item."""
 
 
-def _over(scope: Scope, node: syntax.Range | syntax.Expression) -> tuple[tree.Counting | tree.Expression, types.Type]:
+def _over(scope: Scope, loop: syntax.For | syntax.Comprehension) -> tuple[tree.Counting | tree.Expression, types.Type]:
     """What a loop runs over, and the shape of each item."""
+    node = loop.over
     if isinstance(node, syntax.Range):
         start, end = [coerce(scope, scope.expression(each), NUMBER) for each in (node.start, node.end)]
         count = evident_difference(start, end)
@@ -46,7 +47,10 @@ def _over(scope: Scope, node: syntax.Range | syntax.Expression) -> tuple[tree.Co
         return tree.Constant(node.span, types.Array(enum, enum.hi + 1), list(range(enum.hi + 1))), enum
     array = scope.expression(node)
     try:
-        return array, sequence_shape(array).element
+        shape = sequence_shape(array)
+        if patterns.has_mutable(loop.pattern) and (item := shapes.dense(shape.element)) != shape.element:
+            return coerce(scope, array, shapes.sequence(shapes.form_of(shape), item, shapes.capacity_of(shape))), item
+        return array, shape.element
     except Refused as refused:
         scope.report(refused)
         return tree.Invalid(array.span, shapes.INVALID, walk.mentioned(array)), shapes.INVALID
@@ -69,6 +73,8 @@ def _bounds(scope: Scope, node: tree.Expression) -> Scalar | None:
             return intervals.point(value)
         case tree.Read():
             return scope.counters.get(node.variable)
+        case tree.Promise():
+            return _bounds(scope, node.value)
         case tree.Apply(operands=(left, right)) if node.operation in (*_BOUNDED, *_BOUNDED_BY_A_CONSTANT):
             a, b = _bounds(scope, left), _bounds(scope, right)
             if a and b and (node.operation in _BOUNDED or int(node.operation in "/%") <= b.lo <= b.hi <= 4096):
@@ -95,7 +101,18 @@ def _pattern(
     pattern = patterns.declare(scope, node, item)
     if isinstance(pattern, tree.Variable) and not pattern.mutable and (bounds := _range_bounds(scope, over)):
         scope.counters[pattern] = Scalar(bounds[0].lo, max(bounds[0].lo, bounds[1].hi - 1))
+        if isinstance(over, tree.Counting) and _follows_a_length(scope, over.start):
+            scope.lengths.add(pattern)
     return pattern
+
+
+def note_length(scope: Scope, pattern: tree.Pattern, value: tree.Expression) -> None:
+    """After `let n = len(l);`, `n` may bound a loop as `len(l)` may."""
+    is_fixed_number = isinstance(pattern, tree.Variable) and not pattern.mutable and value.shape == NUMBER
+    if is_fixed_number and (bounds := _bounds(scope, value)) and _follows_a_length(scope, value):
+        assert isinstance(pattern, tree.Variable)
+        scope.counters[pattern] = bounds
+        scope.lengths.add(pattern)
 
 
 def _is_unchanged(place: tree.Expression, body: tree.Expression) -> bool:
@@ -133,14 +150,14 @@ def _places_of_rows(code: Code, node: tree.Expression) -> _Places:
 
 
 def for_loop(scope: Scope, node: syntax.For, body_of: Callable[[], tree.Expression]) -> tree.Expression:
-    over, item = _over(scope, node.over)
+    over, item = _over(scope, node)
     with scope.locals.block():
         pattern = _pattern(scope, node.pattern, over, item)
         body = patterns.after_packing(scope, pattern, body_of())
     code, bounds = Code(node.span), _range_bounds(scope, over)
     if isinstance(over, tree.Expression) and isinstance(over.shape, types.List):
         places = _places_of_rows(code, over)
-    elif isinstance(over, tree.Counting) and bounds and _follows_a_length(over):
+    elif isinstance(over, tree.Counting) and bounds and _follows_a_length(scope, over.start, over.end):
         places = _places_of_range(code, over, _most_trips(bounds), body)
     else:
         return tree.For(node.span, shapes.UNIT, pattern, over, body, collects=False)
@@ -152,12 +169,13 @@ def for_loop(scope: Scope, node: syntax.For, body_of: Callable[[], tree.Expressi
     return code.giving(code.loop(places.capacity, trip))
 
 
-def _follows_a_length(over: tree.Counting) -> bool:
-    return any(_length_read(each) for bound in (over.start, over.end) for each in walk.descendants(bound))
+def _follows_a_length(scope: Scope, *bounds: tree.Expression) -> bool:
+    nodes = [each for bound in bounds for each in walk.descendants(bound)]
+    return any(_length_read(each) or (isinstance(each, tree.Read) and each.variable in scope.lengths) for each in nodes)
 
 
 def comprehension(scope: Scope, node: syntax.Comprehension) -> tree.Expression:
-    over, item = _over(scope, node.over)
+    over, item = _over(scope, node)
     with scope.locals.block():
         pattern = _pattern(scope, node.pattern, over, item)
         condition = coerce(scope, scope.expression(node.condition), BOOL) if node.condition else None

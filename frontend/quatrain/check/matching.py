@@ -104,8 +104,9 @@ def _require_covered(code: Code, subject: tree.Expression, spans: list[_Span]) -
             else ["false", "true"]
         )
         covered = {value for least, greatest in spans for value in range(least, greatest + 1)}
-        if missing := [name for value, name in enumerate(names) if value not in covered]:
-            raise refusal("E0207", f"no arm fits `{missing[0]}`", subject.span, "", _ADVICE)
+        for value in sorted(set(range(len(names))) - covered):
+            is_it = code.apply("int", _lies_in(code, subject, (value, value)), shape=NUMBER)
+            code.promise(is_it, 0, tree.Problem("E0207", f"no arm fits `{names[value]}`", _ADVICE), 0)
         return
     reaches = list(itertools.accumulate((greatest for _, greatest in spans), max))
     problem = tree.Problem(

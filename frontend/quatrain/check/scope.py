@@ -139,6 +139,8 @@ class Scope(ABC):
         """The mentions of `const` parameters that have no value yet. They count as numbers, but may be anything."""
         self.counters: dict[tree.Variable, Scalar] = {}
         """What the shapes alone show of each loop's counter."""
+        self.lengths: set[tree.Variable] = set()
+        """Those of `counters` that follow a list's length, and so may be secret."""
         self.packed: dict[tree.Variable, tree.Let | None] = {}
         """For each variable that holds a filtered list, the statement that moves its rows, once one is needed."""
         self.toward_lists: set[syntax.Expression] = set()

@@ -84,10 +84,9 @@ def _dropped(scope: Scope, node: syntax.Expression) -> tree.Expression:
     """An expression whose value nothing uses."""
     value = scope.expression(node)
     if shapes.is_of_bools(value.shape):
-        last = value
-        while isinstance(last, tree.Block):
-            last = last.value
-        scope.report(dropped_bool(last))
+        while isinstance(node, syntax.Block) and node.value:
+            node = node.value
+        scope.report(dropped_bool(tree.Invalid(node.span, value.shape)))
     return value
 
 
@@ -107,6 +106,7 @@ def _let(scope: Scope, node: syntax.Let) -> tree.Expression:
     pattern = patterns.declare(scope, node.pattern, type_, is_declared=node.type is not None)
     variables = walk.bound_by(pattern)
     scope.named_by_let += variables
+    loops.note_length(scope, pattern, value)
     if type_ is shapes.INVALID or any(variable.shape is shapes.INVALID for variable in variables):
         value = tree.Invalid(value.span, shapes.INVALID, walk.mentioned(value))
     return tree.Let(node.span, shapes.UNIT, pattern, value)

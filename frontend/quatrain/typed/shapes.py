@@ -236,7 +236,16 @@ def _argument_fits(given: Type | int | None, wanted: Type | int | None, to_field
         return True
     if isinstance(given, int) or isinstance(wanted, int):
         return given == wanted
-    return fits(shape_of(given), shape_of(wanted), to_field=to_field)
+    return fits(shape_of(given), shape_of(wanted), to_field=to_field) and _is_kept(given, wanted)
+
+
+def _is_kept(given: Type, wanted: Type) -> bool:
+    """Whether a place that may be hidden has room for a value that fits it. The contents of `none` have none."""
+    if wanted is NEVER:
+        return given is NEVER or given is INVALID
+    if isinstance(given, Array) and isinstance(wanted, Array):
+        return not given.length or _is_kept(given.element, wanted.element)
+    return not (is_tuple(given) and is_tuple(wanted)) or False not in map(_is_kept, parts_of(given), parts_of(wanted))
 
 
 def fits(given: Type, wanted: Type, *, to_field: bool = False) -> bool:
@@ -245,10 +254,12 @@ def fits(given: Type, wanted: Type, *, to_field: bool = False) -> bool:
         return True
     match given, wanted:
         case _, Optional():
-            return fits(contents_of(given), wanted.value, to_field=to_field)
+            value = contents_of(given)
+            return fits(value, wanted.value, to_field=to_field) and _is_kept(value, wanted.value)
         case Array() | List(), List():
             has_room = capacity_of(given) <= wanted.capacity or wanted.capacity == UNKNOWN_LENGTH
-            return has_room and fits(given.element, wanted.element, to_field=to_field)
+            is_kept = not capacity_of(given) or _is_kept(given.element, wanted.element)
+            return has_room and is_kept and fits(given.element, wanted.element, to_field=to_field)
         case Array(), Array():
             is_as_long = given.length == wanted.length or UNKNOWN_LENGTH in (given.length, wanted.length)
             return is_as_long and fits(given.element, wanted.element, to_field=to_field)

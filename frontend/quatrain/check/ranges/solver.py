@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
@@ -122,7 +123,8 @@ class _Query:
                 else:
                     name += f".{shape.fields[step][0] if isinstance(shape, types.Struct) else step}"
                     shape = shapes.parts_of(shape)[step]
-            if name[:1].isidentifier():
+            # The checker's own variables are all called `_`.
+            if name[:1].isidentifier() and not re.match(r"_\b", name):
                 number = value(formula)
                 is_named = isinstance(shape, types.Bool | types.Enum)
                 shown[name] = exact.show(number, shape) if is_named else show_number(number, scale)
