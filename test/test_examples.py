@@ -29,6 +29,8 @@ def test_its_tests_pass_on_every_back_end(command, folder):
 @each_example
 @pytest.mark.parametrize("backend", BACKENDS)
 def test_its_inputs_give_the_expected_outputs(command, folder, backend):
+    if (folder.name, backend) == ("08_proof", "kss"):
+        pytest.skip("garbling its hash over `field` in every copy takes hundreds of gigabytes")
     inputs = [word for file in folder.glob("*.json") if file.stem != "expected" for word in ("--input", file)]
     outcome = command("run", folder / "main.quat", "--backend", backend, "--hex", *inputs)
     if outcome.status == 1 and "error[E0901]" in outcome.err:

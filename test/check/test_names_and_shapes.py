@@ -124,7 +124,7 @@ ITEM_LISTS = [
     "fn main(a: int from all) { } // E0602",
     "fn main(a: u8 from all, b: u8) { } // E0602",
     "fn main(a: u8 from all) -> u8 { a } // E0602",
-    "fn main<L>(a: [u8; L] from all) { } // E0602",
+    "fn main<T>(a: [T; 2] from all) { } // E0602",
 ]
 
 

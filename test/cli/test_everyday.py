@@ -56,13 +56,13 @@ def test_only_so_many_diagnostics_are_shown(command):
         ("party a;\nfn main(x: u8 from a) -> bool to a {\nlet y = field(x) * field(x);\ny == 4 }", 3),
     ],
 )
-def test_yao_refuses_at_the_line(command, source, line):
+def test_a_back_end_refuses_at_the_line(command, source, line):
     Path("f.quat").write_text(source)
     assert command("check", "f.quat").status == 0
-    refusal = command("check", "f.quat", "--backend", "yao", "--json")
+    refusal = command("check", "f.quat", "--backend", "bfv", "--json")
     first = next(each for each in json.loads(refusal.out)["diagnostics"] if each["severity"] == "error")
     assert (refusal.status, first["code"], first["line"]) == (1, "E0901", line)
-    assert f"f.quat:{line}" in command("cost", "f.quat", "--json").json["yao"]["refused"]
+    assert f"f.quat:{line}" in command("cost", "f.quat", "--json").json["bfv"]["refused"]
 
 
 def test_a_template_can_be_run(command):
@@ -226,7 +226,8 @@ def test_all_skips_a_back_end_that_a_name_would_insist_on(command):
     ran = command("test", "--backend", "all").err
     assert "(interp, plain, groth16" in ran
     assert "yao" not in ran
-    assert command("test", "--backend", "yao").status == 1
+    assert command("test", "--backend", "yao").status == 0
+    assert command("test", "--backend", "bfv").status == 1
 
 
 def test_settings_come_from_above_and_yield_to_options(command):

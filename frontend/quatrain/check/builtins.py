@@ -225,9 +225,12 @@ def _print(call: _Call) -> tree.Expression:
 
 def _field(call: _Call) -> tree.Expression:
     (value,) = call.values()
-    if isinstance(value.shape, types.Field):
+    field = call.scope.checker.field
+    if value.shape == field:
         return value
-    return call.apply(call.scope.checker.field, require(value, NUMBER))
+    if isinstance(field, types.Modular):
+        return modular.reduced(call.node.span, field, require(value, NUMBER))
+    return call.apply(field, require(value, NUMBER))
 
 
 def _int(call: _Call) -> tree.Expression:
