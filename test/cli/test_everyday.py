@@ -90,6 +90,7 @@ def test_a_file_is_relative_to_its_json(command):
         (("run", "p.quat", *INPUTS, "--set", "mots=7777"), 1, "did you mean `most`?"),
         (("run", "p.quat", *INPUTS, "--set", "a=[1, 7777]"), 1, "`a[1]`: the value is outside `u8`"),
         (("run", "p.quat", *INPUTS, "--set", "b=7777x"), 1, "not valid JSON"),
+        (("run", "p.quat", *INPUTS, "--set", "a=7777.csv"), 1, "a file is `NAME=@FILE`"),
         (("run", "p.quat", *INPUTS, "--set", "7777"), 2, "NAME=VALUE"),
         (("run", "p.quat", *INPUTS, "--set", "most=1"), 3, "p.quat:5"),
         (("run", "p.quat", "--input", "none.json"), 1, "cannot read none.json"),

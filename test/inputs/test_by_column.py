@@ -226,6 +226,22 @@ def test_pandas_is_read_by_column():
     assert read_value(frame["wide"], Array(Field(), 2), "v") == [2**100, 1]
 
 
+def test_a_frame_reads_the_same_by_its_index_or_as_records():
+    frame = pandas.DataFrame({"email": ["a", "b"], "day": [DAY, DAY], "spend": [0.1, np.nan]})
+    wanted = read_value(frame, Array(SALE, 2), "v")
+    for form in (frame.set_index("email"), frame.set_index(["day", "email"]), frame.to_dict("records")):
+        assert read_value(form, Array(SALE, 2), "v") == wanted
+    assert read_value([pandas.NA, pandas.NaT, np.float32("nan")], Array(Optional.of(U8), 3), "v") == [None] * 3
+
+
+@pytest.mark.parametrize("count", [3, 2 * columns.MANY_CELLS])
+def test_an_integer_that_a_missing_value_turned_into_a_float_is_refused(count):
+    ids = List.of(Optional.of(U64), count)
+    assert read_value(pandas.Series([2**53 - 1, None]), ids, "v") == [2**53 - 1, None]
+    with pytest.raises(InputError, match=rf"row {count}, column '0'\): a float this large has lost"):
+        read_value(pandas.Series([None, *[1] * (count - 2), 2**53 + 1]), ids, "v")
+
+
 @pytest.mark.parametrize("backend", ["plain", "yao"])
 def test_columns_of_every_width_reach_the_program(backend):
     ends = {f"{kind}{bits}": np.iinfo(f"{kind}{bits // 8}") for kind in "iu" for bits in (8, 16, 32, 64)}

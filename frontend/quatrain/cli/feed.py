@@ -52,7 +52,13 @@ class _File:
 
 def _set_by_option(origin: str, text: str, limits: Limits) -> Given:
     if not text.startswith("@"):
-        return Given(parse_json(text, origin, limits), origin)
+        try:
+            return Given(parse_json(text, origin, limits), origin)
+        except InputError as error:
+            if not text.strip() or text.lstrip().startswith(("[", "{", '"')):
+                raise
+            advice = "a file is `NAME=@FILE`, and text, a date or an enum's name needs quotes: `NAME='\"…\"'`"
+            raise InputError(f"{error}; {advice}") from None
     path = Path(text[1:])
     is_json = path.suffix.lower() == ".json"
     return Given(load_json(path, limits), str(path), path.parent) if is_json else Given({"file": path}, origin)

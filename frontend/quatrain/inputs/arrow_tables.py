@@ -5,6 +5,7 @@ Arrow's own messages may quote a value, so none is passed on.
 
 from __future__ import annotations
 
+import math
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -17,13 +18,23 @@ import pyarrow
 from pyarrow import types
 
 from quatrain.files import file_error
-from quatrain.inputs.columns import Column, Layout, Rows, Settings, columns_of, contents, laid_out, missing_headings
+from quatrain.inputs.columns import (
+    Column,
+    Layout,
+    Rows,
+    Settings,
+    columns_of,
+    contents,
+    laid_out,
+    missing_headings,
+    takes_fractions,
+)
 from quatrain.inputs.csv_cells import Cell, Notation
 from quatrain.inputs.scalars import Misfit, is_decimal
 from quatrain.inputs.words import matches
 from quatrain.limits import Limits
 from quatrain.overwrites import note_read
-from quatrain.types import Array, Date, Enum, Struct, Text, Type
+from quatrain.types import Array, Date, Enum, Field, Number, Struct, Text, Type
 
 # What Arrow raises for a damaged file, or for a value that has no counterpart in Python.
 _FAULTS = (pyarrow.ArrowException, OSError, ValueError, OverflowError, TypeError, LookupError, RuntimeError)
@@ -74,10 +85,22 @@ class _TypedColumn(Column):
         is_number = not isinstance(self._type, Text | Enum | Date) and not self._settings.decimal
         return array.cast(pyarrow.string()) if is_spelled and is_number else array
 
+    @cached_property
+    def _first_inexact(self) -> float:
+        """For a column of floats that are read as integers: the least size at which two integers share a float."""
+        values, type_ = self._values, self._type
+        if isinstance(values, list) or not types.is_floating(values.type):
+            return math.inf
+        is_whole = isinstance(type_, Number | Field) and not takes_fractions(type_)
+        return 2.0 ** (53 if types.is_float64(values.type) else 24) if is_whole else math.inf
+
     def raw(self, row: int) -> object:
         values, settings = self._values, self._settings
         with _refusing("the value is outside what Python can hold"):
             value = values[row] if isinstance(values, list) else values[row].as_py()
+        if isinstance(value, float) and abs(value) >= self._first_inexact and math.isfinite(value):
+            advice = 'store the column as integers, which pandas does beside missing values with `dtype="Int64"`'
+            raise Misfit(f"a float this large has lost the last digits of an integer; {advice}")
         is_spelled = settings.dates if isinstance(self._type, Date) else settings.decimal
         if isinstance(value, str) and is_spelled and not isinstance(self._type, Text):
             return Cell(value, self.notation, settings.dates)
@@ -87,6 +110,11 @@ class _TypedColumn(Column):
         return f"{self._source.origin}, row {row + 1}, column {self._source.headings[self._index]!r}"
 
     def vector(self) -> Any:
+        if math.isfinite(self._first_inexact):
+            from pyarrow import compute
+
+            if (compute.max(compute.abs(self._values)).as_py() or 0) >= self._first_inexact:
+                return None
         return None if isinstance(self._values, list) else self._values
 
     def notation(self) -> Notation:
@@ -128,6 +156,10 @@ def read_frame(frame: Any, element: Type, settings: Settings) -> Rows:
     pandas = sys.modules.get("pandas")
     if pandas and isinstance(frame, pandas.DataFrame | pandas.Series):
         frame = frame.to_frame() if isinstance(frame, pandas.Series) else frame
+        if isinstance(element, Struct):
+            # `groupby` and `set_index` leave a column in the index.
+            levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+            frame = frame.reset_index(levels) if levels and len(set(levels)) == len(levels) else frame
         source = _Source("the table", len(frame), list(map(str, frame.columns)), partial(_of_pandas, frame))
         return _rows(source, element, settings)
     with _refusing("Arrow cannot read the table"):

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -123,7 +125,7 @@ class Reader:
                     raw = bytes(self._array(raw, type_, path))
                 return read_text_value(raw.as_text() if isinstance(raw, Cell) else raw, type_)
             case Optional():
-                is_none = raw is None or (isinstance(raw, Cell) and not raw.text)
+                is_none = not raw.text if isinstance(raw, Cell) else _is_missing(raw)
                 return None if is_none else self._read(raw, type_.value, path)
             case Tuple(parts):
                 items = _sequence(raw, type_)
@@ -249,6 +251,13 @@ class Stored:
 
     array: Any
     file: Path
+
+
+def _is_missing(raw: object) -> bool:
+    """`None`, or what pandas and NumPy put in its place."""
+    pandas = sys.modules.get("pandas")
+    is_of_pandas = pandas is not None and (raw is pandas.NA or raw is pandas.NaT)
+    return raw is None or is_of_pandas or (isinstance(raw, float) and math.isnan(raw))
 
 
 def _is_worth_columns(count: int, element: Type) -> bool:
