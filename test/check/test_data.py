@@ -160,3 +160,25 @@ def test_a_failed_test_shows_both_lists_and_must_fail_as_it_says():
     unequal, other = [each.failure for each in quatrain.TestRun(quatrain.check_source(source))]
     assert unequal.notes == ("left: [2, 3]", "right: [2]")
     assert other.code == "E0911"
+
+
+@pytest.mark.parametrize(
+    ("source", "words"),
+    [
+        ("const C = take([1, 2], 1)[1];", "in a constant: this may lie past the list's length"),
+        ("enum G { p, q } const C = match G::q { G::p => 1 };", "in a constant: no arm fits `G::q`"),
+        ('fn main(d: date from all) { assert d > "2020-01-31"; }', 'date("2020-01-31")'),
+        ('enum G { p, q } fn main(g: G from all) { assert g == "q"; }', "`G::q`"),
+        ("fn main(x: decimal<4, 2> from all) { assert x / 2 > 1; }", "div_places"),
+        ("fn main(x: u8 from all) { let mut l = []; l = [x]; }", "give a list its type"),
+        ("fn main(x: u8 from all) { match x { 0 => true, _ => false }; }", "`assert match x {"),
+    ],
+)
+def test_a_refusal_says_what_to_write(source, words):
+    (error,) = quatrain.check_source(source).diagnostics
+    assert words in quatrain.render(error)
+
+
+def test_a_table_may_be_joined_with_an_empty_array():
+    source = "use std::table; fn main(a: [u8; 2] from all) -> int to all { len(table::join([], a, |x| x, |x| x)) }"
+    assert quatrain.compile(source).run({"a": [0, 1]}) == {"result": 0}

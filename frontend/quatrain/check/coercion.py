@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -59,6 +60,10 @@ def mismatch(node: tree.Expression, shape: Type, *labels: Label) -> Refused:
         fix = "`none` alone does not say what it may hold: give it a type, as in `let mut x: int? = none;`"
     elif shape == Array(shapes.NEVER, 0):
         fix = "`[]` alone is an empty array: give a list its type, as in `let mut l: [int; ..=8] = [];`"
+    elif shape == shapes.NUMBER and re.fullmatch(r'"\d{4}-\d\d-\d\d"', node.span.text):
+        fix = rewritten("a date is written `{}`", "date({})")
+    elif isinstance(shape, Enum) and (name := node.span.text.strip('"')) in shape.variants and name != node.span.text:
+        fix = f"a variant is written `{shape}::{name}`"
     elif shape == shapes.NUMBER and found == shapes.BOOL:
         fix = rewritten("a `bool` is not a number: `{}` gives 0 or 1", "int({})")
     elif shape == shapes.NUMBER and isinstance(found, Field):

@@ -78,6 +78,8 @@ class _Reader:
         self.anything: _Value = dict.fromkeys(inputs)
         self.found: dict[Span, Bounds] = {}
         self.nodes_read = 0
+        self.conditions: _Value = {}
+        """What decides whether the node that is being read runs."""
 
     def bound(self, names: Mapping[str, _Value], pattern: syntax.Pattern, value: _Value) -> dict[str, _Value]:
         if isinstance(pattern, syntax.Binding):
@@ -118,11 +120,30 @@ class _Reader:
                     **_inside(self.read(module, names, node.base)),
                     **_blurred(self.read(module, names, node.index)),
                 }
+            case syntax.If():
+                arms = [(arm.condition, arm.body) for arm in node.arms]
+                return self._arms(module, names, [*arms, (None, node.otherwise)])
+            case syntax.Match():
+                return self._arms(module, names, [(node.subject, None), *[(None, arm.value) for arm in node.arms]])
             case syntax.Comprehension():
                 return self._comprehension(module, names, node)
             case syntax.Call():
                 return self._call(module, names, node)
         return _blurred(*[self.read(module, names, each) for each in _children(node)])
+
+    def _arms(
+        self, module: Module, names: Mapping[str, _Value], arms: Iterable[tuple[syntax.Node | None, syntax.Node | None]]
+    ) -> _Value:
+        """Each is a condition and a body. A row that changes which release runs changes more than its elements."""
+        outer, found = self.conditions, []
+        for condition, body in arms:
+            if condition:
+                found.append(self.read(module, names, condition))
+                self.conditions = _blurred(self.conditions, found[-1])
+            if body:
+                found.append(self.read(module, names, body))
+        self.conditions = outer
+        return _blurred(*found)
 
     def _comprehension(self, module: Module, names: Mapping[str, _Value], node: syntax.Comprehension) -> _Value:
         over = self.read(module, names, node.over)
@@ -143,7 +164,7 @@ class _Reader:
                 return _joined(arguments)
             return _inside(arguments[0]) if callee.name == "flatten" else _blurred(*arguments)
         if owner.standard and owner.path.stem == "dp":
-            self._note(node.span, arguments[0])
+            self._note(node.span, {**arguments[0], **self.conditions})
             # What was released is paid for, so a later release may depend on it.
             return {}
         if owner.standard or not isinstance(item, syntax.Function):

@@ -25,13 +25,16 @@ def block(scope: Scope, node: syntax.Block) -> tree.Expression:
             for first in done
             for each in (first, *patterns.packing(scope, first.pattern if isinstance(first, tree.Let) else None))
         ]
-    if any(_exits(each) for each in done):
+    if any(_exits(scope, each) for each in done):
         shape = shapes.NEVER if value.shape in (shapes.UNIT, shapes.INVALID) else value.shape
         return tree.Block(node.span, shape, (*done, value), tree.Record(node.span, shapes.NEVER, (), ()))
     return tree.Block(node.span, value.shape, tuple(done), value)
 
 
-def _exits(statement: tree.Expression) -> bool:
+def _exits(scope: Scope, statement: tree.Expression) -> bool:
+    # The library also moves the hidden places of `[]`, which have the shape of an exit and are none.
+    if scope.module.standard and not walk.effects(statement).exits:
+        return False
     return walk.always_exits(statement.value if isinstance(statement, tree.Let | tree.Assign) else statement)
 
 

@@ -85,6 +85,8 @@ class ConstantMachine(Machine):
         try:
             operations.keep_promise(value, node.type, node.subject)
         except Fault as fault:
+            if node.problem:
+                raise Fault(node.problem.message, code=node.problem.code, span=node.span) from None
             fault.span = node.span
             raise
         return value

@@ -62,7 +62,9 @@ def _explain(failure: Failure, limits: Limits) -> Diagnostic:
             return _too_fine(failure)
         case "integer":
             message = f"expected an integer, found a number with {_fineness(found.scale)}"
-            fix = f"`floor({text}, 0)` or `round({text}, 0)` gives an integer, and `div(a, b, F)` divides fractions"
+            is_decimal = found.scale.bit_count() > 1
+            divides = "`div_places(a, b, S)` divides decimals" if is_decimal else "`div(a, b, F)` divides fractions"
+            fix = f"`floor({text}, 0)` or `round({text}, 0)` gives an integer, and {divides}"
             return Diagnostic("E0402", message, span, _found(found), fix=Fix(fix))
         case "index" | "slice":
             return _out_of_bounds(failure)
