@@ -11,16 +11,11 @@ Refusals admitTwoParties(ModuleOp module, StringRef backend) {
   auto parties = quat::partiesOf(module);
   if (parties.size() > 2)
     return {refusalAt(module.getLoc(), Refusal::Kind::Unsupported, quoted + " takes at most two parties")};
-  Refusals refusals;
-  module.walk([&](Operation *op) {
-    if (quat::isFieldOp(op))
-      refusals.push_back(refusalAt(op->getLoc(), Refusal::Kind::Unsupported, quoted + " has no `field` arithmetic"));
-  });
   for (const char *spare : {"peer", "other_peer"})
     if (parties.size() < 2 && !llvm::is_contained(parties, spare))
       parties.push_back(spare);
   module->setAttr(quat::partiesAttribute, Builder(module).getStrArrayAttr({parties[0], parties[1]}));
-  return refusals;
+  return {};
 }
 
 Refusals admitClientAndServer(ModuleOp module, StringRef backend) {
@@ -37,6 +32,11 @@ Refusals admitClientAndServer(ModuleOp module, StringRef backend) {
 
 Refusals admitOutsourced(ModuleOp module, StringRef backend, StringRef advice) {
   Refusals refusals = admitClientAndServer(module, backend);
+  module.walk([&](Operation *op) {
+    if (quat::isFieldOp(op))
+      refusals.push_back(
+          refusalAt(op->getLoc(), Refusal::Kind::Unsupported, ("`" + backend + "` has no `field` arithmetic").str()));
+  });
   module.walk([&](quat::OutputOp output) {
     if (refusals.empty() && output.getParty() == 1 - poly::clientOf(module))
       refusals.push_back(refusalAt(output.getLoc(), Refusal::Kind::Unsupported,

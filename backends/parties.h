@@ -5,13 +5,13 @@
 
 namespace quatrain {
 
-/// Refuses a third party and `field` arithmetic, and names a party that is missing.
+/// Refuses a third party, and names a party that is missing.
 Refusals admitTwoParties(mlir::ModuleOp module, llvm::StringRef backend);
 
 /// The same, and names the client: the only party with outputs of its own, or else the first.
 Refusals admitClientAndServer(mlir::ModuleOp module, llvm::StringRef backend);
 
-/// The same, and refuses an output to the server, with `advice` at the message's end.
+/// The same, and refuses `field` arithmetic, and an output to the server with `advice` at the message's end.
 Refusals admitOutsourced(mlir::ModuleOp module, llvm::StringRef backend, llvm::StringRef advice = "");
 
 } // namespace quatrain

@@ -15,6 +15,7 @@ quatrain_mlir_library(
   boolean/hoist_local.cpp
   boolean/kernel_table.cpp
   boolean/least_ands.cpp
+  boolean/lower_field.cpp
   boolean/netlist.cpp
   boolean/place_shares.cpp
   boolean/products.cpp

@@ -2,6 +2,7 @@
 #include "model/payloads/gazelle.h"
 #include "backends/parties.h"
 #include "backends/yao/yao.h"
+#include "passes/boolean/passes.h"
 #include "passes/bytecode/bytecode.h"
 #include "passes/packing/passes.h"
 #include "passes/poly/holders.h"
@@ -23,6 +24,7 @@ class Gazelle : public GarbledCircuits {
   SmallVector<std::string> claimedPrimitives() const override { return productPrimitives(); }
 
   void addPasses(OpPassManager &passes, bool optimize) const override {
+    passes.addPass(createLowerField());
     passes.addPass(createFindProducts());
     passes.addPass(createClaimProducts());
     passes.addPass(createPackRegions({.optimize = optimize}));

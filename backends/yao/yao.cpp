@@ -43,6 +43,7 @@ class Yao : public GarbledCircuits {
 Refusals GarbledCircuits::admit(ModuleOp module) const { return admitTwoParties(module, name()); }
 
 void GarbledCircuits::addPasses(OpPassManager &passes, bool optimize) const {
+  passes.addPass(createLowerField());
   passes.addPass(createRemoveDead());
   if (optimize) {
     passes.addPass(createInlineCalls());

@@ -16,6 +16,18 @@ def SealInputs : Boolean_Pass<"boolean-seal-inputs"> {
   ];
 }
 
+def LowerField : Boolean_Pass<"boolean-lower-field"> {
+  let summary = "Turn field operations into integer ones that take no branch";
+  let description = [{
+    A sum or a difference is brought back by adding the prime or not. A joint product takes Barrett's reduction,
+    and a party's own its remainder. A quotient is a loop of the binary extended Euclidean algorithm, with a trip for
+    each bit of the two numbers.
+
+        %r = quat.field_sub %a, %b     =>     %d = quat.sub %a, %b
+                                              %r = %d + (%d < 0 ? prime : 0)
+  }];
+}
+
 def FindSelections : Boolean_Pass<"boolean-find-selections"> {
   let summary = "Turn a selection that is spelled with products by a bit into `quat.select`";
 }

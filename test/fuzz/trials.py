@@ -38,7 +38,7 @@ ROTATION = (
     ("gazelle", Data, _ANY),
 )
 BACKENDS = tuple(dict.fromkeys(backend for backend, _, _ in ROTATION))
-_WITH_FIELD = ("plain", "groth16", "ginger")
+_WITH_FIELD = ("plain", "yao", "kss", "gazelle", "groth16", "ginger")
 _FORCED_METHODS = ("naive", "diagonal", "hybrid", "input-rotation", "output-rotation")
 
 

@@ -105,8 +105,6 @@ class Backend(ABC):
     main_count: ClassVar[str] = "and_gates"
     """The key of `cost` that is also counted by line."""
     ranks: ClassVar[Ranks] = Ranks.ALONE
-    takes_field_as_modular: ClassVar[bool] = False
-    """Whether a program that it refuses for its `field`s is checked again, with `modular` in their place."""
     caution: ClassVar[str | None] = None
     """What every command says that builds or runs a program for it."""
     why_no_link: ClassVar[str] = "hides nothing, so it is not played between parties"

@@ -75,8 +75,6 @@ class Checked:
         curve: str = DEFAULT_CURVE,
         options: Options = None,
         editing: Editing | None = None,
-        *,
-        field_is_modular: bool = False,
     ) -> None:
         self.options = checked_options(options)
         """Each back end takes those that are its own."""
@@ -90,13 +88,7 @@ class Checked:
             from quatrain.check import check
 
             self._front_end = check(
-                source,
-                folder=folder,
-                defines=defines,
-                limits=limits,
-                prime=prime_of(curve),
-                editing=editing,
-                field_is_modular=field_is_modular,
+                source, folder=folder, defines=defines, limits=limits, prime=prime_of(curve), editing=editing
             )
 
     @property
@@ -161,11 +153,7 @@ class Checked:
     def require_role(self, backend: str, role: str, entry: str) -> tuple[str, ...]:
         """Of an entry that lacks a length: the parties under that protocol, of which `role` must be one."""
         protocol, signature = require_protocol(backend_named(backend)), self.front_end.open_entries[entry].signature
-        try:
-            signature = self._taken_by(protocol, signature)
-        except CompileError as error:
-            return self._with_modular_field(protocol, error).require_role(backend, role, entry)
-        if role not in (parties := protocol.roles(signature)):
+        if role not in (parties := protocol.roles(self._taken_by(protocol, signature))):
             raise InputError(f"the program has no party {quoted(role)}; {suggestion(role, parties)}")
         return parties
 
@@ -243,27 +231,6 @@ class Checked:
 
     def compile(self, backend: str = DEFAULT_BACKEND, entry: str = "main", optimize: bool = True) -> Program:
         chosen = backend_named(backend)
-        try:
-            return self._compile(chosen, entry, optimize)
-        except CompileError as error:
-            return self._with_modular_field(chosen, error)._compile(chosen, entry, optimize)
-
-    def _with_modular_field(self, backend: Backend, error: CompileError) -> Checked:
-        """The source with `field` as a `modular`, if that answers the back end's refusal. Otherwise it raises that.
-
-        This comes second so that a program whose `field` arithmetic folds away keeps its code, to which keys are bound.
-        """
-        is_of_field = any(each.code == "E0901" and "has no `field`" in each.message for each in error.diagnostics)
-        if not (backend.takes_field_as_modular and is_of_field) or self._front_end.field_is_modular:
-            raise error
-        defines = self._given_defines
-        again = Checked(
-            self.source, self._folder, defines, self.limits, self.curve, self.options, field_is_modular=True
-        )
-        again._stats += self._stats
-        return again
-
-    def _compile(self, chosen: Backend, entry: str, optimize: bool) -> Program:
         stats = self._stats + Stats()
         if not isinstance(chosen, NativeBackend):
             interface = Interface(self._accepted(chosen, entry), self._defines(), curve=self.curve)
@@ -285,13 +252,6 @@ class Checked:
         """The `quat` dialect that the front end writes, the MLIR from which the back end writes its code, or one of
         the back end's own `emit_kinds`."""
         chosen = backend_named(backend)
-        try:
-            return self._text(kind, chosen, entry, optimize)
-        except CompileError as error:
-            return self._with_modular_field(chosen, error)._text(kind, chosen, entry, optimize)
-
-    def _text(self, kind: str, chosen: Backend, entry: str, optimize: bool) -> str:
-        backend = chosen.name
         if kind == "bristol" and kind in chosen.emit_kinds:
             # The file is the same for each back end that has gates, and the first of them adds no check of its own.
             return bristol_text(*self._build(BACKENDS[backends_emitting(kind)[0]], entry, optimize, BARE_CIRCUIT))

@@ -70,8 +70,7 @@ class _Comparer:
                 if backend in self._required or any(each.code == "E0902" for each in error.diagnostics):
                     raise
             else:
-                if backend in self._required or not (program.checked and program.checked.field_is_modular):
-                    yield program, program.rehearse()
+                yield program, program.rehearse()
 
     def compare(self, signature: Signature, inputs: dict[str, Value], expected: dict[str, Value] | None) -> None:
         if (key := (signature.entry, signature.lengths)) not in self._prepared:
@@ -99,8 +98,8 @@ class _Comparer:
 class TestRun:
     """Iterating runs each `test` block on the interpreter, and each call of an entry in it on `backends` too.
 
-    `all` stands for every back end that accepts the entry, but those that may take hours: `ggh15`, and the garbled
-    ones where the entry computes with `field`. One that is named and refuses it raises `CompileError`.
+    `all` stands for every back end that accepts the entry, but `ggh15`, which may take hours. One
+    that is named and refuses it raises `CompileError`.
     """
 
     def __init__(self, checked: Checked, backends: Sequence[str] = (), optimize: bool = True) -> None:

@@ -38,14 +38,13 @@ def check(
     limits: Limits = DEFAULT_LIMITS,
     prime: int = BN254_PRIME,
     editing: Editing | None = None,
-    field_is_modular: bool = False,
 ) -> Program:
     """Parses and checks a main file. What is wrong with the program is in the result's `diagnostics`.
 
     `folder` is where `use` and `include` look; without one, only the standard library can be used. `defines` holds
     what `inputs.read_value` takes. Raises `InputError` for a define that names no constant or does not fit it.
     """
-    program = Program(limits, prime, field_is_modular)
+    program = Program(limits, prime)
     with deep():
         loader = Loader(program, editing.unsaved if editing else {})
         main = loader.load_main(source, folder)

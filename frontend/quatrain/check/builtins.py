@@ -225,12 +225,9 @@ def _print(call: _Call) -> tree.Expression:
 
 def _field(call: _Call) -> tree.Expression:
     (value,) = call.values()
-    field = call.scope.checker.field
-    if value.shape == field:
+    if isinstance(value.shape, types.Field):
         return value
-    if isinstance(field, types.Modular):
-        return modular.reduced(call.node.span, field, require(value, NUMBER))
-    return call.apply(field, require(value, NUMBER))
+    return call.apply(call.scope.checker.field, require(value, NUMBER))
 
 
 def _int(call: _Call) -> tree.Expression:

@@ -37,7 +37,7 @@ class Checker:
     def __init__(self, program: Program, loader: Loader, main: Module, defines: Mapping[str, object]) -> None:
         self.program = program
         self.limits = program.limits
-        self.field = types.Modular.of(program.prime) if program.field_is_modular else types.Field(program.prime)
+        self.field = types.Field(program.prime)
         self.machine = ConstantMachine(program.limits, program.prime, partial(outlasts, program.limits, program.prime))
         self.sizes = Sizes(program.limits)
         self.speller = program.speller

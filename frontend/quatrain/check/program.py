@@ -55,8 +55,6 @@ class Program:
 
     limits: Limits
     prime: int
-    field_is_modular: bool = False
-    """Whether `field` stands for `modular<prime>`, whose arithmetic is on integers."""
     diagnostics: list[Diagnostic] = field(default_factory=list)
     """Errors, of syntax too, and warnings, sorted by line."""
     parties: tuple[str, ...] = ()

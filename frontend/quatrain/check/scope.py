@@ -22,7 +22,7 @@ from quatrain.syntax.names import Item, Locals
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree, walk
 from quatrain.typed.exact import Exact
-from quatrain.types import Field, Modular, Type
+from quatrain.types import Field, Type
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +92,7 @@ _ERRORS_OF_SHAPES = ("E0201", "E0202", "E0203", "E0204")
 class Items(Protocol):
     """What a scope needs of the whole program. An item is checked when it is first asked for."""
 
-    field: Field | Modular
+    field: Field
     program: Program
     limits: Limits
     machine: ConstantMachine

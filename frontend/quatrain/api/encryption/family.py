@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-from quatrain.api.backends import Compiled, Guarantee, backends_of
+from collections.abc import Iterator
+
+from quatrain.api.backends import Compiled, EntrySyntax, Guarantee, backends_of
 from quatrain.api.protocols.family import TwoPartyProtocol
+from quatrain.diagnostics import Diagnostic, Fix
 from quatrain.errors import InputError
 from quatrain.native import runtime
+from quatrain.types import Field, leaves
 
 
 class Encryption(TwoPartyProtocol):
     """Files can take the place of its link."""
+
+    def refusals(self, entry: EntrySyntax) -> Iterator[Diagnostic]:
+        yield from super().refusals(entry)
+        for index, slot in enumerate((*entry.signature.parameters, *entry.signature.results)):
+            if any(isinstance(leaf.scalar, Field) for leaf in leaves(slot.type)):
+                message = f"`{self.name}` has no `field`, and `{slot.name}` holds one"
+                yield Diagnostic("E0901", message, entry.type_span(index), fix=Fix("use an integer type, or `gazelle`"))
 
     def sole_recipient(self, program: Compiled) -> str:
         return client_and_server(program)[0]

@@ -14,7 +14,6 @@ from quatrain.signatures import output_shares
 
 class Gazelle(Scheduled):
     name = "gazelle"
-    takes_field_as_modular = True
 
     def predicted_seconds(self, counts: Mapping[str, Any]) -> float:
         """With the link's set-up, as for `yao`."""

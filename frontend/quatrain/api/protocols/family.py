@@ -8,11 +8,11 @@ from typing import ClassVar
 
 from quatrain.api.backends import Backend, Compiled, EntrySyntax, NativeBackend, backends_of
 from quatrain.api.protocols.link import Link
-from quatrain.diagnostics import Diagnostic, Fix
+from quatrain.diagnostics import Diagnostic
 from quatrain.errors import InputError
 from quatrain.inputs.messages import quoted, suggestion
 from quatrain.native import runtime
-from quatrain.types import Field, Signature, leaves
+from quatrain.types import Signature
 
 
 class Protocol(NativeBackend):
@@ -48,7 +48,7 @@ def protocol_of(program: Compiled, party: str) -> Protocol:
 
 
 class TwoPartyProtocol(Protocol):
-    """Two-party computation (2PC) on integers."""
+    """Two-party computation (2PC)."""
 
     def contributors(self, signature: Signature) -> tuple[str, ...]:
         return self.roles(signature)
@@ -58,12 +58,6 @@ class TwoPartyProtocol(Protocol):
         if len(signature.parties) > 2:
             message = f"`{self.name}` runs between two parties, and this program names {len(signature.parties)}"
             yield Diagnostic("E0901", message, entry.party_span(2))
-        for index, slot in enumerate((*signature.parameters, *signature.results)):
-            if any(isinstance(leaf.scalar, Field) for leaf in leaves(slot.type)):
-                message = f"`{self.name}` has no `field`, and `{slot.name}` holds one"
-                yield Diagnostic(
-                    "E0901", message, entry.type_span(index), fix=Fix("use an integer type, such as `u254`")
-                )
 
 
 def scanning_seconds(counts: Mapping[str, int]) -> float:

@@ -11,7 +11,6 @@ from quatrain.native import public_errors, runtime
 
 class Kss(TwoPartyProtocol):
     name = "kss"
-    takes_field_as_modular = True
     emit_kinds = ("bristol",)
     options = ("statistical_security", "priority")
     ranks = Ranks.EVERY

@@ -11,7 +11,6 @@ from quatrain.native import runtime
 
 class Yao(TwoPartyProtocol):
     name = "yao"
-    takes_field_as_modular = True
     emit_kinds = ("bristol",)
 
     def predicted_seconds(self, counts: Mapping[str, int]) -> float:
