@@ -107,6 +107,8 @@ class Backend(ABC):
     ranks: ClassVar[Ranks] = Ranks.ALONE
     caution: ClassVar[str | None] = None
     """What every command says that builds or runs a program for it."""
+    is_clear: ClassVar[bool] = False
+    """Whether it hides nothing, so that its work may follow the data."""
     why_no_link: ClassVar[str] = "hides nothing, so it is not played between parties"
     """What `party` says of one that is no `Protocol`."""
 

@@ -17,6 +17,8 @@ from quatrain.types import Signature, Value
 
 
 class Clear(Backend):
+    is_clear = True
+
     def contributors(self, signature: Signature) -> tuple[None]:
         return (None,)
 

@@ -102,6 +102,8 @@ INTRINSICS: dict[str, Intrinsic] = {
     "_shown": _on_values(lambda _, value: shown(value)),
     "_hidden": _on_values(lambda code, rows: code.hidden(sequence_shape(rows).element)),
     "_within": _on_values(_within),
+    "_in_the_clear": _on_values(lambda code: code.apply("in_the_clear", shape=shapes.BOOL)),
+    "_blurred": _on_values(lambda code, array: code.apply("blurred", array)),
     "_columns": _on_values(_columns),
     "_each": _each,
     **math_intrinsics.INTRINSICS,

@@ -31,15 +31,21 @@ class Emitted:
 
 
 def emit(
-    program: Program, entry: str, contributors: tuple[str | None, ...] = (None,), has_places: bool = True
+    program: Program,
+    entry: str,
+    contributors: tuple[str | None, ...] = (None,),
+    has_places: bool = True,
+    is_clear: bool = False,
 ) -> Emitted:
     """The module of one entry of a valid program. `contributors` draw its random inputs.
+
+    With `is_clear`, the library's sorts take the bodies that branch on their data.
 
     Ports are the leaves (`types.leaves`) of `signatures.input_shares` in order, and likewise of the results.
     """
     with deep():
         chosen = program.entries[entry]
-        writer = ModuleWriter(program, replace(chosen.signature, contributors=contributors), has_places)
+        writer = ModuleWriter(program, replace(chosen.signature, contributors=contributors), has_places, is_clear)
         ports = writer.write_entry(chosen)
         assert chosen.facts
         # There are no facts if every run fails.

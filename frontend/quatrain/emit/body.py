@@ -24,6 +24,7 @@ class Module(Protocol):
     """What a body needs of the module that it is written into."""
 
     program: Program
+    is_clear: bool
     can_fail: bool
     nodes_inlined: int
     rules: Mapping[type, Callable[[Body, Any], Leaves]]

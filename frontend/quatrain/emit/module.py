@@ -31,9 +31,11 @@ class _Passing:
 
 
 class ModuleWriter:
-    def __init__(self, program: Program, signature: types.Signature, has_places: bool = True) -> None:
+    def __init__(
+        self, program: Program, signature: types.Signature, has_places: bool = True, is_clear: bool = False
+    ) -> None:
         """Without `has_places`, the module says nothing of the source's files and lines."""
-        self.program = program
+        self.program, self.is_clear = program, is_clear
         self._signature, self._has_places = signature, has_places
         self._parties = list(dict.fromkeys([*signature.parties, *filter(None, signature.contributors)]))
         self.rules = RULES
@@ -189,8 +191,8 @@ class ModuleWriter:
         key = text, tuple(fact.sources & INPUTS for _, fact in _parameter_leaves(function, facts))
         if key not in self._names_by_text:
             if primitive := primitives.primitive_of(function):
-                leaves = [*arguments, *(each for each in body.result if isinstance(each, View))]
-                if wrapped := primitives.wrapped(code, primitive, leaves, code.lines[preamble:], results):
+                filled = [each for each in body.result if isinstance(each, View)]
+                if wrapped := primitives.wrapped(code, primitive, arguments, filled, code.lines[preamble:], results):
                     code.lines[preamble:], yielded = wrapped
                     text = self._function_text(body, header, f"return {yielded} : {returned}" if results else "return")
             name = self._names_by_text[key] = self._unique_name(function.name)

@@ -27,8 +27,10 @@ def apply(body: Body, node: tree.Apply) -> Leaves:
     operation = node.operation
     if operation in _REDUCTIONS and body.gives_value(node) and body.settled(node) is None:
         return [_reduce(body, node)]
-    if operation in ("shown", "kept"):
+    if operation in ("shown", "kept", "blurred"):
         return body.evaluate(node.operands[0])
+    if operation == "in_the_clear":
+        return [constant(body.module.is_clear)]
     operands = body.in_order(node.operands)
     if operation == "checked":
         return [_checked(body, node, _operand(operands[0][0]))]

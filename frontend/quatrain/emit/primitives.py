@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from quatrain.emit.buffers import Buffers, Leaf
+from quatrain.emit.buffers import Buffers, Leaf, View
 from quatrain.emit.builder import INT, ZERO, Lines, Operand
 from quatrain.typed import shapes, tree
 from quatrain.types import Array
@@ -14,8 +14,13 @@ PRIMITIVES = {
     ("nn", "conv2d"): "conv2d",
     ("sort", "ascending"): "sort",
     ("sort", "by_key"): "sort_by_key",
+    ("_networks", "sorted"): "sort_rows",
+    ("_networks", "restored"): "restore_order",
 }
 """By the module and the name of the function."""
+
+_MOVING_ROWS = ("sort", "sort_by_key", "sort_rows", "restore_order")
+"""Their results are their last arguments, with the rows in another order."""
 
 
 def primitive_of(function: tree.Function) -> str | None:
@@ -25,11 +30,27 @@ def primitive_of(function: tree.Function) -> str | None:
     return primitive
 
 
+def _is_stored_alike(source: Leaf, result: View) -> bool:
+    return isinstance(source, View) and source.scale == result.scale and bool(source.buffer) == bool(result.buffer)
+
+
 def wrapped(
-    code: Buffers, primitive: str, leaves: Sequence[Leaf], body: Lines, results: Sequence[Operand]
+    code: Buffers,
+    primitive: str,
+    arguments: Sequence[Leaf],
+    filled: Sequence[View],
+    body: Lines,
+    results: Sequence[Operand],
 ) -> tuple[Lines, str] | None:
-    """The body as a primitive, and the names of its results. `leaves` are the arguments, and then the result buffers.
+    """The body as a primitive, and the names of its results. `filled` are the arrays that it gives.
     Gives None unless each array is a whole buffer."""
+    leaves, attributes = [*arguments, *filled], ""
+    if primitive in _MOVING_ROWS:
+        if not all(map(_is_stored_alike, reversed(arguments), reversed(filled))):
+            return None
+        # A column that is one constant is the same in any order.
+        leaves = [leaf for leaf in leaves if isinstance(leaf, Operand) or leaf.buffer]
+        attributes = f" {{moved = {sum(bool(each.buffer) for each in filled)}}}"
     operands: list[tuple[str, str]] = []
     for leaf in leaves:
         if isinstance(leaf, Operand):
@@ -41,5 +62,5 @@ def wrapped(
     names = ", ".join(code.fresh_name() for _ in results)
     listed, types = ", ".join(name for name, _ in operands), ", ".join(type_ for _, type_ in operands)
     signature = f"({types}) -> ({', '.join([INT] * len(results))})"
-    head = f"{names and names + ' = '}quat.primitive @{primitive}({listed}) : {signature} {{"
+    head = f"{names and names + ' = '}quat.primitive @{primitive}({listed}){attributes} : {signature} {{"
     return [head, [*body, f"quat.yield {code.names(results)}"], f"}} {code.locate()}"], names

@@ -117,6 +117,8 @@ PLAIN: dict[str, Callable[..., Exact]] = {
     "int": int,
     "shown": lambda value: value,
     "kept": lambda value, _: value,
+    "blurred": lambda array: array,
+    "in_the_clear": lambda: False,
     "floor": _floor,
     "round": lambda x, scale: _floor(x + Fixed(1, 2 * scale), scale),
     "div": _divide,

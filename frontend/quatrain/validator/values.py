@@ -140,6 +140,8 @@ PLAIN: dict[str, Callable[..., Value]] = {
     "int": lambda a: a,
     "shown": lambda a: a,
     "kept": lambda a, _: a,
+    "blurred": lambda array: array,
+    "in_the_clear": lambda: 0,
     "floor": _floor,
     "round": lambda x, scale: _floor(_add(x, Scaled(1, 2 * scale)), scale),
     "div": _divide,

@@ -227,5 +227,7 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
     "precedes": _plain(_precedes),
     "shown": lambda _, node, a: hiding.shown(a, node.shape),
     "kept": _plain(hiding.kept),
+    "blurred": _plain(lambda array: Row(array.length, array.hull)),
+    "in_the_clear": _plain(lambda: Scalar(0, 1)),
     "print": _plain(lambda *_: UNIT),
 }
