@@ -1,6 +1,7 @@
 #include "backends/plain/plain.h"
 
 #include "passes/bytecode/bytecode.h"
+#include "passes/primitives/passes.h"
 #include "passes/quat/passes.h"
 
 using namespace mlir;
@@ -13,8 +14,13 @@ class Plain : public Backend {
 
   Refusals admit(ModuleOp) const override { return {}; }
 
+  SmallVector<std::string> claimedPrimitives() const override { return sortPrimitives(); }
+
   /// Inlining and unrolling are left to LLVM.
   void addPasses(OpPassManager &passes, bool optimize) const override {
+    if (optimize)
+      passes.addPass(createDropSorts());
+    passes.addPass(createExpandPrimitives());
     passes.addPass(createExpandField());
     if (optimize) {
       passes.addPass(createSimplify());

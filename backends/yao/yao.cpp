@@ -5,6 +5,7 @@
 #include "passes/analysis/work.h"
 #include "passes/boolean/passes.h"
 #include "passes/bytecode/bytecode.h"
+#include "passes/primitives/passes.h"
 #include "passes/quat/passes.h"
 
 #include <llvm/Support/FormatVariadic.h>
@@ -42,7 +43,12 @@ class Yao : public GarbledCircuits {
 
 Refusals GarbledCircuits::admit(ModuleOp module) const { return admitTwoParties(module, name()); }
 
+SmallVector<std::string> GarbledCircuits::claimedPrimitives() const { return sortPrimitives(); }
+
 void GarbledCircuits::addPasses(OpPassManager &passes, bool optimize) const {
+  if (optimize)
+    passes.addPass(createDropSorts());
+  passes.addPass(createExpandPrimitives());
   passes.addPass(createLowerField());
   passes.addPass(createRemoveDead());
   if (optimize) {

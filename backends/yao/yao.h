@@ -9,6 +9,7 @@ namespace quatrain {
 class GarbledCircuits : public Backend {
 public:
   Refusals admit(mlir::ModuleOp module) const override;
+  llvm::SmallVector<std::string> claimedPrimitives() const override;
   void addPasses(mlir::OpPassManager &passes, bool optimize) const override;
   Refusals generate(mlir::ModuleOp module, const Compilation &compilation, vm::Program &program) const override;
 

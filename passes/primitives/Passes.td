@@ -16,6 +16,20 @@ def ExpandPrimitives : Primitive_Pass<"quat-expand-primitives"> {
   let options = [ListOption<"claimed", "claimed", "std::string", "The primitives that stay">];
 }
 
+def DropSorts : Primitive_Pass<"quat-drop-sorts"> {
+  let summary = "Replace a sort by a copy where nothing observes the order of its rows";
+  let description = [{
+    The sorted buffers are followed through calls, and through loops that map each row alone to a row of other buffers.
+    They may end in accumulations by one of `add`, `min`, `max`, `and`, `or`, `xor` and `field_add`, or as all the rows of
+    a `@sort_rows`, which promises no order among equal keys. Any other use keeps the sort, and so does a check in such a loop.
+
+        quat.primitive @sort(%a, %sorted) {moved = 1}          scf.for %i { %sorted[%i] = %a[%i] }
+        scf.for %i iter_args(%t) { %t + %sorted[%i] }    =>    scf.for %i iter_args(%t) { %t + %sorted[%i] }
+
+    The narrowings of partial results are widened to hold in any order.
+  }];
+}
+
 def FindProducts : Primitive_Pass<"quat-find-products"> {
   let summary = "Make a primitive of each sum of products that is written as plain loops";
   let description = [{
