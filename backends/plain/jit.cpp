@@ -62,6 +62,11 @@ template <typename Signed> void widen(const char *bytes, bool isSigned, std::spa
   }
 }
 
+/// For elements of so many bytes.
+auto widenerOf(size_t size) {
+  return size == 1 ? widen<int8_t> : size == 2 ? widen<int16_t> : size == 4 ? widen<int32_t> : widen<int64_t>;
+}
+
 /// Calls `visit` with the index of an input's element and the words from there on, a few at a time.
 template <typename Visit> void inPieces(const vm::Port &port, std::string_view bytes, Visit visit) {
   const size_t width = port.type.words(), size = port.count ? bytes.size() / port.count : width * sizeof(uint64_t);
@@ -71,11 +76,7 @@ template <typename Visit> void inPieces(const vm::Port &port, std::string_view b
   vm::Words words;
   for (uint64_t first = 0; first < port.count; first += elementsAtOnce) {
     words.resize(std::min(elementsAtOnce, port.count - first) * width);
-    auto *convert = !isNarrow   ? widen<int64_t>
-                    : size == 4 ? widen<int32_t>
-                    : size == 2 ? widen<int16_t>
-                                : widen<int8_t>;
-    convert(bytes.data() + first * size, port.type.isSigned, words);
+    widenerOf(size)(bytes.data() + first * size, port.type.isSigned, words);
     visit(first, words);
   }
 }
@@ -93,25 +94,41 @@ void checkInputs(const vm::Program &program, std::span<const std::string_view> i
   }
 }
 
-void readInput(native::Run *run, uint32_t index, const vm::Buffer *buffer, uint64_t *elements) {
+/// Lays numbers out as the elements of a buffer.
+void pack(vm::IntType type, const vm::Words &words, char *elements) {
+  const size_t size = native::elementBytes(type) / type.words();
+  auto write = [&](auto low) {
+    for (uint64_t word : words) {
+      low = decltype(low)(word);
+      std::memcpy(elements, &low, sizeof low);
+      elements += sizeof low;
+    }
+  };
+  size == 1 ? write(uint8_t()) : size == 2 ? write(uint16_t()) : size == 4 ? write(uint32_t()) : write(uint64_t());
+}
+
+void readInput(native::Run *run, uint32_t index, const vm::Buffer *buffer, char *elements) {
   auto &active = *static_cast<ActiveRun *>(run);
   const vm::Port &port = active.program.inputs[index];
+  vm::Words moved;
   inPieces(port, active.inputs[index], [&](uint64_t first, const vm::Words &words) {
-    uint64_t *next = elements + first * buffer->type.words();
-    if (port.type == buffer->type) {
-      std::ranges::copy(words, next);
-      return;
+    if (port.type != buffer->type) {
+      size_t count = words.size() / port.type.words();
+      moved.resize(count * buffer->type.words());
+      for (size_t at = 0; at < count; ++at) {
+        vm::Operand element{port.type, &words[at * port.type.words()]};
+        vm::evaluate(vm::Opcode::Move, buffer->type, &moved[at * buffer->type.words()], {&element, 1});
+      }
     }
-    for (size_t at = 0; at < words.size(); at += port.type.words(), next += buffer->type.words()) {
-      vm::Operand element{port.type, &words[at]};
-      vm::evaluate(vm::Opcode::Move, buffer->type, next, {&element, 1});
-    }
+    pack(buffer->type, port.type == buffer->type ? words : moved,
+         elements + first * native::elementBytes(buffer->type));
   });
 }
 
-void writeOutput(native::Run *run, uint32_t index, const uint64_t *elements) {
-  vm::Words &output = static_cast<ActiveRun *>(run)->outputs[index];
-  std::copy_n(elements, output.size(), output.begin());
+void writeOutput(native::Run *run, uint32_t index, const char *elements) {
+  auto &active = *static_cast<ActiveRun *>(run);
+  vm::IntType type = active.program.outputs[index].type;
+  widenerOf(native::elementBytes(type))(elements, type.isSigned, active.outputs[index]);
 }
 
 } // namespace
@@ -152,8 +169,8 @@ std::optional<std::vector<vm::Words>> NativeProgram::run(std::span<const std::st
   const vm::Program &program = compiled->program;
   checkInputs(program, inputs);
   vm::Words memory(compiled->layout.memoryWords);
-  for (auto [offset, words] : compiled->layout.initial)
-    std::copy(words->begin(), words->end(), memory.data() + offset);
+  for (auto [firstWord, type, words] : compiled->layout.initial)
+    pack(type, *words, reinterpret_cast<char *>(memory.data() + firstWord));
   ActiveRun run{{fullTank, poll, readInput, writeOutput}, program, inputs, isInterrupted, {}};
   for (const vm::Port &port : program.outputs)
     run.outputs.emplace_back(port.count * port.type.words());

@@ -74,9 +74,12 @@ private:
     return builder.CreateIntToPtr(builder.getInt64(reinterpret_cast<uintptr_t>(object)), builder.getPtrTy());
   }
 
-  Value *reserve(uint64_t words, const vm::Words &initial) {
+  Type *elementType(vm::IntType type) { return builder.getIntNTy(8 * elementBytes(type)); }
+
+  Value *reserve(uint64_t count, vm::IntType type, const vm::Words &initial) {
+    uint64_t words = divideCeil(count * elementBytes(type), sizeof(uint64_t));
     if (!initial.empty())
-      layout.initial.emplace_back(layout.memoryWords, &initial);
+      layout.initial.push_back({layout.memoryWords, type, &initial});
     layout.memoryWords += words;
     return builder.CreateConstGEP1_64(builder.getInt64Ty(), memory(), layout.memoryWords - words);
   }
@@ -84,7 +87,7 @@ private:
   void placeEverything() {
     for (const vm::Register &each : source.registers) {
       if (each.type.bits > widestInlineBits) {
-        registers.push_back(reserve(each.type.words(), each.constant));
+        registers.push_back(reserve(1, each.type, each.constant));
         continue;
       }
       registers.push_back(builder.CreateAlloca(wordsType(each.type)));
@@ -97,7 +100,7 @@ private:
     size_t argument = 2 + source.parameters.size() + source.results.size();
     for (const vm::Buffer &buffer : source.buffers)
       buffers.push_back(buffer.isParameter ? function->getArg(argument++)
-                                           : reserve(buffer.elementCount() * buffer.type.words(), buffer.contents));
+                                           : reserve(buffer.elementCount(), buffer.type, buffer.contents));
   }
 
   void copy(Value *to, Value *from, vm::IntType type) {
@@ -168,8 +171,23 @@ private:
       Value *safe = builder.CreateSelect(isInside, given, builder.getInt64(0));
       position = builder.CreateNUWAdd(builder.CreateNUWMul(position, builder.getInt64(size)), safe);
     }
-    return builder.CreateInBoundsGEP(ArrayType::get(builder.getInt64Ty(), buffer.type.words()), buffers[index],
+    return builder.CreateInBoundsGEP(ArrayType::get(builder.getInt8Ty(), elementBytes(buffer.type)), buffers[index],
                                      position);
+  }
+
+  void load(uint32_t index, Value *address) {
+    vm::IntType type = typeOf(index);
+    if (elementBytes(type) >= sizeof(uint64_t))
+      return copy(registers[index], address, type);
+    Value *packed = builder.CreateLoad(elementType(type), address);
+    builder.CreateStore(builder.CreateIntCast(packed, builder.getInt64Ty(), type.isSigned), registers[index]);
+  }
+
+  void store(uint32_t index, Value *address) {
+    vm::IntType type = typeOf(index);
+    if (elementBytes(type) >= sizeof(uint64_t))
+      return copy(address, registers[index], type);
+    builder.CreateStore(builder.CreateTrunc(readWord(index), elementType(type)), address);
   }
 
   void spendFuel(Value *amount) {
@@ -235,10 +253,8 @@ private:
     uint32_t buffer = instruction.buffers.empty() ? 0 : instruction.buffers[0];
     Value *port = builder.getInt32(instruction.index);
     switch (instruction.opcode) {
-    case Opcode::Load:
-      return copy(registers[instruction.results[0]], element(buffer, operands), typeOf(instruction.results[0]));
-    case Opcode::Store:
-      return copy(element(buffer, operands.drop_front()), registers[operands[0]], typeOf(operands[0]));
+    case Opcode::Load: return load(instruction.results[0], element(buffer, operands));
+    case Opcode::Store: return store(operands[0], element(buffer, operands.drop_front()));
     case Opcode::Loop: return translateLoop(instruction);
     case Opcode::If: return translateConditional(instruction);
     case Opcode::Call: return translateCall(instruction);

@@ -7,14 +7,19 @@
 
 namespace quatrain::native {
 
+/// The bytes of a buffer's element: 1, 2 or 4 low ones of its word where they hold the type, and else all its words.
+inline size_t elementBytes(vm::IntType type) {
+  return type.bits <= 8 ? 1 : type.bits <= 16 ? 2 : type.bits <= 32 ? 4 : type.words() * sizeof(uint64_t);
+}
+
 /// What the generated code knows of one run.
 struct Run {
   /// Loop trips left before the next call of `poll`.
   int64_t fuel;
   /// Refills `fuel`. True ends the run.
   bool (*poll)(Run *);
-  void (*readInput)(Run *, uint32_t port, const vm::Buffer *, uint64_t *elements);
-  void (*writeOutput)(Run *, uint32_t port, const uint64_t *elements);
+  void (*readInput)(Run *, uint32_t port, const vm::Buffer *, char *elements);
+  void (*writeOutput)(Run *, uint32_t port, const char *elements);
 };
 
 /// What the entry gives. A check that fails gives the index of its site.
@@ -26,8 +31,13 @@ constexpr const char *entryName = "quatrain_run";
 
 struct Translation {
   uint64_t memoryWords = 0;
-  /// Where in memory the buffers and wide registers that do not start as 0 are, and their words.
-  std::vector<std::pair<uint64_t, const vm::Words *>> initial;
+  /// A buffer or a wide register that does not start as 0.
+  struct Initial {
+    uint64_t firstWord;
+    vm::IntType type;
+    const vm::Words *words;
+  };
+  std::vector<Initial> initial;
 };
 
 /// The code points into `program`, which must outlive it.
