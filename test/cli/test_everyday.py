@@ -225,9 +225,8 @@ def test_a_back_end_that_disagrees_fails_the_test(command, monkeypatch):
 def test_all_skips_a_back_end_that_a_name_would_insist_on(command):
     Path("p.quat").write_text('fn main(a: field from all) -> field to all { a }\ntest "t" { assert main(1) == 1; }')
     ran = command("test", "--backend", "all").err
-    assert "(interp, plain, groth16" in ran
-    assert "yao" not in ran
-    assert command("test", "--backend", "yao").status == 0
+    assert "(interp, plain, yao" in ran
+    assert "bfv" not in ran
     assert command("test", "--backend", "bfv").status == 1
 
 

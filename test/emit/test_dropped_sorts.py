@@ -88,8 +88,6 @@ def test_results_stay_and_only_unobserved_sorts_go(expression, monkeypatch):
 def test_the_back_ends_with_keys_keep_their_code(backend, is_kept, monkeypatch):
     source = """use std::sort; party alice, bob;
         fn main(x: [u1; 3] from alice, y: u1 from all) -> int to alice { sum(sort::ascending([v ^ y for v in x])) }"""
-    if backend == "yao":
-        source = source.replace("from all", "from bob")
     program = quatrain.compile(source, backend)
     for *x, y in itertools.product((0, 1), repeat=4) if not is_kept else ():
         assert program.rehearse().run({"x": x, "y": y}) == {"result": sum(v ^ y for v in x)}

@@ -79,6 +79,23 @@ def test_a_million_rows_are_checked_without_a_pass_over_them(monkeypatch):
     assert [each.code for each in quatrain.check_source(too_narrow).diagnostics] == ["E0401"]
 
 
+@pytest.mark.parametrize("length", [0, 1, 2, 3, 7, 8, 9, 5000])
+def test_plain_joins_by_comparisons_at_any_length(length):
+    source = f"""use std::table;
+    fn main(left: [(u12?, u16); {length}] from all, right: [u12?; {length}] from all) -> [int; ..={length}] to all {{
+        [pair.0.1 for pair in table::join(left, right, |l| l.0, |r| r)]
+    }}"""
+    checked, dice = quatrain.check_source(source), random.Random(length)
+    assert "odd_even_sort" not in checked.emit("mlir", "plain")
+    assert "merge_sort" not in checked.emit("mlir", "yao")
+    program = checked.compile("plain")
+    for _ in range(20):
+        keys, right = [dice.choices([None, *range(min(length, 4096))], k=length) for _ in range(2)]
+        left = [(key, position) for position, key in enumerate(keys)]
+        firsts = dict(reversed(left))
+        assert program.run({"left": left, "right": right}) == {"result": [firsts[k] for k in right if k in firsts]}
+
+
 def and_gates(parameter, result, body):
     source = f"use std::sort; party alice, bob; fn main({parameter}) -> {result} to all {{ {body} }}"
     return quatrain.compile(source, "yao").built.native.cost().counts["and_gates"]

@@ -99,9 +99,9 @@ class Apply(Expression):
 
     Two give their first operand, and only inform the analysis of ranges. `shown` takes a value from a place that is not
     hidden. `kept` takes an element that a filter leaves in place, and then that element under the filter's condition.
-    So does `blurred`, after which only that is known of an array's elements which holds of them all.
+    So does `blurred`, which gives each element of an array the range of them all.
 
-    `in_the_clear()` is whether the back end hides nothing, and so may branch and index freely. The analysis takes it as unknown.
+    `in_the_clear()` is whether the back end hides nothing. The analysis takes it as unknown.
     """
 
     operation: str
