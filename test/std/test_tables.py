@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import itertools
 import random
 import sqlite3
 
@@ -99,6 +100,24 @@ def test_plain_joins_by_comparisons_at_any_length(length):
 def and_gates(parameter, result, body):
     source = f"use std::sort; party alice, bob; fn main({parameter}) -> {result} to all {{ {body} }}"
     return quatrain.compile(source, "yao").built.native.cost().counts["and_gates"]
+
+
+@pytest.mark.parametrize("length", range(2, 10))
+def test_the_networks_sort_every_row_of_bits(length):
+    """So they sort any keys of that length."""
+    source = f"""use std::sort; party alice, bob;
+    fn main(a: [bool; {length}] from alice) -> [bool; {length}] to all {{ sort::ascending(a) }}"""
+    run = quatrain.compile(source, "yao").rehearse().run
+    for bits in itertools.product((False, True), repeat=length):
+        assert run({"a": list(bits)}) == {"result": sorted(bits)}
+
+
+def test_the_gates_of_a_large_join_are_counted_without_a_pass_over_its_rows():
+    given = "a: [u32; 1 << 22] from alice, b: [u32; 1 << 22] from bob"
+    source = f"""use std::table; party alice, bob;
+    fn main({given}) -> int to all {{ len(table::join(a, b, |l| l, |r| r)) }}"""
+    comparisons = 23 << 22
+    assert 100 * comparisons < quatrain.compile(source, "yao").cost()["and_gates"] < 300 * comparisons
 
 
 def test_a_filter_moves_no_row():
