@@ -48,6 +48,15 @@ def test_kss_holds_an_input_below_the_prime():
     assert quatrain.validate(checked, "kss").outcome == "proved"
 
 
+def test_all_leaves_out_a_protocol_that_would_take_long():
+    source = """use std::poseidon; party alice, bob;
+    fn main(a: field from alice, b: field from bob) -> field to all { poseidon::hash2(a, b) }
+    test "one hash" { assert main(1, 2) != 0; }"""
+    (result,) = quatrain.TestRun(quatrain.check_source(source), ["all"])
+    assert result.failure is None
+    assert {"yao", "kss"} & set(result.backends) == {"yao"}
+
+
 def test_a_divisor_of_zero_fails_only_its_check():
     source = """party alice, bob;
     fn main(a: field from alice, b: field from bob) -> field to all { let d = a - b; assert d != 0; a / d }"""

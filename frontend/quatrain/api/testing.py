@@ -13,6 +13,7 @@ from quatrain.api.checked import Checked
 from quatrain.api.formatting import source_files
 from quatrain.api.obfuscation.family import Obfuscator
 from quatrain.api.program import LocalRun, Program
+from quatrain.api.protocols.family import Protocol
 from quatrain.api.stats import Stats
 from quatrain.diagnostics import Diagnostic, Label
 from quatrain.errors import CompileError, RunFailed
@@ -43,6 +44,11 @@ def files_with_tests(folder: PathLike) -> list[Path]:
     return [path for path in source_files(folder) if _MAY_HOLD_A_TEST.search(read_file(path))]
 
 
+def is_slow(program: Program) -> bool:
+    """Whether it is a protocol whose one run is predicted to take over ten minutes."""
+    return isinstance(program.target, Protocol) and (program.target.predicted_seconds(program.cost()) or 0) > 600
+
+
 class _Disagreement(Exception):
     pass
 
@@ -70,7 +76,8 @@ class _Comparer:
                 if backend in self._required or any(each.code == "E0902" for each in error.diagnostics):
                     raise
             else:
-                yield program, program.rehearse()
+                if backend in self._required or not is_slow(program):
+                    yield program, program.rehearse()
 
     def compare(self, signature: Signature, inputs: dict[str, Value], expected: dict[str, Value] | None) -> None:
         if (key := (signature.entry, signature.lengths)) not in self._prepared:
@@ -98,8 +105,8 @@ class _Comparer:
 class TestRun:
     """Iterating runs each `test` block on the interpreter, and each call of an entry in it on `backends` too.
 
-    `all` stands for every back end that accepts the entry, but `ggh15`, which may take hours. One
-    that is named and refuses it raises `CompileError`.
+    `all` stands for every back end that accepts the entry, but `ggh15`, which may take hours, and a protocol that
+    `is_slow`. One that is named and refuses it raises `CompileError`.
     """
 
     def __init__(self, checked: Checked, backends: Sequence[str] = (), optimize: bool = True) -> None:
