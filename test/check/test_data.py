@@ -126,6 +126,7 @@ def test_generics_constants_and_closures():
     fn scaled(const K, x: int) -> decimal { K * x }
     fn first(const A, const ON) -> int { if ON { A[0] + len(A) } else { 0 } }
     fn square<M>(a: modular<M>) -> modular<M> { a * a }
+    fn joined<N>(a: text<N>, b: [u8; ..=N]) -> text<2 * N> { concat(a, b) }
     fn twice<T>(x: T, f: fn(T) -> T) -> T { f(f(x)) }
     fn passed_on<T>(x: T, f: fn(T) -> T) -> T { twice(x, f) }
     fn pairs<N>(a: [u8; N]) -> int { sum([sum([a[j] for j in i + 1..N]) for i in 0..N]) }
@@ -149,6 +150,7 @@ def test_generics_constants_and_closures():
     test "lists" {
         assert pairs([1, 2, 3]) == 8 && large([]) == [9] && large([1, 2]) == [2];
         assert main([(1, 5), (0, 9), (1, 8), (3, 6)], 3) == [9, 6];
+        assert joined("a", "bcd") == "abcd" && joined("abc", "d") == "abcd";
         assert "ab" < "b" && (1, "a") < (1, "ab") && none < 0 && false < true;
     }
     test "too long" fails "longer than 1" { let _ = checked(text<1>, "ab"); }""")

@@ -15,9 +15,9 @@ from quatrain.typed import shapes, tree
 _DEEPEST_STRUCT = 64
 
 
-def _capacity(shape: shapes.Sequence | None) -> Size:
+def _capacity(shape: shapes.Sequence | None, is_list: bool) -> Size:
     length = shapes.capacity_of(shape) if shape else None
-    return Size(None if length == shapes.UNKNOWN_LENGTH else length)
+    return Size(None if length == shapes.UNKNOWN_LENGTH else length, is_capacity=is_list)
 
 
 def _lone_name(node: syntax.Node) -> str | None:
@@ -42,7 +42,7 @@ def occurrences(
         ):
             assert shape is None or isinstance(shape, shapes.Sequence)
             if name := _lone_name(written.length):
-                yield name, _capacity(shape)
+                yield name, _capacity(shape, written.is_list)
             yield from occurrences(module, written.element, shape and shape.element, depth)
         case syntax.OptionalType():
             yield from occurrences(module, written.value, shape and shapes.contents_of(shape), depth)
@@ -73,7 +73,7 @@ def _in_arguments(
                 yield name, Size(value)
     elif not found and (name := _lone_name(arguments[0])):
         if written.name == "text" and (shape is None or isinstance(shape, shapes.Sequence)):
-            yield name, _capacity(shape)
+            yield name, _capacity(shape, is_list=True)
         elif written.name == "modular" and (shape is None or isinstance(shape, types.Modular)):
             yield name, Size((shape and shape.modulus) or None)
 
@@ -90,7 +90,7 @@ def placeholders(
 
 
 class Inference:
-    """Where two values disagree the first wins, and the other is refused when it meets its type."""
+    """A capacity is the greatest that is given. Where other values disagree, the first wins."""
 
     def __init__(self, module: Module, generics: Sequence[syntax.Identifier]) -> None:
         self._module = module
@@ -108,7 +108,10 @@ class Inference:
     def learn(self, written: syntax.Type, shape: types.Type) -> None:
         for name, local in occurrences(self._module, written, shape):
             earlier = self._found.setdefault(name, local)
-            if isinstance(earlier, TypeParameter) and isinstance(local, TypeParameter):
+            if isinstance(earlier, Size) and isinstance(local, Size) and earlier.is_capacity:
+                is_roomier = local.value is None or (earlier.value is not None and local.value > earlier.value)
+                self._found[name] = local if is_roomier or not local.is_capacity else earlier
+            elif isinstance(earlier, TypeParameter) and isinstance(local, TypeParameter):
                 self._found[name] = TypeParameter(
                     shapes.common(earlier.shape, local.shape, to_field=True) or earlier.shape
                 )

@@ -32,6 +32,8 @@ class Size:
     value: int | None
     is_constant: bool = field(default=False, compare=False)
     """Whether it is a `const` parameter, which may turn out to be no integer."""
+    is_capacity: bool = field(default=False, compare=False)
+    """Whether it was inferred from lists alone, so that a greater one would do."""
 
 
 @dataclass(frozen=True, slots=True)
