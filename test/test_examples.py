@@ -31,7 +31,8 @@ def test_its_tests_pass_on_every_back_end(command, folder):
 def test_its_inputs_give_the_expected_outputs(command, folder, backend):
     if (folder.name, backend) == ("08_proof", "kss"):
         pytest.skip("garbling its hash over `field` in every copy takes hundreds of gigabytes")
-    inputs = [word for file in folder.glob("*.json") if file.stem != "expected" for word in ("--input", file)]
+    declared = re.search(r"^party (.*);", (folder / "main.quat").read_text(), re.MULTILINE)[1]
+    inputs = [word for party in re.findall(r"\b[a-z]\w*", declared) for word in ("--input", folder / f"{party}.json")]
     outcome = command("run", folder / "main.quat", "--backend", backend, "--hex", *inputs)
     if outcome.status == 1 and "error[E0901]" in outcome.err:
         pytest.skip(f"the example is not for {backend}")
