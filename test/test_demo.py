@@ -15,8 +15,8 @@ COMMANDS = ROOT / "build/dev/compile_commands.json"
 
 
 def pattern(variable):
-    listed = re.search(rf"set\({variable}\n(.*?)\)\n(?!\s)", (ROOT / "cmake/Demo.cmake").read_text() + "#", re.DOTALL)
-    return re.compile("|".join(re.findall(r'"(.*)"', listed[1] + ")")))
+    listed = re.search(rf'set\({variable}((?:\s+".*")+)\)', (ROOT / "cmake/Demo.cmake").read_text())[1]
+    return re.compile("|".join(re.findall(r'"(.*)"', listed)))
 
 
 def symbols(objects, kind):

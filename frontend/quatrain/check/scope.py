@@ -91,6 +91,15 @@ _ERRORS_OF_VALUES = ("E0302", "E0303", "E0401", "E0403", "E0404", "E0405", "E040
 _ERRORS_OF_SHAPES = ("E0201", "E0202", "E0203", "E0204")
 
 
+def _at_the_callers(diagnostic: Diagnostic) -> Diagnostic:
+    """Moves an error from inside the standard library to the call whose arguments caused it."""
+    for depth, call in enumerate(diagnostic.calls):
+        if not call.span.file.startswith("std/"):
+            outer = diagnostic.calls[depth + 1 :]
+            return replace(diagnostic, span=call.span, label=f"inside `{call.function}`", labels=(), calls=outer)
+    return diagnostic
+
+
 class Items(Protocol):
     """What a scope needs of the whole program. An item is checked when it is first asked for."""
 
@@ -173,7 +182,9 @@ class Scope(ABC):
             return
         if diagnostic and not (self.is_ruled_out and diagnostic.code in _ERRORS_OF_VALUES):
             calls = (*diagnostic.calls, *filter(None, [self.call]), *self.checker.generic_calls())
-            self.checker.report(replace(diagnostic, calls=calls))
+            diagnostic = replace(diagnostic, calls=calls)
+            is_of_an_argument = self.module.standard and diagnostic.code in _ERRORS_OF_SHAPES
+            self.checker.report(_at_the_callers(diagnostic) if is_of_an_argument else diagnostic)
 
     def _may_be_any_constant(self, diagnostic: Diagnostic) -> bool:
         spans = [diagnostic.span, *[label.span for label in diagnostic.labels]]
