@@ -135,6 +135,18 @@ void DataFlow::connectConditional(scf::IfOp conditional) {
   }
 }
 
+BitVector DataFlow::reachedFrom(function_ref<bool(Node)> isSource, function_ref<bool(const Edge &)> follows) const {
+  BitVector reached(size());
+  for (auto pending = llvm::filter_to_vector(llvm::seq(size()), isSource); !pending.empty();)
+    if (Node node = pending.pop_back_val(); !reached[node]) {
+      reached.set(node);
+      for (const Edge &edge : outgoing(node))
+        if (!follows || follows(edge))
+          pending.push_back(edge.to);
+    }
+  return reached;
+}
+
 BitVector DataFlow::cyclicNodes() const {
   // Peel nodes that nothing feeds, then nodes that feed nothing. What stays lies on a cycle or between two.
   BitVector remaining(size(), true);

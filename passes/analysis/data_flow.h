@@ -38,6 +38,9 @@ public:
   llvm::ArrayRef<mlir::Value> values(Node node) const { return nodes[node].values; }
   llvm::ArrayRef<Edge> incoming(Node node) const { return nodes[node].incoming; }
   llvm::ArrayRef<Edge> outgoing(Node node) const { return nodes[node].outgoing; }
+  /// The nodes that `isSource`, and all that they lead to, along every edge or only those that `follows` takes.
+  llvm::BitVector reachedFrom(llvm::function_ref<bool(Node)> isSource,
+                              llvm::function_ref<bool(const Edge &)> follows = nullptr) const;
   /// The nodes that may lie on a cycle of copies and operands.
   llvm::BitVector cyclicNodes() const;
 

@@ -106,7 +106,7 @@ public:
       throw Unpackable{circuit.deepest ? circuit.deepest->site : outputSite,
                        "this takes " + std::to_string(depth) +
                            " products in a row, and more noise than ring degree 32,768 holds"};
-    best->packer.finish(payload.schedule);
+    std::move(best->packer).finish(payload.schedule);
     payload.schedule.recipe = circuit.scalars.finish(bestPlain);
     payload.schedule.stageCount = 2;
     best->schedule->setPlain(llvm::to_vector_of<int64_t>(bestPlain));

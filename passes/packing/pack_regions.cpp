@@ -159,7 +159,7 @@ public:
         return {};
 
       Schedule tables{{}, scalars.finish({&plain, 1}), sharing.stageCount, {}, {}, {}};
-      writer.packer.finish(tables);
+      std::move(writer.packer).finish(tables);
       vm::Program carrier;
       gazelle::store({uint32_t(poly::clientOf(terms)),
                       {{std::move(tables), {}, std::move(trace.shares), std::move(sharing.rounds), {}}}},

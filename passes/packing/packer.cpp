@@ -39,17 +39,13 @@ Packing Packer::pack(const SlotValues &values) {
   return {entry->second, base};
 }
 
-uint32_t Packer::plaintext(Packing packing) {
-  auto [entry, isNew] = packings.try_emplace(packing, packings.size());
-  if (isNew)
-    packingList.push_back(packing);
-  return entry->second;
-}
-
-void Packer::finish(Schedule &schedule) const {
-  for (const Pattern *pattern : patternList)
-    schedule.patterns.push_back(*pattern);
-  schedule.packings = packingList;
+void Packer::finish(Schedule &schedule) && {
+  schedule.patterns.resize(patterns.size());
+  while (!patterns.empty()) {
+    auto entry = patterns.extract(patterns.begin());
+    schedule.patterns[entry.mapped()] = std::move(entry.key());
+  }
+  schedule.packings.assign(packings.begin(), packings.end());
 }
 
 } // namespace quatrain::he

@@ -5,6 +5,7 @@
 #include "passes/poly/scalars.h"
 
 #include <llvm/ADT/BitVector.h>
+#include <llvm/ADT/UniqueVector.h>
 
 namespace quatrain::he {
 
@@ -27,20 +28,21 @@ public:
 
   Packing pack(const SlotValues &values);
   /// Its number in the schedule.
-  uint32_t plaintext(Packing packing);
+  uint32_t plaintext(Packing packing) { return packings.insert(packing) - 1; }
   const Pattern &pattern(uint32_t number) const { return *patternList[number]; }
-  const Pattern &patternOf(uint32_t plaintext) const { return pattern(packingList[plaintext].pattern); }
-  /// Copies all into the schedule.
-  void finish(Schedule &schedule) const;
+  const Pattern &patternOf(uint32_t plaintext) const { return pattern(packings[plaintext + 1].pattern); }
+  /// Moves all into the schedule.
+  void finish(Schedule &schedule) &&;
 
 private:
   /// While packing: the slots at which a value starts, and those values.
   llvm::BitVector starts;
   std::vector<const SlotValue *> bySlot;
   std::map<Pattern, uint32_t> patterns;
-  std::map<Packing, uint32_t> packings;
+
   std::vector<const Pattern *> patternList;
-  std::vector<Packing> packingList;
+  /// It counts from 1.
+  llvm::UniqueVector<Packing> packings;
 };
 
 } // namespace quatrain::he

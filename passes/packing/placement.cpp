@@ -2,8 +2,8 @@
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/DenseSet.h>
+#include <llvm/ADT/MapVector.h>
 #include <map>
-#include <numeric>
 
 namespace quatrain::he {
 namespace {
@@ -130,12 +130,16 @@ uint32_t startOf(std::span<const uint32_t> places, uint32_t cycle) {
 std::optional<Placement> placeByStencil(const Rows &rows, const Sources &sources, std::span<const Anchor> anchors,
                                         uint32_t plane, bool isApart) {
   // At each pixel, rows take lanes in the order of the lanes that they read.
-  std::vector<std::tuple<uint32_t, uint32_t, uint32_t, uint32_t>> order;
+  llvm::MapVector<std::tuple<uint32_t, uint32_t, uint32_t>, llvm::SmallVector<uint32_t, 2>> readers;
   for (uint32_t row = 0; row < rows.size(); ++row) {
     Spot first = firstSpot(rows[row], sources).value_or(Spot());
-    order.emplace_back(anchors[row].stencil, first.ciphertext, first.slot / plane, row);
+    readers[{anchors[row].stencil, first.ciphertext, first.slot / plane}].push_back(row);
   }
-  std::ranges::sort(order);
+  auto byLane = readers.takeVector();
+  llvm::sort(byLane, llvm::less_first());
+  std::vector<uint32_t> order;
+  for (const auto &members : llvm::make_second_range(byLane))
+    llvm::append_range(order, members);
 
   const uint32_t degree = 2 * sources.slots.columns, perCiphertext = degree / plane;
   const size_t mostCiphertexts = 8 * (rows.size() / degree + 2);
@@ -143,8 +147,8 @@ std::optional<Placement> placeByStencil(const Rows &rows, const Sources &sources
   std::vector<uint32_t> nextLanes(plane);
   std::vector<bool> isTaken(mostCiphertexts * degree);
   uint32_t lanes = 0, firstLane = 0, current = 0;
-  for (auto [stencil, ciphertext, sourceLane, row] : order) {
-    if (isApart && std::exchange(current, stencil) != stencil)
+  for (uint32_t row : order) {
+    if (isApart && std::exchange(current, anchors[row].stencil) != anchors[row].stencil)
       firstLane = lanes;
     uint32_t &lane = nextLanes[uint32_t(anchors[row].pixel) % plane];
     Spot &spot = placement.spots[row];
@@ -159,7 +163,7 @@ std::optional<Placement> placeByStencil(const Rows &rows, const Sources &sources
     isTaken[size_t{spot.ciphertext} * degree + spot.slot] = true;
     lanes = std::max(lanes, ++lane);
   }
-  placement.stencils = std::get<0>(order.back()) + 1;
+  placement.stencils = anchors[order.back()].stencil + 1;
   placement.ciphertexts = (lanes + perCiphertext - 1) / perCiphertext;
   return placement;
 }

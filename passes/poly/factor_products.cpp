@@ -19,17 +19,14 @@ using Values = DenseSet<Value>;
 /// The terms that depend on what the client holds or has a share of.
 Values encryptedValues(ModuleOp module) {
   DataFlow flow(module);
-  SetVector<DataFlow::Node> reached;
-  module.walk([&](Operation *op) {
-    if (auto held = dyn_cast<poly::HeldOp>(op); held ? held.getByClient() : isa<poly::SharedOp>(op))
-      reached.insert(flow.node(op->getResult(0)));
+  BitVector reached = flow.reachedFrom([&](DataFlow::Node node) {
+    Value value = flow.values(node).front();
+    auto held = value.getDefiningOp<poly::HeldOp>();
+    return held ? held.getByClient() : bool(value.getDefiningOp<poly::SharedOp>());
   });
   Values values;
-  for (size_t next = 0; next < reached.size(); ++next) {
-    values.insert_range(flow.values(reached[next]));
-    for (const DataFlow::Edge &edge : flow.outgoing(reached[next]))
-      reached.insert(edge.to);
-  }
+  for (DataFlow::Node node : reached.set_bits())
+    values.insert_range(flow.values(node));
   return values;
 }
 

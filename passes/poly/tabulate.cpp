@@ -48,19 +48,11 @@ struct Table {
 /// The nodes that a narrowing reaches. In an arm that is not taken, or after a check has failed, these may be outside
 /// their ranges, and a table at such a value gives any number at all.
 BitVector conditionalNodes(const DataFlow &flow, const StageAnalysis &stages) {
-  BitVector reached(flow.size());
-  SmallVector<DataFlow::Node> pending;
-  for (DataFlow::Node node = 0; node < flow.size(); ++node)
-    if (isa_and_present<NarrowOp>(flow.values(node).front().getDefiningOp()))
-      pending.push_back(node);
-  while (!pending.empty())
-    if (DataFlow::Node node = pending.pop_back_val(); !reached[node]) {
-      reached.set(node);
-      for (const DataFlow::Edge &edge : flow.outgoing(node))
-        if (edge.flow != DataFlow::Flow::Steer || !stages.of(node).isStatic())
-          pending.push_back(edge.to);
-    }
-  return reached;
+  return flow.reachedFrom(
+      [&](DataFlow::Node node) { return isa_and_present<NarrowOp>(flow.values(node).front().getDefiningOp()); },
+      [&](const DataFlow::Edge &edge) {
+        return edge.flow != DataFlow::Flow::Steer || !stages.of(edge.from).isStatic();
+      });
 }
 
 class Planner {

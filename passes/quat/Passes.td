@@ -35,12 +35,14 @@ def UnrollLoops : Quat_Pass<"quat-unroll-loops"> {
   let summary = "Unroll loops of joint work from the inside out, within a budget";
   let description = [{
     Unrolled trips fold their constants and land in one kernel, where independent gates run side by side. A loop past
-    the budget stays rolled, so that compile time follows the size of the source.
+    the budget stays rolled, so that compile time follows the size of the source. So does a loop over the additive
+    shares of a layer, once a trip has `enough-results`: nothing in it would fold, and its gates fill the AES pipeline.
   }];
   let options = [
     Option<"loopOps", "loop-ops", "unsigned", "8192", "The most operations in one unrolled loop">,
     Option<"loopGates", "loop-gates", "unsigned", "131072", "The most gates in one unrolled loop">,
     Option<"totalOps", "total-ops", "unsigned", "30000", "The most operations that the pass may add">,
+    Option<"enoughResults", "enough-results", "unsigned", "16", "The stores and releases in a trip that is wide enough">,
   ];
 }
 

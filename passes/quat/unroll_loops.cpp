@@ -1,3 +1,4 @@
+#include "dialects/boolean/boolean.h"
 #include "passes/analysis/analysed_pass.h"
 #include "passes/analysis/work.h"
 #include "passes/quat/builder.h"
@@ -15,22 +16,37 @@ using namespace quat;
 
 namespace {
 
+/// The joint nodes that something other than additive shares and constant operands reaches. Only their gates may fold.
+BitVector foldableNodes(const DataFlow &flow, const StageAnalysis &stages) {
+  return flow.reachedFrom([&](DataFlow::Node node) {
+    return stages.of(node).isJoint() && llvm::any_of(flow.incoming(node), [&](const DataFlow::Edge &edge) {
+             Stage from = stages.of(edge.from);
+             if (edge.flow == DataFlow::Flow::Steer || from.isJoint())
+               return edge.flow == DataFlow::Flow::Steer && !from.isStatic();
+             return edge.flow == DataFlow::Flow::Copy || isa<ShareOp>(edge.use->getOwner()) ||
+                    !constantOf(edge.use->get());
+           });
+  });
+}
+
 struct Size {
-  double ops = 0, gates = 0;
-  bool isJoint = false;
+  /// `results` counts joint stores and releases.
+  double ops = 0, gates = 0, results = 0;
+  bool isJoint = false, mayFold = false;
 
   void add(const Size &other, double times = 1) {
     ops += other.ops * times;
     gates += other.gates * times;
+    results += other.results * times;
     isJoint |= other.isJoint;
+    mayFold |= other.mayFold;
   }
 };
 
 /// Chooses the loops to unroll, inner ones first, before anything changes.
-class Planner {
+class Planner : Analyses {
 public:
-  Planner(const RangeAnalysis &ranges, const StageAnalysis &stages, const UnrollLoopsOptions &budget)
-      : ranges(ranges), stages(stages), budget(budget) {}
+  Planner(Analyses analyses, const UnrollLoopsOptions &budget) : Analyses(analyses), budget(budget) {}
 
   /// The size of `op` if all its loops were unrolled.
   Size measure(Operation *op) {
@@ -43,6 +59,9 @@ public:
     auto isJoint = [&](Value value) { return stages.of(value).isJoint(); };
     size.isJoint |= llvm::any_of(op->getOperands(), isJoint) || llvm::any_of(op->getResults(), isJoint);
     size.ops += size.isJoint ? elementsScanned(op) : 1;
+    size.results += size.isJoint && isa<StoreOp, boolean::ReleaseOp>(op);
+    auto mayFold = [&](Value value) { return isFoldable[flow.node(value)]; };
+    size.mayFold |= llvm::any_of(op->getOperands(), mayFold) || llvm::any_of(op->getResults(), mayFold);
     if (size.isJoint && op->getNumRegions() == 0 && op->getNumResults() == 1 && isPure(op) && !isa<TableOp>(op))
       size.gates += estimateGates(op, [&](Value value) { return ranges.of(value).width(); });
     return size;
@@ -65,7 +84,8 @@ private:
     Size whole;
     whole.add(body, ranges.mostTrips(loop).get_d());
     double growth = whole.ops - body.ops;
-    if (constantOf(loop.getUpperBound()) && whole.isJoint && whole.ops <= budget.loopOps &&
+    bool gains = body.mayFold || body.results < budget.enoughResults;
+    if (constantOf(loop.getUpperBound()) && whole.isJoint && gains && whole.ops <= budget.loopOps &&
         whole.gates <= budget.loopGates && added + growth <= budget.totalOps) {
       added += growth;
       chosen.push_back(loop);
@@ -73,8 +93,7 @@ private:
     return whole;
   }
 
-  const RangeAnalysis &ranges;
-  const StageAnalysis &stages;
+  const BitVector isFoldable = foldableNodes(flow, stages);
   UnrollLoopsOptions budget;
   double added = 0;
 };
@@ -93,8 +112,7 @@ struct UnrollLoops : AnalysedPass<impl::UnrollLoopsBase<UnrollLoops>> {
   using AnalysedPass::AnalysedPass;
 
   void runWith(Analyses analyses) override {
-    auto [flow, ranges, stages] = analyses;
-    Planner planner(ranges, stages, {loopOps, loopGates, totalOps});
+    Planner planner(analyses, {loopOps, loopGates, totalOps, enoughResults});
     planner.measure(getOperation());
     llvm::for_each(planner.chosen, unroll);
   }
