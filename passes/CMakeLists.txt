@@ -55,6 +55,7 @@ quatrain_mlir_library(
   poly/spread_accesses.cpp
   poly/tabulate.cpp
   primitives/claim_products.cpp
+  primitives/claim_sorts.cpp
   primitives/drop_sorts.cpp
   primitives/expand_primitives.cpp
   primitives/find_products.cpp

@@ -19,7 +19,8 @@ class Plain : public Backend {
   /// Inlining and unrolling are left to LLVM.
   void addPasses(OpPassManager &passes, bool optimize) const override {
     if (optimize)
-      passes.addPass(createDropSorts());
+      passes.addPass(createDropSorts({.inTheClear = true}));
+    passes.addPass(createClaimSorts());
     passes.addPass(createExpandPrimitives());
     passes.addPass(createExpandField());
     if (optimize) {

@@ -27,6 +27,21 @@ def DropSorts : Primitive_Pass<"quat-drop-sorts"> {
         scf.for %i iter_args(%t) { %t + %sorted[%i] }    =>    scf.for %i iter_args(%t) { %t + %sorted[%i] }
 
     The narrowings of partial results are widened to hold in any order.
+
+    In a circuit, a sort also stays if dropping it could cost gates. A `@restore_order` takes some columns from where they
+    stood before an earlier sort, which must move them once it is gone. So it goes only if that moves no more joint bits than
+    it did, and each such column keeps its stage. A sort outside the circuit goes only if no joint value gets wider.
+  }];
+  let options = [Option<"inTheClear", "in-the-clear", "bool", "false", "There is no circuit, so every drop pays">];
+}
+
+def ClaimSorts : Primitive_Pass<"quat-claim-sorts"> {
+  let summary = "Replace `@sort` and `@sort_by_key` by a merge sort, where nothing is hidden";
+  let description = [{
+    It is stable, and takes n log n comparisons where the network takes n log^2 n. The places that it reads follow the keys.
+
+        quat.primitive @sort_by_key(%keys, %a, %sorted)    =>    %order = the positions, merged by %keys level by level
+                                                                 scf.for %i { %sorted[%i] = %a[%order[%i]] }
   }];
 }
 

@@ -1,6 +1,7 @@
-#include "dialects/quat/primitive.h"
 #include "passes/analysis/call_graph.h"
 #include "passes/analysis/range_analysis.h"
+#include "passes/analysis/stage_analysis.h"
+#include "passes/primitives/moves.h"
 #include "passes/primitives/passes.h"
 #include "passes/quat/builder.h"
 
@@ -15,19 +16,6 @@ using namespace quat;
 namespace {
 
 using ValueSet = llvm::SetVector<Value>;
-
-/// The buffers whose rows a primitive moves, and those that it moves them to. Both are empty if it names none.
-std::pair<OperandRange, OperandRange> movesOf(PrimitiveOp primitive) {
-  auto moved = primitive->getAttrOfType<IntegerAttr>("moved");
-  size_t count = moved ? moved.getValue().getLimitedValue() : 0;
-  OperandRange operands = primitive.getInputs();
-  count = count <= operands.size() / 2 && primitive.getNumResults() == 0 ? count : 0;
-  OperandRange sources = operands.drop_back(count).take_back(count), results = operands.take_back(count);
-  auto hasRows = [](Value value) { return isBuffer(value) && bufferType(value).getRank() > 0; };
-  if (!llvm::equal(sources.getTypes(), results.getTypes()) || !llvm::all_of(results, hasRows))
-    return {operands.take_back(0), operands.take_back(0)};
-  return {sources, results};
-}
 
 /// Whether `op` is the first to use a buffer of its own block, and so runs once for each life of the buffer.
 bool isFirstUser(Operation *op, Value buffer) {
@@ -67,6 +55,16 @@ public:
     }
   }
 
+  /// Whether that would give a joint value more bits.
+  bool widensJointValue(const StageAnalysis &stages) const {
+    return llvm::any_of(widenings, [&](const std::pair<NarrowOp, Range> &widening) {
+      auto [narrow, range] = widening;
+      auto width = [&](const Range &of) { return of.type(widening.first->getContext()).getWidth(); };
+      return stages.of(narrow.getResult()).isJoint() &&
+             width(statedRange(narrow).hull(range)) > width(statedRange(narrow));
+    });
+  }
+
 private:
   /// The callee's parameters that receive some of these values.
   ValueSet receivedBy(func::CallOp call, const ValueSet &values) const {
@@ -102,8 +100,9 @@ private:
     if (auto sort = dyn_cast<PrimitiveOp>(op)) {
       auto [sources, results] = movesOf(sort);
       auto isPermuted = [&](Value buffer) { return permuted.contains(buffer); };
-      return sort.getKind() == "sort_rows" && sources.size() * 2 == sort.getNumOperands() &&
-             llvm::all_of(sources, isPermuted) && llvm::none_of(results, isPermuted);
+      size_t buffers = llvm::count_if(sort.getInputs(), [](Value value) { return isBuffer(value); });
+      return sort.getKind() == "sort_rows" && sources.size() * 2 == buffers && llvm::all_of(sources, isPermuted) &&
+             llvm::none_of(results, isPermuted);
     }
     if (auto call = dyn_cast<func::CallOp>(op)) {
       ValueSet inside = receivedBy(call, permuted);
@@ -195,7 +194,7 @@ private:
     if (!partial.contains(loop.getTiedLoopYieldedValue(total)->get()))
       return false;
     const Range &start = ranges.of(loop.getTiedLoopInit(total)->get());
-    Range sums = start, hull = start;
+    Range added(0, 0), hull = start;
     Operation *first = nullptr;
     auto isSum = llvm::IsaPred<AddOp, SubOp>;
     for (Value value : llvm::drop_begin(partial)) {
@@ -216,14 +215,17 @@ private:
         Range term = ranges.of(op->getOperand(isPartial(op, 0) ? 1 : 0));
         hull = hull.hull(isa<FieldAddOp>(op) ? ranges.of(value) : term);
         term = (isa<SubOp>(op) ? Range(-term.greatest, -term.least) : term).hull({0, 0});
-        sums = {sums.least + term.least * rows, sums.greatest + term.greatest * rows};
+        added = {added.least + term.least, added.greatest + term.greatest};
       }
     }
     if (isa_and_present<AndOp, OrOp, XorOp>(first))
       hull = Range::of(hull.type(loop.getContext()));
     for (Value value : partial)
-      if (auto narrow = value.getDefiningOp<NarrowOp>())
+      if (auto narrow = value.getDefiningOp<NarrowOp>()) {
+        long trips = narrow->getOperand(0) == total ? rows - 1 : rows;
+        Range sums(start.least + added.least * trips, start.greatest + added.greatest * trips);
         widenings.emplace_back(narrow, first && isSum(first) ? sums : hull);
+      }
     return true;
   }
 
@@ -275,6 +277,63 @@ private:
   SmallVector<std::pair<NarrowOp, Range>> widenings;
 };
 
+/// Weighs a sort against its absence, in the bits of a row that a circuit moves or compares.
+class CircuitCost {
+public:
+  CircuitCost(ModuleOp module, const DataFlow &flow, const RangeAnalysis &ranges, const CallGraph &calls,
+              const DenseSet<Operation *> &checking)
+      : flow(flow), ranges(ranges), stages(flow), live(flow.size()) {
+    module.walk([&](Operation *op) {
+      auto call = dyn_cast<func::CallOp>(op);
+      if (isa<CheckOp, OutputOp>(op))
+        llvm::for_each(op->getOperands(), [&](Value operand) { markLive(operand); });
+      if (isa<CheckOp>(op) || (call && checking.contains(calls.callee(call))))
+        for (auto around = op->getParentOfType<scf::IfOp>(); around; around = around->getParentOfType<scf::IfOp>())
+          markLive(around.getCondition());
+    });
+  }
+
+  bool isLessWithout(PrimitiveOp sort, const OrderProof &proof) const {
+    auto [sources, results] = movesOf(sort);
+    // Its positions are compared as well as moved.
+    int64_t saved = sort.getKind() == "restore_order" ? 2 * jointBits(sort.getOperand(0)) : 0, added = 0;
+    for (auto [source, result] : llvm::zip_equal(sources, results)) {
+      if (!live[flow.node(result)])
+        continue;
+      if (live[flow.node(source)])
+        saved += jointBits(result);
+      else if (stages.of(source) == stages.of(result))
+        added += jointBits(source);
+      else
+        return false;
+    }
+    return added <= saved && (added < saved || !proof.widensJointValue(stages));
+  }
+
+private:
+  void markLive(Value value) {
+    for (SmallVector pending = {flow.node(value)}; !pending.empty();)
+      if (DataFlow::Node node = pending.pop_back_val(); !live[node]) {
+        live.set(node);
+        for (const DataFlow::Edge &edge : flow.incoming(node))
+          pending.push_back(edge.from);
+      }
+  }
+
+  int64_t jointBits(Value column) const {
+    if (!isBuffer(column) || bufferType(column).getRank() == 0 || !stages.of(column).isJoint())
+      return 0;
+    int64_t perRow = ShapedType::getNumElements(bufferType(column).getShape().drop_front());
+    return perRow * ranges.of(column).type(column.getContext()).getWidth();
+  }
+
+  const DataFlow &flow;
+  const RangeAnalysis &ranges;
+  StageAnalysis stages;
+  /// The nodes that an output or a check depends on.
+  BitVector live;
+};
+
 void replaceByCopy(PrimitiveOp sort) {
   QuatBuilder builder(sort);
   auto [sources, results] = movesOf(sort);
@@ -285,6 +344,8 @@ void replaceByCopy(PrimitiveOp sort) {
 }
 
 struct DropSorts : impl::DropSortsBase<DropSorts> {
+  using DropSortsBase::DropSortsBase;
+
   void runOnOperation() override {
     auto sorts = collect<PrimitiveOp>(getOperation());
     llvm::erase_if(sorts, [](PrimitiveOp sort) { return movesOf(sort).first.empty(); });
@@ -295,11 +356,12 @@ struct DropSorts : impl::DropSortsBase<DropSorts> {
         return signalPassFailure();
       CallGraph calls(getOperation());
       DenseSet<Operation *> checking = calls.functionsThatCheck();
+      CircuitCost cost(getOperation(), flow, *ranges, calls, checking);
       // The analyses hold until a sort is dropped.
       for (bool isDropped = false; !isDropped && next != sorts.end(); ++next) {
         OperandRange results = movesOf(*next).second;
         OrderProof proof(calls, checking, *ranges, bufferType(results.front()).getDimSize(0));
-        isDropped = proof.holdsAfter(*next, results);
+        isDropped = proof.holdsAfter(*next, results) && (inTheClear || cost.isLessWithout(*next, proof));
         if (isDropped) {
           proof.widenNarrowings();
           replaceByCopy(*next);

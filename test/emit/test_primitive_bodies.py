@@ -7,8 +7,8 @@ import quatrain
 from quatrain.emit import primitives
 
 
-def primitives_in(source):
-    return re.findall(r"quat.primitive @(\w+)", quatrain.check_source(source).emit("mlir", "plain"))
+def primitives_in(source, backend="plain"):
+    return re.findall(r"quat.primitive @(\w+)", quatrain.check_source(source).emit("mlir", backend))
 
 
 def test_the_library_has_primitives_and_a_namesake_is_none():
@@ -22,9 +22,10 @@ def test_the_library_has_primitives_and_a_namesake_is_none():
     assert primitives_in(source) == ["sort", "matvec", "sort_by_key", "conv2d"]
 
 
-def test_a_part_of_an_array_is_sorted_by_the_plain_body():
+def test_a_part_of_an_array_is_copied_for_its_sort_only_in_the_clear():
     head = "use std::sort; fn main(x: [[u8; 3]; 2] from all) -> [int; 3] to all"
-    assert primitives_in(f"{head} {{ sort::ascending(x[1]) }}") == []
+    assert primitives_in(f"{head} {{ sort::ascending(x[1]) }}", "groth16") == []
+    assert primitives_in(f"{head} {{ sort::ascending(x[1]) }}", "plain") == ["sort"]
 
 
 @pytest.mark.parametrize("backend", ["plain", "yao", "gazelle", "groth16"])

@@ -1,9 +1,10 @@
 // RUN: quatrain-opt %s --split-input-file --quat-drop-sorts | FileCheck %s
+// RUN: quatrain-opt %s --split-input-file --quat-drop-sorts=in-the-clear | FileCheck %s --check-prefix=CLEAR
 
 // The sorted rows are mapped in a function, and then summed. The bound of the partial sums held for one order only.
 // CHECK-LABEL: module @sum
 // CHECK-NOT: quat.primitive
-// CHECK: quat.narrow %{{.*}} in [-32, 28]
+// CHECK: quat.narrow %{{.*}} in [-24, 21]
 !rows = memref<4x!quat.int>
 module @sum {
   func.func private @sort(%a: !rows, %sorted: !rows) {
@@ -157,6 +158,57 @@ module @observed {
     %h = memref.alloc() : !rows
     quat.primitive @one_row(%a, %h) {moved = 1} : (!rows, !rows) -> () {}
     %5 = quat.load %h[%zero] : !rows
+    return
+  }
+}
+
+// -----
+
+// Without it, an earlier sort would have to move the 64 bits of %moved, where this one takes positions of 2 bits.
+// CHECK-LABEL: module @dearer
+// CHECK: quat.primitive @restore_order
+// CLEAR-LABEL: module @dearer
+// CLEAR-NOT: quat.primitive
+!rows = memref<4x!quat.int>
+module @dearer attributes {quat.parties = ["alice", "bob"]} {
+  func.func @main() {
+    %c0 = arith.constant 0 : index
+    %c1 = arith.constant 1 : index
+    %c4 = arith.constant 4 : index
+    %zero = quat.constant 0
+    %a = quat.input 0 from 0 in [0, 18446744073709551615] : !rows
+    %b = quat.input 1 from 1 in [0, 3] : !rows
+    %positions = memref.alloc() : !rows
+    %originals = memref.alloc() : !rows
+    %moved = memref.alloc() : !rows
+    scf.for %k = %c0 to %c4 step %c1 {
+      %i = quat.cast %k : index to !quat.int
+      %x = quat.load %a[%i] : !rows
+      %y = quat.load %b[%i] : !rows
+      %position = quat.and %x, %y
+      %row = quat.xor %x, %y
+      quat.store %position, %positions[%i] : !rows
+      quat.store %row, %originals[%i] : !rows
+      quat.store %row, %moved[%i] : !rows
+    }
+    %restored = memref.alloc() : !rows
+    quat.primitive @restore_order(%positions, %originals, %moved, %restored) {moved = 1} : (!rows, !rows, !rows, !rows) -> () {
+      scf.for %k = %c0 to %c4 step %c1 {
+        %i = quat.cast %k : index to !quat.int
+        %x = quat.load %originals[%i] : !rows
+        quat.store %x, %restored[%i] : !rows
+      }
+    }
+    %greatest = scf.for %k = %c0 to %c4 step %c1 iter_args(%carried = %zero) -> (!quat.int) {
+      %i = quat.cast %k : index to !quat.int
+      %so_far = quat.narrow %carried in [0, 18446744073709551615]
+      %x = quat.load %restored[%i] : !rows
+      %next = quat.max %so_far, %x
+      scf.yield %next : !quat.int
+    }
+    %result = memref.alloc() : memref<!quat.int>
+    quat.store %greatest, %result[] : memref<!quat.int>
+    quat.output 0 to -1, %result : memref<!quat.int>
     return
   }
 }

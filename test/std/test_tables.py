@@ -97,6 +97,32 @@ def test_plain_joins_by_comparisons_at_any_length(length):
         assert program.run({"left": left, "right": right}) == {"result": [firsts[k] for k in right if k in firsts]}
 
 
+@pytest.mark.parametrize("length", [0, 1, 2, 3, 7, 8, 9, 33, 5000])
+@pytest.mark.parametrize("backend", ["interp", "plain"])
+def test_numbers_are_sorted_stably_by_comparisons(backend, length):
+    source = f"""use std::sort;
+    fn main(keys: [[i4; {length}]; 2] from all, rows: [(u16, [u2; 2]); {length}] from all) -> (
+        sorted: [int; {length}] to all, moved: [(int, [int; 2]); {length}] to all, tied: [(int, [int; 2]); {length}] to all,
+    ) {{
+        (sort::ascending(keys[1]), sort::by_key([0.25 * k for k in keys[0]], rows), sort::by_key([7; {length}], rows))
+    }}"""
+    program, dice = quatrain.compile(source, backend), random.Random(length)
+    for _ in range(3 if length > 99 else 20):
+        keys = [dice.choices(range(-8, 8), k=length) for _ in range(2)]
+        rows = [(position, dice.choices(range(4), k=2)) for position in range(length)]
+        moved = sorted(rows, key=lambda row, keys=keys: keys[0][row[0]])
+        assert program.run({"keys": keys, "rows": rows}) == {"sorted": sorted(keys[1]), "moved": moved, "tied": rows}
+
+
+@pytest.mark.parametrize("call", ["sort::ascending(a[1])", "sort::by_key(a[0], a[1])", "sort::by_key(a[0], a[0])"])
+@pytest.mark.parametrize("optimize", [False, True])
+def test_plain_keeps_no_network(call, optimize):
+    source = f"use std::sort; fn main(a: [[u8; 99]; 2] from all) -> [u8; 99] to all {{ {call} }}"
+    checked = quatrain.check_source(source)
+    assert "swap_if" in checked.emit("mlir", "plain")
+    assert "swap_if" not in checked.emit("lowered-mlir", "plain", optimize=optimize)
+
+
 def and_gates(parameter, result, body):
     source = f"use std::sort; party alice, bob; fn main({parameter}) -> {result} to all {{ {body} }}"
     return quatrain.compile(source, "yao").built.native.cost().counts["and_gates"]

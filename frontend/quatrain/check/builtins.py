@@ -126,7 +126,7 @@ def _extreme(call: _Call) -> tree.Expression:
     if not others:
         valid(first)
         if isinstance(first.shape, types.List):
-            first = lists.repeating_one(call.scope, call.node.span, call.name, first)
+            first = lists.filled_for_extreme(call.scope, call.node.span, call.name, first)
         if not isinstance(first.shape, types.Array) or first.shape.length == 0:
             raise refusal("E0202", f"`{call.name}` takes several numbers, or one non-empty array", call.node.span)
         operation = "least" if call.name == "min" else "greatest"

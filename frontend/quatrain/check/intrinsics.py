@@ -13,7 +13,7 @@ from quatrain.check import functions, math_intrinsics
 from quatrain.check.building import Code, shown
 from quatrain.check.coercion import sequence_shape, valid
 from quatrain.check.scope import Global, Scope
-from quatrain.check.storage import Rows, dense_list, sparse_list
+from quatrain.check.storage import Rows, dense_list, packed_list, sparse_list
 from quatrain.syntax import tree as syntax
 from quatrain.typed import shapes, tree
 
@@ -31,23 +31,29 @@ def _on_values(write: Callable[..., tree.Expression]) -> Intrinsic:
     return intrinsic
 
 
-def _sparse(
-    code: Code, flags: tree.Expression, places: tree.Expression, length: tree.Expression | None = None
-) -> tree.Expression:
-    """The list of the places whose flags are set."""
+def _slots(code: Code, flags: tree.Expression, places: tree.Expression) -> tree.Expression:
     slot = types.Optional.of(shapes.element_of(places.shape))
-    slots = code.array(
+    return code.array(
         shapes.length_of(places.shape), lambda at, k: at.record(slot, at.element(flags, k), at.element(places, k))
     )
-    return sparse_list(code, slots, length)
 
 
-def _alike(code: Code, model: tree.Expression, places: tree.Expression) -> tree.Expression:
-    """An array or list with these places, of which the same are hidden as in the model."""
-    rows = Rows(model)
-    if isinstance(model.shape, shapes.Sparse):
-        return _sparse(code, code.hold(rows.flags(code)), places, rows.length(code))
-    return dense_list(code, rows.length(code), places) if isinstance(model.shape, types.List) else places
+def _sparse(code: Code, flags: tree.Expression, places: tree.Expression) -> tree.Expression:
+    """The list of the places whose flags are set."""
+    return sparse_list(code, _slots(code, flags, places))
+
+
+def _packed(code: Code, length: tree.Expression, flags: tree.Expression, places: tree.Expression) -> tree.Expression:
+    """The same, where just the first `length` flags are set."""
+    return packed_list(code, length, _slots(code, flags, places))
+
+
+def _alike(code: Code, model: tree.Expression, flags: tree.Expression, places: tree.Expression) -> tree.Expression:
+    """An array or list with these places. `flags` must equal the model's."""
+    length = Rows(model).length(code)
+    if shapes.has_gaps(model.shape):
+        return sparse_list(code, _slots(code, flags, places), length)
+    return _packed(code, length, flags, places) if isinstance(model.shape, types.List) else places
 
 
 def _within(code: Code, value: tree.Expression, least: tree.Expression, greatest: tree.Expression) -> tree.Expression:
@@ -96,6 +102,7 @@ INTRINSICS: dict[str, Intrinsic] = {
     "_places": _on_values(lambda code, rows: Rows(rows).places(code)),
     "_list": _on_values(dense_list),
     "_sparse": _on_values(_sparse),
+    "_packed": _on_values(_packed),
     "_alike": _on_values(_alike),
     "_optional": _on_values(lambda code, flag, value: code.record(types.Optional.of(value.shape), flag, value)),
     "_contents": _on_values(lambda code, optional: code.part(optional, 1)),

@@ -12,7 +12,7 @@ from quatrain.check.scope import Declared, Scope
 from quatrain.check.storage import Rows, converted, dense_list, packed, packed_places, sparse_list
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree, walk
-from quatrain.typed.shapes import NUMBER, UNKNOWN_LENGTH, Sparse
+from quatrain.typed.shapes import NUMBER, UNKNOWN_LENGTH
 
 _ANY_SIZE = 1 << 4097
 
@@ -38,6 +38,8 @@ def _within(rows: Rows, start: tree.Expression, count: int) -> tree.Expression:
 def element(scope: Scope, span: Span, base: tree.Expression, index: tree.Expression) -> tree.Expression:
     code = Code(span)
     rows = _rows(code, base, index)
+    if not shapes.has_gaps(rows.shape):
+        return code.giving(shown(rows.stored(code, _within(rows, index, 1))))
     return code.giving(shown(code.element(packed_places(scope, code, rows), _within(rows, index, 1))))
 
 
@@ -58,8 +60,8 @@ def filled(span: Span, node: tree.Expression, neutral: int) -> tree.Expression:
     )
 
 
-def repeating_one(scope: Scope, span: Span, name: str, node: tree.Expression) -> tree.Expression:
-    """An array for `min` or `max`, with one of the elements in each hidden place."""
+def filled_for_extreme(scope: Scope, span: Span, name: str, node: tree.Expression) -> tree.Expression:
+    """An array for `min` or `max`, with a value that cannot win in each hidden place."""
     code = Code(span)
     rows, test = _rows(code, node), f"len({excerpt(node.span)}) > 0"
     advice = f"guard it with `if {test}`, or let the run fail with `assert {test};`"
@@ -67,8 +69,10 @@ def repeating_one(scope: Scope, span: Span, name: str, node: tree.Expression) ->
         rows.length(code), 1, tree.Problem("E0403", f"`{name}` needs an element, but the list may be empty", advice)
     )
     rows = Rows(code.hold(rows.held if rows.capacity else converted(scope, rows.held, types.List.of(NUMBER, 1))))
-    one = code.hold(scope.library(span, "some_element", rows.flags(code), rows.places(code)))
-    return code.giving(rows.filled(code, lambda each: each, one))
+    bound = "at_least" if name == "min" else "at_most"
+    one = code.hold(code.apply(bound, scope.library(span, "some_element", rows.flags(code), rows.places(code))))
+    # The range of each use may be narrower than the variable's, so each takes its own end.
+    return code.giving(rows.filled(code, lambda each: each, code.apply(bound, one)))
 
 
 def reverse(span: Span, node: tree.Expression) -> tree.Expression:
@@ -85,7 +89,7 @@ def concat(scope: Scope, span: Span, nodes: list[tree.Expression], element: type
             Rows(code.hold(coerce(scope, node, shapes.sequence(shapes.form_of(own), element, shapes.capacity_of(own)))))
         )
     length = functools.reduce(functools.partial(code.apply, "+"), [rows.length(code) for rows in parts])
-    if all(isinstance(rows.shape, types.Array) for rows in parts[:-1]) and not isinstance(parts[-1].shape, Sparse):
+    if all(isinstance(rows.shape, types.Array) for rows in parts[:-1]) and not shapes.has_gaps(parts[-1].shape):
         return code.giving(dense_list(code, length, code.joined([rows.places(code) for rows in parts])))
     return code.giving(sparse_list(code, code.joined([rows.slots(code) for rows in parts]), length))
 

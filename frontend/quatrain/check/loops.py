@@ -14,7 +14,7 @@ from quatrain.check.ranges import intervals
 from quatrain.check.ranges.values import Scalar
 from quatrain.check.reporting import Refused
 from quatrain.check.scope import Scope
-from quatrain.check.storage import Rows, dense_list, sparse_list
+from quatrain.check.storage import Rows, dense_list, packed_list, sparse_list
 from quatrain.syntax import tree as syntax
 from quatrain.typed import shapes, tree, walk
 from quatrain.typed.shapes import BOOL, NUMBER, UNKNOWN_LENGTH
@@ -145,7 +145,7 @@ def _places_of_range(code: Code, over: tree.Counting, capacity: int, body: tree.
 
 def _places_of_rows(code: Code, node: tree.Expression) -> _Places:
     rows = Rows(code.hold(node))
-    length = None if isinstance(rows.shape, shapes.Sparse) else rows.length(code)
+    length = None if shapes.has_gaps(rows.shape) else rows.length(code)
     return _Places(rows.capacity, length, lambda inner, k: (rows.is_present(inner, k), rows.stored(inner, k)))
 
 
@@ -199,17 +199,17 @@ def comprehension(scope: Scope, node: syntax.Comprehension) -> tree.Expression:
     if not places:
         body = patterns.after_packing(scope, pattern, element)
         return tree.For(node.span, types.Array(element.shape, length), pattern, over, body, collects=True)
-    is_dense = places.length is not None and not condition
-    at = places.at
+    length_kept, at = None if condition else places.length, places.at
+    is_packed = isinstance(over, tree.Expression) and isinstance(over.shape, shapes.Packed)
 
     def place(inner: Code, k: tree.Expression) -> tree.Expression:
         slot = _slot(scope, inner, *at(inner, k), pattern, condition, element)
-        return inner.part(slot, 1) if is_dense else slot
+        return inner.part(slot, 1) if length_kept and not is_packed else slot
 
     array = code.array(places.capacity, place)
-    return code.giving(
-        dense_list(code, places.length, array) if is_dense and places.length else sparse_list(code, array)
-    )
+    if not length_kept:
+        return code.giving(sparse_list(code, array))
+    return code.giving((packed_list if is_packed else dense_list)(code, length_kept, array))
 
 
 def _slot(

@@ -83,15 +83,25 @@ def sparse_list(code: Code, slots: tree.Expression, length: tree.Expression | No
     return code.record(Sparse.of(element, capacity), length, slots)
 
 
+def packed_list(code: Code, length: tree.Expression, slots: tree.Expression) -> tree.Expression:
+    """`slots` is an array of optionals, of which just the first `length` are present."""
+    element = shapes.parts_of(shapes.element_of(slots.shape))[1]
+    return code.record(shapes.Packed.of(element, shapes.length_of(slots.shape)), length, slots)
+
+
+def _moved(scope: Scope, code: Code, rows: Rows) -> tree.Expression:
+    if not shapes.has_gaps(rows.shape):
+        return rows.places(code)
+    return scope.library(code.span, "compacted", rows.flags(code), rows.places(code))
+
+
 def packed_places(scope: Scope, code: Code, rows: Rows) -> tree.Expression:
     """The places, with the elements moved to the front. A variable's are moved once, where it is declared."""
-    if not isinstance(rows.shape, Sparse):
-        return rows.places(code)
     variable = rows.held.variable if isinstance(rows.held, tree.Read) else None
     if variable is None or variable not in scope.packed:
-        return scope.library(code.span, "compacted", rows.flags(code), rows.places(code))
+        return _moved(scope, code, rows)
     if not (let := scope.packed[variable]):
-        moved = scope.library(code.span, "compacted", rows.flags(code), rows.places(code))
+        moved = _moved(scope, code, rows)
         places = tree.Variable("_", code.span, moved.shape, moved.shape, mutable=False)
         let = scope.packed[variable] = tree.Let(code.span, shapes.UNIT, places, moved)
     assert isinstance(let.pattern, tree.Variable)
@@ -154,6 +164,8 @@ def _each_converted(scope: Scope, code: Code, array: tree.Expression, element: t
 
 def _as_list(scope: Scope, code: Code, rows: Rows, shape: types.List) -> tree.Expression:
     is_sparse, place = isinstance(shape, Sparse), shape.places.element
+    if isinstance(shape, shapes.Packed) and shapes.has_gaps(rows.shape):
+        rows = packed(scope, code, rows)
     places = _each_converted(scope, code, rows.slots(code) if is_sparse else packed_places(scope, code, rows), place)
     if rows.capacity < shape.capacity and rows.capacity != shapes.UNKNOWN_LENGTH:
         extra = shape.capacity - rows.capacity

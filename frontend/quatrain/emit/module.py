@@ -115,7 +115,8 @@ class ModuleWriter:
             if isinstance(leaf, Operand) and needs_buffer(dimensions, fact):
                 operands.append((code.name(code.rescale(leaf, fact.scale)), INT))
             elif isinstance(leaf, View) and needs_buffer(dimensions, fact):
-                if not leaf.buffer:
+                is_whole = leaf.buffer and leaf.buffer.dimensions == dimensions and leaf.scale == fact.scale
+                if not leaf.buffer or (not is_whole and primitives.copies_arguments(function, self.is_clear)):
                     source, leaf = leaf, code.allocate(dimensions, fact)
                     code.copy(leaf, source)
                 assert leaf.buffer

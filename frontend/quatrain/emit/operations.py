@@ -29,6 +29,9 @@ def apply(body: Body, node: tree.Apply) -> Leaves:
         return [_reduce(body, node)]
     if operation in ("shown", "kept", "blurred"):
         return body.evaluate(node.operands[0])
+    if operation in ("at_least", "at_most"):
+        (fact,) = body.fact(node)
+        return [constant(fact.hi if operation == "at_least" else fact.lo, fact.scale)]
     if operation == "in_the_clear":
         return [constant(body.module.is_clear)]
     operands = body.in_order(node.operands)

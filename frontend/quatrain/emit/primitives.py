@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from quatrain.emit.buffers import Buffers, Leaf, View
 from quatrain.emit.builder import INT, ZERO, Lines, Operand
 from quatrain.typed import shapes, tree
-from quatrain.types import Array
 
 PRIMITIVES = {
     ("nn", "dense"): "matvec",
@@ -15,6 +14,7 @@ PRIMITIVES = {
     ("sort", "ascending"): "sort",
     ("sort", "by_key"): "sort_by_key",
     ("_networks", "sorted"): "sort_rows",
+    ("_networks", "sorted_list"): "sort_rows",
     ("_networks", "restored"): "restore_order",
 }
 """By the module and the name of the function."""
@@ -25,9 +25,18 @@ _MOVING_ROWS = ("sort", "sort_by_key", "sort_rows", "restore_order")
 
 def primitive_of(function: tree.Function) -> str | None:
     primitive = PRIMITIVES.get((function.library, function.name))
-    if primitive == "sort" and not (isinstance(function.result, Array) and function.result.element == shapes.NUMBER):
+    if primitive == "sort" and not shapes.is_array_of_numbers(function.result):
         return None
     return primitive
+
+
+def copies_arguments(function: tree.Function, is_clear: bool) -> bool:
+    """Whether a row or a slice is copied for the call, so that it is a primitive all the same.
+
+    Keys are bound to the code that `sort::ascending` of numbers and `sort::by_key` give where anything is hidden.
+    """
+    primitive = primitive_of(function)
+    return primitive in _MOVING_ROWS and (is_clear or function.library != "sort")
 
 
 def _is_stored_alike(source: Leaf, result: View) -> bool:

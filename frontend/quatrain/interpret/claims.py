@@ -35,12 +35,17 @@ def _sorted(function: tree.Function, keys: list[Exact], values: list[Exact]) -> 
     return [[keys[k] for k in order], [values[k] for k in order]]
 
 
+def _by_key(_: tree.Function, keys: list[Exact], values: list[Exact]) -> Exact:
+    return [values[k] for k in sorted(range(len(keys)), key=keys.__getitem__)]
+
+
 def _compacted(_: tree.Function, present: list[bool], items: list[Exact]) -> Exact:
     front = [item for is_present, item in zip(present, items, strict=True) if is_present]
     return front + items[len(front) :]
 
 
 _CLAIMS: dict[tuple[str, str], Callable[..., Exact]] = {
+    ("sort", "by_key"): _by_key,
     ("_networks", "sorted"): _sorted,
     ("_networks", "merged"): _sorted,
     ("_operations", "compacted"): _compacted,
@@ -49,4 +54,6 @@ _CLAIMS: dict[tuple[str, str], Callable[..., Exact]] = {
 
 def claimed(function: tree.Function) -> Callable[..., Exact] | None:
     """What runs in the function's place. It takes the function, and then the arguments."""
+    if (function.library, function.name) == ("sort", "ascending") and shapes.is_array_of_numbers(function.result):
+        return lambda _, numbers: sorted(numbers)
     return _CLAIMS.get((function.library, function.name))

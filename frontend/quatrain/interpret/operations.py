@@ -115,7 +115,7 @@ PLAIN: dict[str, Callable[..., Exact]] = {
     ">=": operator.ge,
     "precedes": lambda a, b, on_tie: a <= b if on_tie else a < b,
     "int": int,
-    "shown": lambda value: value,
+    **dict.fromkeys(("shown", "at_least", "at_most"), lambda value: value),
     "kept": lambda value, _: value,
     "blurred": lambda array: array,
     "in_the_clear": lambda: False,

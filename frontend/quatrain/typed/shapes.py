@@ -57,6 +57,14 @@ class Sparse(List):
         return parts_of(self.places.element)[1]
 
 
+@dataclass(frozen=True, slots=True)
+class Packed(Sparse):
+    """A list as a sort leaves it: stored as a sparse one is, but with its elements at the front.
+
+    So its positions cost nothing, and a loop over it reads no position: the compiler may drop the sort.
+    """
+
+
 Sequence: TypeAlias = Array | List
 
 
@@ -64,10 +72,17 @@ def capacity_of(sequence: Sequence) -> int:
     return sequence.length if isinstance(sequence, Array) else sequence.capacity
 
 
+def has_gaps(shape: Type) -> bool:
+    """Whether it is a list in which a hidden place may stand before an element."""
+    return type(shape) is Sparse
+
+
 def form_of(*sequences: Sequence) -> type[Array] | type[List]:
     """The form that these can all take with no row moved."""
-    if any(isinstance(each, Sparse) for each in sequences):
+    if any(map(has_gaps, sequences)):
         return Sparse
+    if all(isinstance(each, Packed) for each in sequences):
+        return Packed
     return List if any(isinstance(each, List) for each in sequences) else Array
 
 
@@ -76,7 +91,7 @@ def sequence(form: type[Array] | type[List], element: Type, capacity: int) -> Se
 
 
 def dense(type_: Type) -> Type:
-    """With every list's elements at its front."""
+    """With every list stored as a length and its elements."""
     match type_:
         case Sparse():
             return List.of(dense(type_.element), type_.capacity)
@@ -93,7 +108,7 @@ def adapted(type_: Type, given: Type, *, keeps_arrays: bool = False) -> Type:
         case List(), Array() if keeps_arrays:
             return Array(adapted(type_.element, given.element), given.length)
         case List(), Array() | List():
-            form = Sparse if isinstance(given, Sparse) else type(type_)
+            form = type(given) if isinstance(given, Sparse) else type(type_)
             return form.of(adapted(type_.element, given.element), type_.capacity)
         case Array(), Array():
             return Array(adapted(type_.element, given.element), type_.length)
@@ -148,6 +163,10 @@ def element_of(array: Type) -> Type:
 def is_of_bools(shape: Type) -> bool:
     """Whether it is `bool`, or an array or list of them in any number of dimensions."""
     return is_of_bools(shape.element) if isinstance(shape, Sequence) else shape == BOOL
+
+
+def is_array_of_numbers(shape: Type) -> bool:
+    return isinstance(shape, Array) and shape.element == NUMBER
 
 
 def is_scalar(type_: Type) -> bool:

@@ -101,6 +101,9 @@ class Apply(Expression):
     hidden. `kept` takes an element that a filter leaves in place, and then that element under the filter's condition.
     So does `blurred`, which gives each element of an array the range of them all.
 
+    `at_least(x)` and `at_most(x)` are any number of `x`'s range that is no less, or no greater. The interpreter gives `x`,
+    and compiled code an end of the range, so no result may depend on which. `x` has no effects.
+
     `in_the_clear()` is whether the back end hides nothing. The analysis takes it as unknown.
     """
 

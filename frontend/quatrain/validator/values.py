@@ -138,7 +138,7 @@ PLAIN: dict[str, Callable[..., Value]] = {
     ">=": lambda a, b: _less(a, b) ^ 1,
     "precedes": lambda a, b, on_tie: _less(a, b) | (on_tie & (_less(b, a) ^ 1)),
     "int": lambda a: a,
-    "shown": lambda a: a,
+    **dict.fromkeys(("shown", "at_least", "at_most"), lambda a: a),
     "kept": lambda a, _: a,
     "blurred": lambda array: array,
     "in_the_clear": lambda: 0,

@@ -223,7 +223,7 @@ _OPERATIONS: dict[str, Callable[..., Value]] = {
     "reverse": _plain(lambda array: Row.of_runs(array.runs()[::-1], array.hull)),
     "concat": _concat,
     "field": _to_field,
-    "int": _plain(lambda a: a),
+    **dict.fromkeys(("int", "at_least", "at_most"), _plain(lambda a: a)),
     "precedes": _plain(_precedes),
     "shown": lambda _, node, a: hiding.shown(a, node.shape),
     "kept": _plain(hiding.kept),
