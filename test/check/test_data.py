@@ -33,6 +33,18 @@ BODIES = [
     "let _k: [u8; 4] = l; // E0201",
     "let _k: [u8; ..=2] = take(l, 2); let _s: [u8; ..=3] = skip(l, 1); let _c: [u8; ..=5] = concat(l, [1]);",
     "let _k: [u7; ..=4] = l; // E0401",
+    "for x in l { assert x < 10; } let _k: [u4; ..=4] = l; let _s: u6 = sum(l);",
+    "for x in l { assert x < 17; } let _k: [u4; ..=4] = l; // E0401",
+    "for x in l { if x == 99 { continue; } assert x < 10; } let _k: [u4; ..=4] = l; // E0401",
+    "for x in l { if i == 0 { break; } assert x < 10; } let _k: [u4; ..=4] = l; // E0401",
+    "for x in l { if i > 0 { assert x < 10; } } let _k: [u4; ..=4] = l; // E0401",
+    "for mut x in l { x /= 16; assert x < 10; } let _k: [u4; ..=4] = l; // E0401",
+    "let mut k = l; for x in k { assert x < 10; k = reverse(l); } let _k: [u4; ..=4] = k; // E0401",
+    "for x in take(l, 3) { assert x < 10; } let _k: [u4; ..=4] = l; // E0401",
+    "for x in l { assert x < 10; } let _k: [u4; 4] = pad(l, 16); // E0401",
+    "for j in 0..len(l) { assert l[j] != 0; } let _k = [100 / x for x in l];",
+    "for j in 1..len(l) { assert l[j] != 0; } let _k = [100 / x for x in l]; // E0404",
+    "for j in 0..len(l) { l[j] = 0; } // E0108",
     "let _k: [int<1..=9>; ..=4] = [x for x in l if x > 0 && x < 10];",
     "let _k = [100 / x for x in [x for x in l if x != 0]];",
     "let _k = [100 / x for x in l]; // E0404",
@@ -82,6 +94,35 @@ BODIES = [
 def test_statement(checked, body):
     program = checked(f"{ITEMS}\nfn main({PARAMETERS}) {{\n{body}\n}}")
     assert [each.code for each in program.diagnostics] == body.partition("// ")[2].split()
+
+
+@pytest.mark.parametrize(
+    ("body", "result"),
+    [
+        ("for p in t { assert p.0 < 10; } [p.0 for p in t]", [3, 9, 0]),
+        ("for (n, _, _) in t { if n > 9 { return []; } } [p.0 for p in t]", [3, 9, 0]),
+        ("for j in 0..len(t) { assert t[j].0 < 10; } [p.0 for p in t]", [3, 9, 0]),
+        ("let _ = [{ assert p.0 < 10; 0 } for p in t]; [p.0 for p in t]", [3, 9, 0]),
+        ("let mut k = t; k = reverse(t); for p in k { assert p.0 < 10; } [p.0 for p in k]", [0, 9, 3]),
+        ("let k = [p.0 for p in t if p.0 != 9]; for n in k { assert n < 4; } k", [3, 0]),
+        ("let k = [p.0 for p in t if p.0 != 9]; for j in 0..len(k) { assert k[j] < 4; } k", [3, 0]),
+        ("let k = [p.0 for p in t if p.0 != 3]; for n in k { assert n < 10; } assert len(k) > 1; [k[1], k[0]]", [0, 9]),
+        ("let k = sort::ascending([p.0 for p in t]); for n in k { assert n < 10; } k", [0, 3, 9]),
+        ("for p in t { assert p.1 != none; } [p.1 ?? 999 for p in t]", [1, 2, 3]),
+        ("for p in t { for c in p.2 { assert c >= 'a' && c < 'k'; } } [sum([c - 'a' for c in take(p.2, 1)]) for p in t]", [1, 0, 2]),
+        ("let u = [[p.0 for p in t]; 2]; for k in u { for n in k { assert n < 10; } } u[1]", [3, 9, 0]),
+    ],
+)  # fmt: skip
+def test_a_loop_narrows_the_elements_of_a_long_list(body, result):
+    source = f"""use std::sort;
+    fn main(t: [(u8, u4?, text<2>); ..=5000] from all) -> [u4; ..=5000] to all {{ {body} }}"""
+    checked, rows = quatrain.check_source(source), [(3, 1, "b"), (9, 2, ""), (0, 3, "cd")]
+    for backend in ("interp", "plain"):
+        program = checked.compile(backend)
+        assert program.run({"t": rows}) == {"result": result}
+        if "assert" in body:
+            with pytest.raises(quatrain.RunFailed):
+                program.run({"t": [*rows, (200, None, "z")]})
 
 
 def test_a_function_keeps_the_promise_of_its_type(checked):

@@ -139,7 +139,7 @@ def test_a_test_makes_coins_from_a_seed():
     test "seeds" {
         assert main([1], dp::coins(1)) + 1 == main([1, 2], dp::coins(1));
         assert main([1], dp::coins(1)) != main([1], dp::coins(2));
-        assert dp::sum([5, -2], 9, 1000, dp::coins(3)) == 3;
+        assert dp::sum([1, -1, 1, 1, 1], 1, 64, dp::coins(3)) == 3;
     }""")
     assert [(each.failure, each.backends) for each in quatrain.TestRun(checked, ["plain"])] == [
         (None, ("interp", "plain"))
@@ -198,6 +198,9 @@ def test_coins_that_are_used_once(body):
         ("int(c[0][0] < c[1][0])", "compared"),
         ("once((if s { c[0][0] } else { none }) ?? c[0][1])", "may be empty"),
         ("dp::count(a, 0, c[0][0])", "over 0"),
+        ("dp::count(a, 64.5, c[0][0])", "at most 64"),
+        ("dp::sum(a, 255, 1000, c[0][0])", "at most 64"),
+        ("dp::median(a, 0, 255, 65, c[0][0])", "at most 64"),
         ("dp::sum(a, 254, 1, c[0][0])", "must fit"),
         ("dp::sum(a, 1 << 50, 1, c[0][0])", "too large"),
     ],

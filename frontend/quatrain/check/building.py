@@ -155,9 +155,9 @@ class Code:
             self.span, types.Array(value.shape, count) if collects else UNIT, counter, over, value, collects
         )
 
-    def array(self, count: int, element: Callable[[Code, tree.Expression], tree.Expression]) -> tree.Expression:
+    def array(self, count: int, element: Callable[[Code, tree.Expression], tree.Expression]) -> tree.For:
         """`element` takes the code of one iteration, and its position."""
         return self._loop(count, element, collects=True)
 
-    def loop(self, count: int, body: Callable[[Code, tree.Expression], tree.Expression]) -> tree.Expression:
+    def loop(self, count: int, body: Callable[[Code, tree.Expression], tree.Expression]) -> tree.For:
         return self._loop(count, body, collects=False)

@@ -9,7 +9,7 @@ from quatrain.check.building import Code, again, is_place, shown
 from quatrain.check.coercion import coerce, promise, require, sequence_shape, unify
 from quatrain.check.reporting import excerpt
 from quatrain.check.scope import Declared, Scope
-from quatrain.check.storage import Rows, converted, dense_list, packed, packed_places, sparse_list
+from quatrain.check.storage import Rows, at_position, converted, dense_list, packed, packed_places, sparse_list
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree, walk
 from quatrain.typed.shapes import NUMBER, UNKNOWN_LENGTH
@@ -37,10 +37,14 @@ def _within(rows: Rows, start: tree.Expression, count: int) -> tree.Expression:
 
 def element(scope: Scope, span: Span, base: tree.Expression, index: tree.Expression) -> tree.Expression:
     code = Code(span)
+    if isinstance(base, tree.Read) and isinstance(index, tree.Read):
+        key, shape = (base.variable, index.variable), sequence_shape(base).element
+        if key in scope.elements:
+            variable = scope.elements[key] or tree.Variable("_", span, shape, shape, False, elements_of=base.variable)
+            scope.elements[key] = variable
+            return tree.Read(span, shape, variable)
     rows = _rows(code, base, index)
-    if not shapes.has_gaps(rows.shape):
-        return code.giving(shown(rows.stored(code, _within(rows, index, 1))))
-    return code.giving(shown(code.element(packed_places(scope, code, rows), _within(rows, index, 1))))
+    return code.giving(shown(at_position(scope, code, rows, _within(rows, index, 1))))
 
 
 def sliced(scope: Scope, span: Span, base: tree.Expression, start: tree.Expression, length: int) -> tree.Expression:

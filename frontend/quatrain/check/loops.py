@@ -14,7 +14,7 @@ from quatrain.check.ranges import intervals
 from quatrain.check.ranges.values import Scalar
 from quatrain.check.reporting import Refused
 from quatrain.check.scope import Scope
-from quatrain.check.storage import Rows, dense_list, packed_list, sparse_list
+from quatrain.check.storage import Rows, at_position, dense_list, packed_list, sparse_list
 from quatrain.syntax import tree as syntax
 from quatrain.typed import shapes, tree, walk
 from quatrain.typed.shapes import BOOL, NUMBER, UNKNOWN_LENGTH
@@ -32,6 +32,8 @@ class _Places:
     """None unless the trips that count come first."""
     at: Callable[[Code, tree.Expression], tuple[tree.Expression, tree.Expression]]
     """Whether a trip counts, and its item."""
+    source: tree.Expression | None = None
+    """The read of the list whose elements the items are."""
 
 
 def _over(scope: Scope, loop: syntax.For | syntax.Comprehension) -> tuple[tree.Counting | tree.Expression, types.Type]:
@@ -146,15 +148,43 @@ def _places_of_range(code: Code, over: tree.Counting, capacity: int, body: tree.
 def _places_of_rows(code: Code, node: tree.Expression) -> _Places:
     rows = Rows(code.hold(node))
     length = None if shapes.has_gaps(rows.shape) else rows.length(code)
-    return _Places(rows.capacity, length, lambda inner, k: (rows.is_present(inner, k), rows.stored(inner, k)))
+    read = code.statements[-1].value if code.statements and isinstance(code.statements[-1], tree.Let) else node
+    return _Places(
+        rows.capacity,
+        length,
+        lambda inner, k: (rows.is_present(inner, k), rows.stored(inner, k)),
+        read if isinstance(rows.shape, types.List) else None,
+    )
+
+
+def _indexed_list(over: tree.Counting | tree.Expression) -> tree.Read | None:
+    """The `l` of `0..len(l)`, if it is a list that nothing assigns."""
+    match over:
+        case tree.Counting(tree.Constant(value=0), tree.Part(base=tree.Read() as read), inclusive=False):
+            return read if _length_read(over.end) and not read.variable.mutable else None
+    return None
+
+
+def _listing(scope: Scope, loop: tree.For, source: tree.Expression | None, pattern: tree.Pattern) -> tree.For:
+    loop.listed = tree.Listed(source, pattern) if source and pattern and scope.valid else None
+    return loop
 
 
 def for_loop(scope: Scope, node: syntax.For, body_of: Callable[[], tree.Expression]) -> tree.Expression:
     over, item = _over(scope, node)
     with scope.locals.block():
         pattern = _pattern(scope, node.pattern, over, item)
+        indexed, key = _indexed_list(over), None
+        if indexed and isinstance(pattern, tree.Variable) and not pattern.mutable:
+            key = indexed.variable, pattern
+            scope.elements[key] = None
         body = patterns.after_packing(scope, pattern, body_of())
     code, bounds = Code(node.span), _range_bounds(scope, over)
+    element = scope.elements.pop(key) if key else None
+    if indexed and element and isinstance(pattern, tree.Variable):
+        taken = Code(node.span)
+        taken.bind(element, shown(at_position(scope, taken, Rows(indexed), tree.Read(node.span, NUMBER, pattern))))
+        body = taken.giving(body)
     if isinstance(over, tree.Expression) and isinstance(over.shape, types.List):
         places = _places_of_rows(code, over)
     elif isinstance(over, tree.Counting) and bounds and _follows_a_length(scope, over.start, over.end):
@@ -166,7 +196,8 @@ def for_loop(scope: Scope, node: syntax.For, body_of: Callable[[], tree.Expressi
         counts, item = places.at(inner, k)
         return inner.when(counts, tree.Let(node.span, shapes.UNIT, pattern, shown(item)), body)
 
-    return code.giving(code.loop(places.capacity, trip))
+    source, bound = (indexed, element) if element else (places.source, pattern)
+    return code.giving(_listing(scope, code.loop(places.capacity, trip), source, bound))
 
 
 def _follows_a_length(scope: Scope, *bounds: tree.Expression) -> bool:
@@ -206,7 +237,7 @@ def comprehension(scope: Scope, node: syntax.Comprehension) -> tree.Expression:
         slot = _slot(scope, inner, *at(inner, k), pattern, condition, element)
         return inner.part(slot, 1) if length_kept and not is_packed else slot
 
-    array = code.array(places.capacity, place)
+    array = _listing(scope, code.array(places.capacity, place), places.source, pattern)
     if not length_kept:
         return code.giving(sparse_list(code, array))
     return code.giving((packed_list if is_packed else dense_list)(code, length_kept, array))

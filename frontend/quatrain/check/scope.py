@@ -154,6 +154,8 @@ class Scope(ABC):
         """Those of `counters` that follow a list's length, and so may be secret."""
         self.packed: dict[tree.Variable, tree.Let | None] = {}
         """For each variable that holds a filtered list, the statement that moves its rows, once one is needed."""
+        self.elements: dict[tuple[tree.Variable, tree.Variable], tree.Variable | None] = {}
+        """In `for i in 0..len(l)`, by `l` and `i`: the variable that stands for `l[i]`, once one is needed."""
         self.toward_lists: set[syntax.Expression] = set()
         """The expressions whose values will meet a type that holds a list."""
         self.compared: dict[tree.Expression, tuple[tree.Expression, ...]] = {}

@@ -189,6 +189,7 @@ def _targets(scope: Scope, node: syntax.Expression) -> tree.Targets:
     if variable is None:
         raise refusal("E0108", "a constant cannot be assigned", node.span, "", "copy it first, with `let mut`")
     if not variable.mutable:
+        variable = variable.elements_of or variable
         fix = Fix(f"declare it `mut {variable.name}`", (Edit(variable.span, f"mut {variable.name}"),))
         label = Label(variable.span, "declared here")
         raise refusal("E0108", f"`{variable.name}` is not `mut`", node.span, "so this cannot be assigned", fix, label)

@@ -102,10 +102,17 @@ def packed_places(scope: Scope, code: Code, rows: Rows) -> tree.Expression:
         return _moved(scope, code, rows)
     if not (let := scope.packed[variable]):
         moved = _moved(scope, code, rows)
-        places = tree.Variable("_", code.span, moved.shape, moved.shape, mutable=False)
+        places = tree.Variable("_", code.span, moved.shape, moved.shape, mutable=False, elements_of=variable)
         let = scope.packed[variable] = tree.Let(code.span, shapes.UNIT, places, moved)
     assert isinstance(let.pattern, tree.Variable)
     return tree.Read(code.span, let.pattern.shape, let.pattern)
+
+
+def at_position(scope: Scope, code: Code, rows: Rows, position: tree.Expression) -> tree.Expression:
+    """The element that has this many before it, or a hidden value."""
+    if shapes.has_gaps(rows.shape):
+        return code.element(packed_places(scope, code, rows), position)
+    return rows.stored(code, position)
 
 
 def packed(scope: Scope, code: Code, rows: Rows) -> Rows:

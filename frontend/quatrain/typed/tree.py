@@ -22,6 +22,8 @@ class Variable:
     """As declared, or else the shape."""
     shape: Type
     mutable: bool
+    elements_of: Variable | None = None
+    """The list whose elements it holds, if the checker made it for one of them, or for all of them moved to the front."""
 
 
 Pattern: TypeAlias = "Variable | tuple[Pattern, ...] | None"
@@ -205,12 +207,22 @@ class Counting:
 
 
 @dataclass(slots=True, eq=False)
+class Listed:
+    """For the analysis of ranges: a loop that binds a pattern to each element of a list, on the trips that count."""
+
+    place: Expression
+    """Where the list was read, just before the loop."""
+    pattern: Pattern
+
+
+@dataclass(slots=True, eq=False)
 class For(Expression):
     pattern: Pattern
     over: Counting | Expression
     body: Expression
     collects: bool
     """A comprehension. `break` and `continue` in it belong to the loop around it."""
+    listed: Listed | None = None
 
 
 @dataclass(slots=True, eq=False)

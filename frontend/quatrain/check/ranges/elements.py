@@ -1,17 +1,34 @@
 """What a loop that has run to its end has shown of the elements that it went through.
 
-After `for x in a { assert x < 10; }`, or the same with `a[i]`, every element of `a` is below 10.
+After `for x in a { assert x < 10; }`, or the same with `a[i]`, every element of the array or list `a` is below 10.
 """
 
 from __future__ import annotations
 
 from dataclasses import replace
 
-from quatrain.check.ranges import intervals, places, values
+from quatrain import types
+from quatrain.check.ranges import hiding, places, values
 from quatrain.check.ranges.iteration import Loop
 from quatrain.check.ranges.state import KnownPlace, Selector, State, Subscript
 from quatrain.check.ranges.values import UNIT, Parts, Row, Scalar, Value
-from quatrain.typed import tree, walk
+from quatrain.typed import shapes, tree, walk
+
+
+def find_list(loop: Loop) -> None:
+    """Notes the places of the list that a loop goes through, if it is one exact place that stays as it is."""
+    node, analysis = loop.node, loop.analysis
+    if not isinstance(node, tree.For) or not node.listed or not loop.use.may_stop:
+        return
+    read = node.listed.place
+    place = analysis.cache.place(read)
+    if place.variable not in analysis.state.variables or place.variable in loop.use.written or walk.effects(read).writes:
+        return
+    parts = tuple([step.position for step in place.steps if isinstance(step, tree.Part)])
+    selectors = parts if len(parts) == len(place.steps) else analysis.selectors[read]
+    if places.is_exact(selectors):
+        whole = analysis.state.variables[place.variable]
+        loop.selectors, loop.list_places = selectors, values.row(places.select(analysis, whole, (*selectors, 1)))
 
 
 def note_item(loop: Loop, count: int, end: State) -> None:
@@ -19,6 +36,11 @@ def note_item(loop: Loop, count: int, end: State) -> None:
     if loop.array and loop.use.may_stop:
         assert isinstance(loop.node, tree.For)
         loop.items.append((count, _bound_to(loop.node.pattern, loop.array.hull, loop.use.written, end)))
+    elif loop.list_places:
+        assert isinstance(loop.node, tree.For) and loop.node.listed
+        listed = loop.node.listed
+        pattern = (None, listed.pattern) if isinstance(listed.place.shape, shapes.Sparse) else listed.pattern
+        loop.items.append((count, _bound_to(pattern, loop.list_places.hull, loop.use.written, end)))
 
 
 def _bound_to(pattern: tree.Pattern, otherwise: Value, written: list[tree.Variable], state: State) -> Value:
@@ -42,6 +64,25 @@ def narrow_array(loop: Loop, finished: State) -> None:
         known = KnownPlace(place.variable, selectors, place.in_indices, items.hull, (*place.counters, None))
         if place.in_indices.isdisjoint(loop.use.written):
             finished.places[loop.node] = known
+
+
+def narrow_list(loop: Loop, finished: State) -> None:
+    """Only the range that holds where a place is not hidden gets narrower."""
+    if not loop.list_places or not loop.items or sum(count for count, _ in loop.items) != loop.list_places.length:
+        return
+    assert isinstance(loop.node, tree.For) and loop.node.listed
+    read, items = loop.node.listed.place, Row.of_runs(loop.items, UNIT)
+    variable = walk.root(read)
+    assert variable
+    if shapes.has_gaps(read.shape):
+        # The loop may have taken the elements by their positions, which are not their places.
+        items = Row(items.length, items.hull)
+    _narrow(loop, finished, variable, (*loop.selectors, 1), hiding.kept(loop.list_places, items))
+    if isinstance(read.shape, shapes.Sparse):
+        elements = Row(items.length, values.parts(items.hull)[1])
+        for moved, value in finished.variables.items():
+            if moved.elements_of is variable and moved.shape == types.Array(read.shape.element, items.length):
+                _narrow(loop, finished, moved, (), hiding.kept(value, elements))
 
 
 def narrow_at_counter(loop: Loop, end: State) -> None:
@@ -73,7 +114,7 @@ def _narrow(loop: Loop, state: State, variable: tree.Variable, selectors: tuple[
 
 def _narrowed(value: Value, selectors: tuple[Selector, ...], known: Value) -> Value:
     if not selectors:
-        return values.combined(lambda old, new: intervals.meet(old, new) or old, value, known)
+        return values.combined(hiding.both, value, known)
     first, rest = selectors[0], selectors[1:]
     if isinstance(first, int):
         parts = values.parts(value)

@@ -29,10 +29,20 @@ def shown(value: Value, shape: types.Type) -> Value:
     return Parts(tuple(map(shown, value.parts, shapes.parts_of(shape))))
 
 
+def both(a: Scalar, b: Scalar) -> Scalar:
+    """What is left of `a` if `b` holds of the same value."""
+    whole = intervals.meet(a, b) or a
+    if not a.shown and not b.shown:
+        return whole
+    first, second = shown_scalar(a), shown_scalar(b)
+    known = (first and second and intervals.meet(first, second)) or NEVER_SHOWN
+    return Scalar(whole.lo, whole.hi, whole.scale, whole.sources, whole.nonzero, known)
+
+
 def kept(whole: Value, narrowed: Value) -> Value:
     """An element that a filter leaves in place. `narrowed` is that element wherever the filter keeps it."""
 
-    def both(a: Scalar, b: Scalar) -> Scalar:
+    def where_kept(a: Scalar, b: Scalar) -> Scalar:
         return Scalar(a.lo, a.hi, a.scale, a.sources, a.nonzero, b.shown or b)
 
-    return values.combined(both, whole, narrowed)
+    return values.combined(where_kept, whole, narrowed)

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from quatrain.check.ranges import conditions, intervals, places
+from quatrain.check.ranges import conditions, intervals, places, values
 from quatrain.check.ranges.analysis import Analysis
 from quatrain.check.ranges.state import Selector, State, Subscript, Target, Unreachable
 from quatrain.check.ranges.syntax_cache import LoopUse
 from quatrain.check.ranges.values import Row, Scalar, Term, Value
-from quatrain.typed import shapes, tree
+from quatrain.typed import shapes, tree, walk
 
 
 @dataclass(slots=True, eq=False)
@@ -27,6 +27,8 @@ class Loop:
     array: Row | None = None
     selectors: tuple[Selector, ...] = ()
     """Of the place that the array was read from."""
+    list_places: Row | None = None
+    """Those of a list that the iterations may narrow. The selectors then lead to the list."""
     items: list[tuple[int, Value]] = field(default_factory=list)
     """What the iterations have shown of the array's elements, as counts of like ones."""
     finished: State | None = None
@@ -43,6 +45,11 @@ class Loop:
         analysis, node, target = self.analysis, self.node, self.target
         end = element = None
         analysis.passes += 1
+        if self.list_places:
+            assert isinstance(node, tree.For) and node.listed
+            # So each outlives the test of whether the trip counts, and its `shown` says what holds if it does.
+            for variable in walk.bound_by(node.listed.pattern):
+                analysis.state.variables[variable] = values.hidden(values.zero(variable.shape))
         try:
             if isinstance(node, tree.While):
                 self._test(node)

@@ -28,12 +28,14 @@ def run(analysis: Analysis, node: tree.For | tree.While) -> Value:
     if not loop.collects:
         frame.loops.append(loop.target)
     _measure(loop)
+    elements.find_list(loop)
     try:
         _run(loop)
         if isinstance(node, tree.While):
             _check_limit(loop, node)
         if loop.finished:
             elements.narrow_array(loop, loop.finished)
+            elements.narrow_list(loop, loop.finished)
     finally:
         analysis.nest.pop()
         frame.conditions.pop()
