@@ -2,6 +2,7 @@
 
 import pytest
 import quatrain
+from quatrain.check.ranges import loops
 
 ITEMS = """use std::sort; enum Way { post, courier } struct Pair<T> { low: T, high: T } type F = modular<7>;
 fn twice<T>(x: T, f: fn(T) -> T) -> T { f(f(x)) } fn small(x: u4, f: fn(u2) -> u4) -> u4 { f(x & 3) }"""
@@ -123,6 +124,26 @@ def test_a_loop_narrows_the_elements_of_a_long_list(body, result):
         if "assert" in body:
             with pytest.raises(quatrain.RunFailed):
                 program.run({"t": [*rows, (200, None, "z")]})
+
+
+@pytest.mark.parametrize(
+    ("body", "least", "greatest", "result"),
+    [
+        ("let mut s: int? = none; for x in a { s = (s ?? 0) + x; } s ?? 0", 0, 25_500_000, 16),
+        ("let mut s: int? = none; for x in a { if x > 3 { s = x + (s ?? 7) - 1; } } s ?? 7", 7, 25_400_007, 18),
+        ("let mut s: int? = 5; for x in a { s = (s ?? -9) - x; } s ?? 0", -25_499_995, 5, -11),
+        ("let mut s: [int?; 2] = [none; 2]; for x in a { s[x & 1] = (s[x & 1] ?? 1) + x; } s[1] ?? 1", 1, 25_500_001, 13),
+        ("let mut s: int? = none; for _ in 0..2 { for x in a { s = (s ?? 1) + x; } } s ?? 1", 1, 51_000_001, 33),
+    ],
+)  # fmt: skip
+def test_an_optional_that_is_only_added_to_is_summarised(body, least, greatest, result, monkeypatch):
+    unroll = loops._unroll
+    monkeypatch.setattr(loops, "_unroll", lambda loop, *rest: unroll(loop, *rest) if loop.trips.hi < 99 else 1 / 0)
+    source = f"fn main(a: [u8; ..=100_000] from all) -> int<{least}..={greatest}> to all {{ {body} }}"
+    assert quatrain.compile(source, "plain").run({"a": [3, 4, 9]}) == {"result": result}
+    for bounds in (f"{least + 1}..={greatest}", f"{least}..={greatest - 1}"):
+        too_narrow = quatrain.check_source(source.replace(f"{least}..={greatest}", bounds))
+        assert [each.code for each in too_narrow.diagnostics] == ["E0401"]
 
 
 def test_a_function_keeps_the_promise_of_its_type(checked):

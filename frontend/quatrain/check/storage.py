@@ -141,12 +141,12 @@ def converted(scope: Scope, node: tree.Expression, shape: types.Type) -> tree.Ex
     if is_stored_alike(node.shape, shape):
         return node
     code = Code(node.span)
+    if isinstance(shape, types.Optional) and node.shape is not shapes.NEVER and not isinstance(node.shape, types.Optional):
+        return code.record(shape, code.truth(True), converted(scope, node, shape.value))
     held = code.hold(node)
     value: tree.Expression
     if node.shape is shapes.NEVER:
         value = code.hidden(shape)
-    elif isinstance(shape, types.Optional) and not isinstance(node.shape, types.Optional):
-        value = code.record(shape, code.truth(True), converted(scope, held, shape.value))
     elif isinstance(shape, types.Optional) and shapes.contents_of(node.shape) is shapes.NEVER:
         value = code.none(shape.value)
     elif isinstance(shape, types.List):

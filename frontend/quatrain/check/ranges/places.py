@@ -21,7 +21,7 @@ from quatrain.check.ranges.values import (
     join,
     tainted,
 )
-from quatrain.typed import tree
+from quatrain.typed import shapes, tree
 
 _PLACES = tree.Read, tree.Index, tree.Part
 
@@ -153,15 +153,34 @@ def _store(analysis: Analysis, targets: tree.Targets, value: Value, added: Scala
     state.variables[variable] = new
     if variable in state.changes:
         step = added and tainted(added, control)
-        state.changes[variable] = _updated(
-            state.changes[variable],
-            selectors,
-            lambda old: intervals.add(values.scalar(old), step) if step else tainted(old, OVERWRITTEN),
-        )
+        state.changes[variable] = _updated(state.changes[variable], selectors, lambda old: _changed(old, step))
     if state.places:
         forget(state, variable, selectors)
     if place.spelling and variable not in place.in_indices and not is_exact(selectors):
         state.places[place.spelling] = KnownPlace(variable, selectors, place.in_indices, values.scalar(value))
+
+
+def _changed(change: Value, step: Scalar | None) -> Value:
+    """After an assignment that adds `step` to a number or to an optional's value, or does something else."""
+    if not step:
+        return tainted(change, OVERWRITTEN)
+    if isinstance(change, Parts):
+        return Parts((_changed(change.parts[0], None), _changed(change.parts[1], step)))
+    return intervals.add(values.scalar(change), step)
+
+
+def with_fallback(whole: Value, place: Place, fallback: Value) -> Value:
+    """Any optional that the place may name, and that may be `none`, may now also hold the fallback."""
+
+    def widened(optional: Value) -> Value:
+        flag, value = values.parts(optional)
+        return optional if values.scalar(flag).lo else Parts((flag, join(value, fallback)))
+
+    selectors = [
+        step.position if isinstance(step, tree.Part) else Subscript(Scalar(0, shapes.length_of(step.base.shape) - 1), None)
+        for step in place.steps
+    ]
+    return _updated(whole, tuple(selectors), widened)
 
 
 def is_exact(selectors: tuple[Selector, ...]) -> bool:

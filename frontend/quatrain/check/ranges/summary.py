@@ -11,7 +11,7 @@ import functools
 from collections.abc import Callable
 
 from quatrain import types
-from quatrain.check.ranges import elements, intervals, obligations, values
+from quatrain.check.ranges import elements, hiding, intervals, obligations, places, values
 from quatrain.check.ranges.intervals import down, magnitude_bits, up
 from quatrain.check.ranges.iteration import Loop
 from quatrain.check.ranges.state import BlurredTrips, Partition, State
@@ -39,13 +39,20 @@ _DEPTH_FOR_GUESSES = 3
 
 def _after(first: Scalar, change: Scalar, least: int, most: int) -> Scalar:
     """An accumulator after `least..=most` iterations."""
-    return intervals.add(first, intervals.multiply(change, Scalar(least, most)))
+    total = intervals.add(first, intervals.multiply(change, Scalar(least, most)))
+    if not first.shown or first.shown is values.NEVER_SHOWN:
+        return total
+    return _with_shown(total, _after(first.shown, change, least, most))
+
+
+def _with_shown(a: Scalar, shown: Scalar | None) -> Scalar:
+    return Scalar(a.lo, a.hi, a.scale, a.sources, a.nonzero, shown)
 
 
 def _overlap(a: Scalar, b: Scalar, sources: int) -> Scalar:
     a, b = intervals.aligned(a, b)
-    both = intervals.meet(a, b) or a
-    return Scalar(both.lo, both.hi, both.scale, sources, both.nonzero)
+    both = hiding.both(a, b)
+    return Scalar(both.lo, both.hi, both.scale, sources, both.nonzero, both.shown)
 
 
 class Summary:
@@ -55,6 +62,10 @@ class Summary:
         self.least, self.most = max(loop.trips.lo - done, 0), loop.trips.hi - done
         self.entry = entry = loop.analysis.state
         self.first = {name: entry.variables[name] for name in loop.use.written if name in entry.variables}
+        for place, fallback in loop.use.fallbacks:
+            if place.variable in self.first:
+                start = tainted(values.of_constant(fallback.value, fallback.shape), loop.use.bit)
+                self.first[place.variable] = places.with_fallback(self.first[place.variable], place, start)
         # Only the elements that an iteration changes get the loop's bit, so that the rest of an array stays shared.
         self.head = {n: tainted(v, loop.use.bit) if isinstance(v, Scalar) else v for n, v in self.first.items()}
         """For a partitioned variable, this is what the other iterations leave."""
@@ -182,8 +193,8 @@ class Summary:
         """What the trips allow an accumulator at the head."""
         if change.sources & OVERWRITTEN:
             return otherwise
-        bound = obligations.largest(self.analysis, _after(first, change, 0, self.most - 1))
-        return tainted(bound, otherwise.sources)
+        bound = _after(first, change, 0, self.most - 1)
+        return tainted(_with_shown(obligations.largest(self.analysis, bound), bound.shown), otherwise.sources)
 
     def _guessed(self, first: Scalar, otherwise: Scalar, change: Scalar) -> Scalar:
         return tainted(self._bound(first, otherwise, change), self.loop.use.bit)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from quatrain.check.ranges.values import FIRST_LOOP
 from quatrain.typed import shapes, tree, walk
+from quatrain.types import Optional
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +36,8 @@ class Addend:
 
     sum: tree.Apply
     operand: int
+    fallback: tree.Constant | None = None
+    """The `c` of `s = (s ?? c) + e`, on the term that stands beside it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +45,8 @@ class LoopUse:
     bit: int
     written: list[tree.Variable]
     accumulators: frozenset[tree.Variable]
+    fallbacks: list[tuple[Place, tree.Constant]]
+    """The optionals that are added to, and what each starts from if it is `none`."""
     counter: tree.Variable | None
     partitioned: dict[tree.Variable, int]
     """Those always written with the counter as one index, and that index's position among the steps."""
@@ -80,18 +85,22 @@ class SyntaxCache:
         )
 
     def _addends(self, node: tree.Assign) -> list[Addend]:
-        """Empty unless the assignment only adds, as `s += e` and `s = e + s - f` do."""
+        """Empty unless the assignment only adds, as `s += e`, `s = e + s - f` and `s = (s ?? 0) + e` do."""
         value = node.value.value if isinstance(node.value, tree.Promise) else node.value
         own = self.place(node.targets).spelling if isinstance(node.targets, tree.Expression) else None
+        optional = None
+        match node.targets, value:
+            case tree.Expression(shape=Optional()) as target, tree.Record(parts=(tree.Constant(value=True), value)):
+                optional = None if tree.Slice in map(type, self.place(target).steps) else walk.spelling(target)
         addends: list[Addend] = []
-        while (
-            own and isinstance(value, tree.Apply) and value.operation in ("+", "-") and not walk.effects(value).writes
-        ):
+        while (own or optional) and isinstance(value, tree.Apply) and value.operation in ("+", "-"):
+            if walk.effects(value).writes:
+                break
             left, right = value.operands
-            if self.place(left).spelling == own:
-                return [*addends, Addend(value, 1)]
-            if self.place(right).spelling == own and value.operation == "+":
-                return [*addends, Addend(value, 0)]
+            for operand, other in ((1, left), (0, right)) if value.operation == "+" else ((1, left),):
+                fallback = _fallback(other, optional) if optional else None
+                if fallback or (own and self.place(other).spelling == own):
+                    return [*addends, Addend(value, operand, fallback)]
             addends.append(Addend(value, 1))
             value = left
         return []
@@ -100,14 +109,15 @@ class SyntaxCache:
         roots = (node.condition, node.body) if isinstance(node, tree.While) else (node.body,)
         nodes = [each for root in roots for each in walk.descendants(root)]
         writes: dict[tree.Variable, list[Place]] = {}
-        accumulators = set()
+        accumulators, fallbacks = set(), []
         for assign in nodes:
             if isinstance(assign, tree.Assign):
                 for place in map(self.place, walk.places(assign.targets)):
                     assert place.variable
                     writes.setdefault(place.variable, []).append(place)
-                    if self.addends(assign):
+                    if addends := self.addends(assign):
                         accumulators.add(place.variable)
+                        fallbacks += [(place, addends[-1].fallback)] if addends[-1].fallback else []
         partitioned, elsewhere = {}, set()
         if counter := _counter(node):
             for variable, places in writes.items():
@@ -127,12 +137,28 @@ class SyntaxCache:
             bit,
             list(writes),
             frozenset(accumulators),
+            fallbacks,
             counter,
             partitioned,
             frozenset(elsewhere),
             leaves_early,
             may_stop,
         )
+
+
+def _fallback(node: tree.Expression, optional: Hashable) -> tree.Constant | None:
+    """The `c` of `s ?? c`, if it is a constant and `s` has that spelling."""
+    match node:
+        case tree.Block(
+            statements=(tree.Let(pattern=held, value=place),),
+            value=tree.If(
+                condition=tree.Part(base=tree.Read(variable=tested), position=0),
+                then=tree.Apply(operation="shown", operands=(tree.Part(base=tree.Read(variable=taken), position=1),)),
+                otherwise=tree.Constant() as fallback,
+            ),
+        ) if held is tested is taken and walk.spelling(place) == optional:
+            return fallback
+    return None
 
 
 def _callees(function: tree.Function) -> list[tree.Function]:
