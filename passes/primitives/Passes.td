@@ -30,7 +30,7 @@ def DropSorts : Primitive_Pass<"quat-drop-sorts"> {
 
     In a circuit, a sort also stays if dropping it could cost gates. A `@restore_order` takes some columns from where they
     stood before an earlier sort, which must move them once it is gone. So it goes only if that moves no more joint bits than
-    it did, and each such column keeps its stage. A sort outside the circuit goes only if no joint value gets wider.
+    it did, and brings no party's own work into the circuit. A sort outside the circuit goes only if no joint value gets wider.
   }];
   let options = [Option<"inTheClear", "in-the-clear", "bool", "false", "There is no circuit, so every drop pays">];
 }

@@ -302,7 +302,7 @@ public:
         continue;
       if (live[flow.node(source)])
         saved += jointBits(result);
-      else if (stages.of(source) == stages.of(result))
+      else if (stages.of(source) == stages.of(result) || isOnlyCopiedAlone(result))
         added += jointBits(source);
       else
         return false;
@@ -318,6 +318,25 @@ private:
         for (const DataFlow::Edge &edge : flow.incoming(node))
           pending.push_back(edge.from);
       }
+  }
+
+  /// Whether the column is one party's, who computes nothing from it alone. Then no work joins the circuit when it
+  /// does.
+  bool isOnlyCopiedAlone(Value column) const {
+    llvm::SetVector<DataFlow::Node> own;
+    own.insert(flow.node(column));
+    for (size_t next = 0; next < own.size(); ++next)
+      for (const DataFlow::Edge &edge : flow.outgoing(own[next])) {
+        if (!live[edge.to] || stages.of(edge.to).isJoint())
+          continue;
+        Operation *user = edge.use->getOwner();
+        bool isCopy = isa<LoadOp, NarrowOp, CastOp, func::CallOp, func::ReturnOp>(user) ||
+                      (isa<StoreOp>(user) && !isa<scf::IfOp>(user->getParentOp()));
+        if (!isCopy || edge.flow == DataFlow::Flow::Steer)
+          return false;
+        own.insert(edge.to);
+      }
+    return stages.of(column).isLocal();
   }
 
   int64_t jointBits(Value column) const {

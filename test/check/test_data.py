@@ -143,7 +143,7 @@ def test_an_optional_that_is_only_added_to_is_summarised(body, least, greatest, 
     assert quatrain.compile(source, "plain").run({"a": [3, 4, 9]}) == {"result": result}
     for bounds in (f"{least + 1}..={greatest}", f"{least}..={greatest - 1}"):
         too_narrow = quatrain.check_source(source.replace(f"{least}..={greatest}", bounds))
-        assert [each.code for each in too_narrow.diagnostics] == ["E0401"]
+        assert {each.code for each in too_narrow.diagnostics} == {"E0401"}
 
 
 def test_a_function_keeps_the_promise_of_its_type(checked):

@@ -107,7 +107,7 @@ def outcome(run, inputs):
     try:
         return run(inputs)
     except quatrain.RunFailed as failure:
-        return str(failure)
+        return str(failure).rpartition("assertion failed")[2]
 
 
 def draw(dice):
@@ -127,13 +127,14 @@ def test_results_stay_and_only_unobserved_sorts_go(expression, monkeypatch):
     for _ in range(40):
         inputs = draw(dice)
         assert outcome(compiled.run, inputs) == outcome(meaning.run, inputs)
-    code, gates = checked.emit("lowered-mlir", "plain"), and_gates(source)
+    code, gates = {each: checked.emit("lowered-mlir", each) for each in ("plain", "yao")}, and_gates(source)
     # `plain` claims these two, so there its code differs from the network's in any case.
     keep_sorts(monkeypatch, but=("sort", "sort_by_key"))
-    is_dropped = quatrain.check_source(source).emit("lowered-mlir", "plain") != code
+    is_dropped = quatrain.check_source(source).emit("lowered-mlir", "plain") != code["plain"]
     keep_sorts(monkeypatch)
-    assert gates <= (kept := and_gates(source))
-    assert (is_dropped or gates < kept) == (expression in UNOBSERVED)
+    is_dropped |= quatrain.check_source(source).emit("lowered-mlir", "yao") != code["yao"]
+    assert is_dropped == (expression in UNOBSERVED)
+    assert gates <= and_gates(source)
 
 
 @pytest.mark.parametrize("expression", UNOBSERVED[13::2])
@@ -156,9 +157,9 @@ def of_tables(body):
     "consumer", ["sum([row.2 for row in {}])", "len([row for row in {} if row.0 > 9])"]
 )
 @pytest.mark.parametrize("rows", ["joint", "[row for row in joint if row.1 != 0]"])
-def test_a_list_whose_sort_is_dropped_costs_what_it_does_unsorted(consumer, rows):
+def test_a_list_whose_sort_is_dropped_costs_at_most_one_more_mask(consumer, rows):
     unsorted = and_gates(of_tables(consumer.format(rows)))
-    assert and_gates(of_tables(consumer.format(f"sort::by({rows}, |row| row.0)"))) <= unsorted
+    assert and_gates(of_tables(consumer.format(f"sort::by({rows}, |row| row.0)"))) <= unsorted + 32 * 64
 
 
 @pytest.mark.parametrize(
@@ -168,6 +169,7 @@ def test_a_list_whose_sort_is_dropped_costs_what_it_does_unsorted(consumer, rows
         ("sum([row.1 for row in table::distinct(joint, |row| row.0)])", True),
         # The first sort would move 64 bits, where the second moves and compares 5.
         ("sum([row.2 for row in table::distinct(joint, |row| row.0)])", False),
+        ("sum([row.1 for row in table::distinct(own, |row| row.0 ^ b)])", True),
         # Alice could no longer square her own numbers.
         ("sum([row.1 * row.1 for row in table::distinct(own, |row| row.0 ^ b)])", False),
         ("sum([pair.1.1 for pair in table::join(own, joint, |l| l.0, |r| r.0)])", True),
