@@ -110,7 +110,8 @@ def test_statement(checked, body):
         ("let k = [p.0 for p in t if p.0 != 3]; for n in k { assert n < 10; } assert len(k) > 1; [k[1], k[0]]", [0, 9]),
         ("let k = sort::ascending([p.0 for p in t]); for n in k { assert n < 10; } k", [0, 3, 9]),
         ("for p in t { assert p.1 != none; } [p.1 ?? 999 for p in t]", [1, 2, 3]),
-        ("for p in t { for c in p.2 { assert c >= 'a' && c < 'k'; } } [sum([c - 'a' for c in take(p.2, 1)]) for p in t]", [1, 0, 2]),
+        ("for p in t { for c in p.2 { assert c >= 'a' && c < 'k'; } }"
+         "[sum([c - 'a' for c in take(p.2, 1)]) for p in t]", [1, 0, 2]),
         ("let u = [[p.0 for p in t]; 2]; for k in u { for n in k { assert n < 10; } } u[1]", [3, 9, 0]),
     ],
 )  # fmt: skip
@@ -132,7 +133,8 @@ def test_a_loop_narrows_the_elements_of_a_long_list(body, result):
         ("let mut s: int? = none; for x in a { s = (s ?? 0) + x; } s ?? 0", 0, 25_500_000, 16),
         ("let mut s: int? = none; for x in a { if x > 3 { s = x + (s ?? 7) - 1; } } s ?? 7", 7, 25_400_007, 18),
         ("let mut s: int? = 5; for x in a { s = (s ?? -9) - x; } s ?? 0", -25_499_995, 5, -11),
-        ("let mut s: [int?; 2] = [none; 2]; for x in a { s[x & 1] = (s[x & 1] ?? 1) + x; } s[1] ?? 1", 1, 25_500_001, 13),
+        ("let mut s: [int?; 2] = [none; 2]; for x in a { s[x & 1] = (s[x & 1] ?? 1) + x; } s[1] ?? 1",
+         1, 25_500_001, 13),
         ("let mut s: int? = none; for _ in 0..2 { for x in a { s = (s ?? 1) + x; } } s ?? 1", 1, 51_000_001, 33),
     ],
 )  # fmt: skip
@@ -159,6 +161,44 @@ def test_a_counterexample_names_only_what_is_present(checked):
 
 def test_the_librarys_own_modules_and_functions_are_out_of_reach(expect):
     expect("use std::sort;\nuse std::_networks; // E0103\nfn main(a: u8 from all) { let _x = _shown(a); } // E0101")
+
+
+STRUCTS = """struct Two<A, B> { a: A, b: B } struct Pair<T> { low: T, high: T }
+struct Path<T, D> { n: u2, steps: [T; ..=D] }
+struct Trip<D> { name: text<D>, path: Path<u8, D> } struct Ring<D> { at: int<0..D>, slots: [u8; ..=D] }
+struct Money<S> { raw: uint<8 * S> } type Cents = Money<2>; type Ring1 = Ring<1>;
+fn last<T, D>(p: Path<T, D>, q: Path<T, D>) -> int { 10 * D + len(p.steps) + len(q.steps) }"""
+
+
+@pytest.mark.parametrize(
+    ("body", "result"),
+    [
+        ("let p: Path<u8, 4> = Path(steps: [a], n: 2); sum(p.steps) + p.n", 9),
+        ("let q = Path(n: 1, steps: [a, 1]); let p: Path<u8?, 3> = q; sum([s ?? 0 for s in p.steps])", 8),
+        ("last(Path(n: 0, steps: [a]), Path(n: 0, steps: [a, a, a]))", 34),
+        ("let p = [Path(n: 0, steps: [1]), Path(n: 0, steps: [a, 2])]; sum(p[a & 1].steps)", 9),
+        ('let t: Trip<3> = Trip(name: "x", path: Path(n: 0, steps: [a])); len(t.name) + sum(t.path.steps)', 8),
+        ("let p: Two<field, u8> = Two(b: a, a: -1); int(p.a + 3) + p.b", 9),
+        ("let p = if a > 1 { Two(a: a, b: none) } else { Two(a: none, b: a) }; (p.a ?? 0) + (p.b ?? 20)", 27),
+        ("let p: Pair<[u8; ..=4]> = Pair(low: [a], high: [a, 1]); sum(concat(p.low, p.high))", 15),
+        ('let p = Pair(low: "a", high: "abc"); len(p.low) + 10 * len(p.high)', 31),
+        ('let p = [Two(a: "a", b: 1), Two(a: "abc", b: 2)]; len(p[a & 1].a)', 3),
+        ("int(Path(n: 0, steps: [a]) < Path(n: 0, steps: [a, 0]))", 1),
+        ("sum(checked(Path<u4, 2>, Path(n: 0, steps: take([a, 1, 9], a - a / 7 * 5))).steps)", 8),
+        ("let p: Path<u8, 1> = Path(n: 0, steps: [a, a]); p.n", "E0201"),
+        ("let q = Path(n: 0, steps: [a, a]); let p: Path<u8, 1> = q; p.n", "E0201"),
+        ("let p: Path<u2, 4> = Path(n: 0, steps: [a]); p.n", "E0401"),
+        ("let p: Ring<2> = Ring1(at: 0, slots: [a]); p.at", "E0201"),
+        ("let p: Money<3> = Cents(raw: a); p.raw", "E0201"),
+        ("checked(Money<3>, Cents(raw: a)).raw", "E0201"),
+        ("let p = Pair(low: [a], high: [a, a]); len(p.low)", "E0201"),
+    ],
+)  # fmt: skip
+def test_a_generic_struct_widens_as_a_tuple_does(body, result):
+    checked = quatrain.check_source(f"{STRUCTS}\nfn main(a: u8 from all) -> int to all {{ {body} }}")
+    assert [each.code for each in checked.diagnostics] == ([result] if isinstance(result, str) else [])
+    for backend in () if checked.diagnostics else ("interp", "plain"):
+        assert checked.compile(backend).run({"a": 7}) == {"result": result}
 
 
 def passes(source):

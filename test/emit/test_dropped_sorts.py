@@ -38,7 +38,7 @@ UNOBSERVED = [
     "sum(sort::ascending([v for v in a if v > n - 4]))",
     "count(sort::ascending(l))",
     "sum(sort::ascending([l, take(a, 2)][y[0] & 1]))",
-    "if len(kept) > 0 { let s = sort::ascending([row.0 for row in kept]); assert len(s) > 0; min(s) + 99 * max(s) } else { 0 }",
+    "{ let s = sort::ascending([row.0 for row in kept]); if len(s) > 0 { min(s) + 99 * max(s) } else { 0 } }",
     "int(any([v > 3 for v in sort::ascending(l)])) + 2 * int(all([v > -5 for v in sort::by(l, |v| -v)]))",
     "sum([weigh(row) for row in sort::by(kept, |row| row.1)])",
     "{ let mut s = 0; for row in sort::by(kept, |row| row.1) { if row.0 > 0 { s += 60 / row.0; } } s }",
@@ -153,9 +153,7 @@ def of_tables(body):
     }}"""
 
 
-@pytest.mark.parametrize(
-    "consumer", ["sum([row.2 for row in {}])", "len([row for row in {} if row.0 > 9])"]
-)
+@pytest.mark.parametrize("consumer", ["sum([row.2 for row in {}])", "len([row for row in {} if row.0 > 9])"])
 @pytest.mark.parametrize("rows", ["joint", "[row for row in joint if row.1 != 0]"])
 def test_a_list_whose_sort_is_dropped_costs_at_most_one_more_mask(consumer, rows):
     unsorted = and_gates(of_tables(consumer.format(rows)))

@@ -100,9 +100,9 @@ def test_plain_joins_by_comparisons_at_any_length(length):
 @pytest.mark.parametrize("length", [0, 1, 2, 3, 7, 8, 9, 33, 5000])
 @pytest.mark.parametrize("backend", ["interp", "plain"])
 def test_numbers_are_sorted_stably_by_comparisons(backend, length):
-    source = f"""use std::sort;
+    source = f"""use std::sort; type Rows = [(int, [int; 2]); {length}];
     fn main(keys: [[i4; {length}]; 2] from all, rows: [(u16, [u2; 2]); {length}] from all) -> (
-        sorted: [int; {length}] to all, moved: [(int, [int; 2]); {length}] to all, tied: [(int, [int; 2]); {length}] to all,
+        sorted: [int; {length}] to all, moved: Rows to all, tied: Rows to all,
     ) {{
         (sort::ascending(keys[1]), sort::by_key([0.25 * k for k in keys[0]], rows), sort::by_key([7; {length}], rows))
     }}"""

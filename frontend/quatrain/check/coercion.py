@@ -107,7 +107,7 @@ def _coerce(scope: Scope, node: tree.Expression, shape: Type, labels: tuple[Labe
         return node
     if walk.always_exits(node):
         return _never(node, shape)
-    if rebuilt := _inward(node, shape, lambda part, wanted: coerce(scope, part, wanted, *labels)):
+    if rebuilt := _inward(node, shape, lambda part, wanted: coerce(scope, part, shapes.shape_of(wanted), *labels)):
         rebuilt.shape = shape
         return rebuilt
     if shapes.fits(node.shape, shape):
@@ -148,10 +148,6 @@ def _value_in_field(value: Exact, shape: Type, span: Span) -> Exact:
     return value
 
 
-def _are_tuples_alike(a: Type, b: Type) -> bool:
-    return shapes.is_tuple(a) and shapes.is_tuple(b) and len(shapes.parts_of(a)) == len(shapes.parts_of(b))
-
-
 def _inward(
     node: tree.Expression, type_: Type, change: Callable[[tree.Expression, Type], tree.Expression]
 ) -> tree.Expression | None:
@@ -161,8 +157,8 @@ def _inward(
             return replace(node, value=change(node.value, type_))
         case tree.If(), _ if node.shape != shapes.UNIT:
             return replace(node, then=change(node.then, type_), otherwise=change(node.otherwise, type_))
-        case tree.Record(), _ if _are_tuples_alike(node.shape, type_):
-            parts = shapes.parts_of(type_)
+        case tree.Record(), _ if shapes.are_alike(node.shape, type_):
+            parts = [shapes.parts_of(type_)[position] for position in node.positions]
             return replace(node, parts=tuple([change(*pair) for pair in zip(node.parts, parts, strict=True)]))
         case _, Array(element, length) if shapes.fits(node.shape, Array(shapes.NEVER, length)):
             if isinstance(node, tree.Elements):

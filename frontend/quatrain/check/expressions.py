@@ -62,7 +62,9 @@ def _expression(scope: Scope, node: syntax.Expression) -> tree.Expression:
         case syntax.Boolean():
             return tree.Constant(node.span, shapes.BOOL, node.value)
         case syntax.String():
-            return tree.Constant(node.span, types.Array(shapes.NUMBER, len(node.value)), list(node.value))
+            return tree.Constant(
+                node.span, types.Array(shapes.NUMBER, len(node.value)), list(node.value), is_string=True
+            )
         case syntax.TypeArgument():
             raise refusal("E0106", f"`{node.span.text}` is a type, not a value", node.span)
         case syntax.Unary():

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from quatrain import types
 from quatrain.check.modules import Module
 from quatrain.check.reporting import refusal
 from quatrain.check.scope import Generic, Size, TypeParameter
+from quatrain.check.syntax_walk import descendants
 from quatrain.diagnostics import Label
 from quatrain.syntax import tree as syntax
 from quatrain.typed import shapes, tree
@@ -70,7 +72,8 @@ def _in_arguments(
                 if isinstance(argument, syntax.Type) and not isinstance(value, int):
                     yield from occurrences(module, argument, value, depth)
             elif (name := _lone_name(argument)) and (value is None or isinstance(value, int)):
-                yield name, Size(value)
+                is_capacity = isinstance(inner := own.get(generic.text), Size) and inner.is_capacity
+                yield name, Size(None if value is None else int(value), is_capacity=is_capacity)
     elif not found and (name := _lone_name(arguments[0])):
         if written.name == "text" and (shape is None or isinstance(shape, shapes.Sequence)):
             yield name, _capacity(shape, is_list=True)
@@ -89,11 +92,21 @@ def placeholders(
     return {each.text: found[each.text] for each in generics if each.text in found}
 
 
+def capacities(module: Module, struct: syntax.Struct) -> set[str]:
+    """The names that the struct's fields mention as capacities alone."""
+    written = [field.type for field in struct.fields]
+    found = [pair for type_ in written for pair in occurrences(module, type_, None)]
+    as_capacity = Counter([name for name, local in found if isinstance(local, Size) and local.is_capacity])
+    mentions = Counter([_lone_name(node) for type_ in written for node in descendants(type_)])
+    return {name for name, count in as_capacity.items() if count == mentions[name]}
+
+
 class Inference:
     """A capacity is the greatest that is given. Where other values disagree, the first wins."""
 
-    def __init__(self, module: Module, generics: Sequence[syntax.Identifier]) -> None:
-        self._module = module
+    def __init__(self, module: Module, generics: Sequence[syntax.Identifier], is_ragged: bool = False) -> None:
+        """With `is_ragged`, arrays of different lengths make a type a list."""
+        self._module, self._is_ragged = module, is_ragged
         self._generics = [each.text for each in generics]
         self._found: dict[str, Generic] = {}
 
@@ -113,7 +126,7 @@ class Inference:
                 self._found[name] = local if is_roomier or not local.is_capacity else earlier
             elif isinstance(earlier, TypeParameter) and isinstance(local, TypeParameter):
                 self._found[name] = TypeParameter(
-                    shapes.common(earlier.shape, local.shape, to_field=True) or earlier.shape
+                    shapes.common(earlier.shape, local.shape, to_field=True, ragged=self._is_ragged) or earlier.shape
                 )
 
     def require_learnt(self, written: syntax.Type, value: tree.Expression) -> None:

@@ -196,7 +196,12 @@ class Checker:
                 struct = self._struct(scope, item)
             if isinstance(struct, types.Struct) and struct is not shapes.INVALID:
                 assert general is None or isinstance(general, types.Instance)
-                struct = types.Instance(struct.name, struct.fields, arguments, general)
+                capacities = generics.capacities(module, item)
+                marked = [
+                    (shapes.Capacity if name.text in capacities else int)(each) if isinstance(each, int) else each
+                    for name, each in zip(item.generics, arguments, strict=True)
+                ]
+                struct = types.Instance(struct.name, struct.fields, tuple(marked), general)
             self._instances[item, arguments] = struct
         if self._instances[item, arguments] is shapes.INVALID:
             raise Refused

@@ -9,7 +9,16 @@ from quatrain.check.building import Code, again, is_place, shown
 from quatrain.check.coercion import coerce, promise, require, sequence_shape, unify
 from quatrain.check.reporting import excerpt
 from quatrain.check.scope import Declared, Scope
-from quatrain.check.storage import Rows, at_position, converted, dense_list, packed, packed_places, sparse_list
+from quatrain.check.storage import (
+    Rows,
+    at_position,
+    converted,
+    dense_list,
+    packed,
+    packed_places,
+    piecewise,
+    sparse_list,
+)
 from quatrain.syntax.source import Span
 from quatrain.typed import shapes, tree, walk
 from quatrain.typed.shapes import NUMBER, UNKNOWN_LENGTH
@@ -178,15 +187,9 @@ def checked(scope: Scope, span: Span, node: tree.Expression, type_: types.Type) 
         return code.giving(code.choose(code.part(held, 0), value, code.none(shapes.shape_of(type_.value))))
     if isinstance(type_, types.Optional) and node.shape != shapes.NONE:
         return code.some(checked(scope, span, node, type_.value))
-    if isinstance(type_, types.Array) and isinstance(node.shape, types.Array):
-        array, inner = code.hold(node), type_.element
-        node = code.giving(
-            code.array(node.shape.length, lambda at, k: checked(scope, span, at.element(array, k), inner))
-        )
-    elif _are_records_alike(node.shape, type_):
-        held = code.hold(node)
-        parts = [checked(scope, span, code.part(held, k), part) for k, part in enumerate(shapes.parts_of(type_))]
-        node = code.giving(code.record(shape, *parts))
+    are_arrays = isinstance(type_, types.Array) and isinstance(node.shape, types.Array)
+    if are_arrays or shapes.are_alike(node.shape, type_):
+        node = code.giving(piecewise(code, code.hold(node), type_, functools.partial(checked, scope, span)))
     node = coerce(scope, node, shape)
     if isinstance(type_, types.Number) and shape == NUMBER:
         return tree.Apply(span, NUMBER, "checked", (node,), type_)
@@ -201,11 +204,3 @@ def _shaped(node: tree.Expression, type_: types.List) -> tree.Expression:
         return node
     empty = tree.Elements(node.span, types.Array(shapes.shape_of(type_.element), 0), ())
     return tree.Block(node.span, empty.shape, (node,), empty)
-
-
-def _are_records_alike(shape: types.Type, type_: types.Type) -> bool:
-    if isinstance(shape, types.Instance) and isinstance(type_, types.Instance):
-        return shapes.fits(shape, shapes.shape_of(type_))
-    return (
-        shapes.is_tuple(shape) and shapes.is_tuple(type_) and len(shapes.parts_of(shape)) == len(shapes.parts_of(type_))
-    )

@@ -9,7 +9,7 @@ from quatrain.check.reporting import refusal
 from quatrain.check.scope import Scope
 from quatrain.check.storage import Rows
 from quatrain.syntax.source import Span
-from quatrain.typed import shapes, tree
+from quatrain.typed import shapes, tree, walk
 from quatrain.typed.shapes import BOOL, NUMBER
 
 
@@ -19,7 +19,11 @@ def compare(scope: Scope, span: Span, operator: str, left: tree.Expression, righ
         if other.shape == shapes.NONE and isinstance(other, tree.Constant) and isinstance(tested.shape, types.Optional):
             return code.part(tested, 0) if operator == "!=" else code.apply("!", code.part(tested, 0))
     (first, second), shape = unify(
-        scope, [left, right], "side", dense=True, ragged=lambda: not is_equality or _has_string(left, right)
+        scope,
+        [left, right],
+        "side",
+        dense=True,
+        ragged=lambda: not is_equality or any(map(walk.is_string, (left, right))),
     )
     if not is_equality and (unordered := _unordered_part(shape)):
         raise refusal(
@@ -39,10 +43,6 @@ def compare(scope: Scope, span: Span, operator: str, left: tree.Expression, righ
     result = code.giving(value)
     scope.compared[result] = a, b
     return result
-
-
-def _has_string(*sides: tree.Expression) -> bool:
-    return any(isinstance(side, tree.Constant) and side.span.text.startswith('"') for side in sides)
 
 
 def _unordered_part(shape: types.Type) -> types.Type | None:

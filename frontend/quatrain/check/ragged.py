@@ -20,6 +20,8 @@ def _pieces(node: syntax.Expression) -> Iterator[syntax.Expression]:
                 pending += inner
             case syntax.Repeat(element=one) | syntax.Comprehension(element=one) | syntax.Block(value=one):
                 pending.append(one)
+            case syntax.StructLiteral():
+                pending += [field.value for field in piece.fields]
             case syntax.If():
                 pending += [*[arm.body for arm in piece.arms], piece.otherwise]
             case syntax.Match():
@@ -28,7 +30,7 @@ def _pieces(node: syntax.Expression) -> Iterator[syntax.Expression]:
 
 
 def has_list(module: Module, written: syntax.Type | None) -> bool:
-    """Whether a type holds a list outside any struct."""
+    """Whether a type holds a list outside any struct's own fields."""
     pending: list[tuple[Module, syntax.Node | None]] = [(module, written)]
     seen: set[syntax.Node] = set()
     while pending:
@@ -44,6 +46,7 @@ def has_list(module: Module, written: syntax.Type | None) -> bool:
                 found = module.find(node)
                 if not found and node.name == "text":
                     return True
+                pending += [(module, each) for each in node.generic.arguments] if node.generic else []
                 if found and isinstance(found[1], syntax.Alias) and found[1] not in seen:
                     seen.add(found[1])
                     pending.append((found[0], found[1].type))

@@ -7,12 +7,12 @@ that a filter treats each row alone. Whatever no rule here covers has no bound.
 
 from __future__ import annotations
 
-import dataclasses
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple, TypeAlias
 
 from quatrain import types
 from quatrain.check.modules import Module
+from quatrain.check.syntax_walk import children, descendants
 from quatrain.syntax import tree as syntax
 from quatrain.syntax.source import Span
 
@@ -57,20 +57,8 @@ def _joined(values: Iterable[_Value]) -> _Value:
     return total
 
 
-def _nodes_in(held: object) -> Iterator[syntax.Node]:
-    if isinstance(held, syntax.Node):
-        yield held
-    elif isinstance(held, tuple):
-        for each in held:
-            yield from _nodes_in(each)
-
-
-def _children(node: syntax.Node) -> list[syntax.Node]:
-    return [each for field in dataclasses.fields(node) for each in _nodes_in(getattr(node, field.name))]
-
-
 def _may_return(node: syntax.Node) -> bool:
-    return isinstance(node, syntax.Return) or True in [_may_return(each) for each in _children(node)]
+    return any(isinstance(each, syntax.Return) for each in descendants(node))
 
 
 class _Reader:
@@ -129,7 +117,7 @@ class _Reader:
                 return self._comprehension(module, names, node)
             case syntax.Call():
                 return self._call(module, names, node)
-        return _blurred(*[self.read(module, names, each) for each in _children(node)])
+        return _blurred(*[self.read(module, names, each) for each in children(node)])
 
     def _arms(
         self, module: Module, names: Mapping[str, _Value], arms: Iterable[tuple[syntax.Node | None, syntax.Node | None]]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -136,12 +137,29 @@ def is_stored_alike(given: types.Type, wanted: types.Type) -> bool:
     return False not in map(is_stored_alike, shapes.parts_of(given), shapes.parts_of(wanted))
 
 
+def piecewise(
+    code: Code,
+    held: tree.Expression,
+    type_: types.Type,
+    change: Callable[[tree.Expression, types.Type], tree.Expression],
+) -> tree.Expression:
+    """An array, tuple or struct, with each element or part changed. `change` also takes the type's piece there."""
+    if isinstance(type_, types.Array):
+        return code.array(shapes.length_of(held.shape), lambda at, k: change(at.element(held, k), type_.element))
+    parts = [change(code.part(held, k), part) for k, part in enumerate(shapes.parts_of(type_))]
+    return code.record(shapes.shape_of(type_), *parts)
+
+
 def converted(scope: Scope, node: tree.Expression, shape: types.Type) -> tree.Expression:
     """A value that fits a shape, stored as that shape is. Hidden places are converted too, and stay hidden."""
     if is_stored_alike(node.shape, shape):
         return node
     code = Code(node.span)
-    if isinstance(shape, types.Optional) and node.shape is not shapes.NEVER and not isinstance(node.shape, types.Optional):
+    if (
+        isinstance(shape, types.Optional)
+        and node.shape is not shapes.NEVER
+        and not isinstance(node.shape, types.Optional)
+    ):
         return code.record(shape, code.truth(True), converted(scope, node, shape.value))
     held = code.hold(node)
     value: tree.Expression
@@ -154,8 +172,7 @@ def converted(scope: Scope, node: tree.Expression, shape: types.Type) -> tree.Ex
     elif isinstance(shape, types.Array):
         value = _each_converted(scope, code, held, shape.element)
     else:
-        wanted = [shapes.shape_of(part) for part in shapes.parts_of(shape)]
-        value = code.record(shape, *[converted(scope, code.part(held, k), part) for k, part in enumerate(wanted)])
+        value = piecewise(code, held, shape, lambda part, type_: converted(scope, part, shapes.shape_of(type_)))
     return tree.Block(node.span, shape, tuple(code.statements), value)
 
 
@@ -165,8 +182,7 @@ def _each_converted(scope: Scope, code: Code, array: tree.Expression, element: t
         return tree.Elements(code.span, types.Array(element, 0), ())
     if is_stored_alike(shapes.element_of(array.shape), element):
         return array
-    held = code.hold(array)
-    return code.array(length, lambda at, k: converted(scope, at.element(held, k), element))
+    return piecewise(code, code.hold(array), types.Array(element, length), functools.partial(converted, scope))
 
 
 def _as_list(scope: Scope, code: Code, rows: Rows, shape: types.List) -> tree.Expression:
@@ -200,9 +216,6 @@ def revealed(node: tree.Expression, type_: types.Type) -> tree.Expression:
         case types.List(element=inner):
             places = Rows(held).filled(code, lambda each: revealed(each, inner), filler(inner))
             value = code.record(shape, code.part(held, 0), places)
-        case types.Array(inner, length):
-            value = code.array(length, lambda at, k: revealed(at.element(held, k), inner))
         case _:
-            parts = enumerate(shapes.parts_of(type_))
-            value = code.record(shape, *[revealed(code.part(held, k), part) for k, part in parts])
+            value = piecewise(code, held, type_, revealed)
     return code.giving(value)

@@ -60,7 +60,7 @@ def _inferred(
 ) -> types.Type:
     valid(*values.values())
     _require_all(node, item.name.text, [field.name.text for field in item.fields], values)
-    inference = Inference(found.module, item.generics)
+    inference = Inference(found.module, item.generics, is_ragged=ragged.is_allowed(scope, node))
     for field in item.fields:
         inference.learn(field.type, values[field.name.text].shape)
     for field in item.fields:

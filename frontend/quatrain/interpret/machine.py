@@ -195,11 +195,10 @@ class Machine:
         return operations.PLAIN[node.operation]
 
     def _print(self, node: tree.Apply, *values: Exact) -> Exact:
-        words = []
-        for operand, value in zip(node.operands, values, strict=True):
-            is_text = isinstance(operand, tree.Constant) and operand.span.text.startswith('"')
-            is_text = is_text and isinstance(operand.shape, Array)
-            words.append(bytes(value).decode(errors="replace") if is_text else show(value, operand.shape))
+        words = [
+            bytes(value).decode(errors="replace") if walk.is_string(operand) else show(value, operand.shape)
+            for operand, value in zip(node.operands, values, strict=True)
+        ]
         self.show_line(" ".join(words))
         return []
 

@@ -8,6 +8,7 @@ are promises wherever the struct goes. So a shape is also the type of a variable
 from __future__ import annotations
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -63,6 +64,10 @@ class Packed(Sparse):
 
     So its positions cost nothing, and a loop over it reads no position: the compiler may drop the sort.
     """
+
+
+class Capacity(int):
+    """An argument of a generic struct that is only ever a capacity there. So the struct fits one with a greater."""
 
 
 Sequence: TypeAlias = Array | List
@@ -125,6 +130,14 @@ def contents_of(type_: Type) -> Type:
 def is_tuple(type_: Type) -> bool:
     """Whether it is written as one, and not only stored as one."""
     return type(type_) is Tuple
+
+
+def are_alike(first: Type, second: Type) -> bool:
+    """Whether their parts pair up: as two tuples of one length do, or two instances of one generic struct."""
+    if isinstance(first, Instance) and isinstance(second, Instance):
+        constants = [pair for pair in zip(first.arguments, second.arguments, strict=False) if int in map(type, pair)]
+        return first.name == second.name and all(a == b or None in (a, b) for a, b in constants)
+    return is_tuple(first) and is_tuple(second) and len(parts_of(first)) == len(parts_of(second))
 
 
 def has_hidden_places(type_: Type) -> bool:
@@ -238,9 +251,11 @@ def common(first: Type, second: Type, *, to_field: bool = False, ragged: bool = 
             capacities = capacity_of(first), capacity_of(second)
             capacity = UNKNOWN_LENGTH if UNKNOWN_LENGTH in capacities else max(capacities)
             return element and sequence(form_of(first, second), element, capacity)
-        case (Instance(), Instance()) | (Modular(), Modular()):
-            return first if fits(second, first) else second if fits(first, second) else None
-        case Tuple(), Tuple() if is_tuple(first) and is_tuple(second) and len(first.parts) == len(second.parts):
+        case (Instance(), Instance()) | (Modular(), Modular()) if fits(second, first) or fits(first, second):
+            return first if fits(second, first) else second
+        case Instance(), Instance() if are_alike(first, second):
+            return _common_instance(first, second, inner)
+        case Tuple(), Tuple() if are_alike(first, second):
             parts = [inner(a, b) for a, b in zip(first.parts, second.parts, strict=True)]
             return None if None in parts else Tuple(tuple([part for part in parts if part]))
         case Field() | Modular(), Unbounded() if to_field:
@@ -250,11 +265,30 @@ def common(first: Type, second: Type, *, to_field: bool = False, ragged: bool = 
     return first if first == second else None
 
 
+def _common_instance(first: Instance, second: Instance, inner: Callable[[Type, Type], Type | None]) -> Instance | None:
+    arguments: list[Type | int | None] = []
+    for a, b in zip(first.arguments, second.arguments, strict=True):
+        if a is None or b is None or isinstance(a, int) or isinstance(b, int):
+            arguments.append(max(a, b) if isinstance(a, int) and isinstance(b, int) else None)
+        elif shared := inner(a, b):
+            arguments.append(shared)
+        else:
+            return None
+    fields = []
+    for (name, a), b in zip(first.fields, parts_of(second), strict=True):
+        if not (shared := a if a == b else inner(a, b)):
+            return None
+        fields.append((name, shared))
+    general = inner(shape_of(first), shape_of(second)) if first.general or second.general else None
+    assert general is None or isinstance(general, Instance)
+    return Instance(first.name, tuple(fields), tuple(arguments), general)
+
+
 def _argument_fits(given: Type | int | None, wanted: Type | int | None, to_field: bool) -> bool:
     if given is None or wanted is None:
         return True
     if isinstance(given, int) or isinstance(wanted, int):
-        return given == wanted
+        return given == wanted or isinstance(wanted, Capacity)
     return fits(shape_of(given), shape_of(wanted), to_field=to_field) and _is_kept(given, wanted)
 
 
@@ -282,13 +316,16 @@ def fits(given: Type, wanted: Type, *, to_field: bool = False) -> bool:
         case Array(), Array():
             is_as_long = given.length == wanted.length or UNKNOWN_LENGTH in (given.length, wanted.length)
             return is_as_long and fits(given.element, wanted.element, to_field=to_field)
-        case Tuple(), Tuple() if is_tuple(given) and is_tuple(wanted) and len(given.parts) == len(wanted.parts):
+        case Tuple(), Tuple() if are_alike(given, wanted):
             return False not in [fits(a, b, to_field=to_field) for a, b in zip(given.parts, wanted.parts, strict=True)]
         case Unbounded(), Field() | Modular():
             return to_field
         case Instance(), Instance() if given.name == wanted.name:
             pairs = zip(given.arguments, wanted.arguments, strict=True)
-            return False not in [_argument_fits(a, b, to_field) for a, b in pairs]
+            fields = zip(map(shape_of, parts_of(given)), map(shape_of, parts_of(wanted)), strict=True)
+            return False not in [_argument_fits(a, b, to_field) for a, b in pairs] and (
+                given == wanted or False not in [fits(a, b, to_field=to_field) for a, b in fields]
+            )
         case Modular(), Modular() if not (given.modulus and wanted.modulus):
             return True
     return wanted is NEVER or given == wanted

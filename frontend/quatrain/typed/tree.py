@@ -23,7 +23,7 @@ class Variable:
     shape: Type
     mutable: bool
     elements_of: Variable | None = None
-    """The list whose elements it holds, if the checker made it for one of them, or for all of them moved to the front."""
+    """The list that the checker made it for, to hold one element, or all of them moved to the front."""
 
 
 Pattern: TypeAlias = "Variable | tuple[Pattern, ...] | None"
@@ -53,6 +53,8 @@ class Expression:
 @dataclass(slots=True, eq=False)
 class Constant(Expression):
     value: Exact
+    is_string: bool = False
+    """Whether it is written as one."""
 
 
 @dataclass(slots=True, eq=False)
@@ -103,8 +105,8 @@ class Apply(Expression):
     hidden. `kept` takes an element that a filter leaves in place, and then that element under the filter's condition.
     So does `blurred`, which gives each element of an array the range of them all.
 
-    `at_least(x)` and `at_most(x)` are any number of `x`'s range that is no less, or no greater. The interpreter gives `x`,
-    and compiled code an end of the range, so no result may depend on which. `x` has no effects.
+    `at_least(x)` and `at_most(x)` are any number of `x`'s range that is no less, or no greater. The interpreter
+    gives `x`, and compiled code an end of the range, so no result may depend on which. `x` has no effects.
 
     `in_the_clear()` is whether the back end hides nothing. The analysis takes it as unknown.
     """

@@ -67,6 +67,10 @@ def bare(node: Expression) -> Expression:
     return bare(node.value) if isinstance(node, tree.Promise) else node
 
 
+def is_string(node: Expression) -> bool:
+    return isinstance(node, tree.Constant) and node.is_string
+
+
 def places(targets: tree.Targets) -> list[Expression]:
     if isinstance(targets, tuple):
         return [place for part in targets for place in places(part)]

@@ -22,7 +22,11 @@ def find_list(loop: Loop) -> None:
         return
     read = node.listed.place
     place = analysis.cache.place(read)
-    if place.variable not in analysis.state.variables or place.variable in loop.use.written or walk.effects(read).writes:
+    if (
+        place.variable not in analysis.state.variables
+        or place.variable in loop.use.written
+        or walk.effects(read).writes
+    ):
         return
     parts = tuple([step.position for step in place.steps if isinstance(step, tree.Part)])
     selectors = parts if len(parts) == len(place.steps) else analysis.selectors[read]

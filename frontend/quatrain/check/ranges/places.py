@@ -177,7 +177,9 @@ def with_fallback(whole: Value, place: Place, fallback: Value) -> Value:
         return optional if values.scalar(flag).lo else Parts((flag, join(value, fallback)))
 
     selectors = [
-        step.position if isinstance(step, tree.Part) else Subscript(Scalar(0, shapes.length_of(step.base.shape) - 1), None)
+        step.position
+        if isinstance(step, tree.Part)
+        else Subscript(Scalar(0, shapes.length_of(step.base.shape) - 1), None)
         for step in place.steps
     ]
     return _updated(whole, tuple(selectors), widened)
