@@ -211,7 +211,9 @@ def meet(scope: Scope, node: tree.Expression, declared: Declared) -> tree.Expres
         node = meet(
             scope, node, replace(declared, type=Array(declared.type.element, len(node.elements)), is_revealed=False)
         )
-    node = promise(coerce(scope, node, shape, *labels), declared)
+    # A sorted list is masked by the flags that the loops over it read, so that two masks can be one.
+    stored = shapes.adapted(declared.type, node.shape, keeps_gaps=False) if declared.is_revealed else declared.type
+    node = promise(coerce(scope, node, shapes.shape_of(stored), *labels), replace(declared, type=stored))
     return revealed(node, declared.type) if declared.is_revealed and not walk.always_exits(node) else node
 
 

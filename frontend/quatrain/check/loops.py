@@ -234,8 +234,11 @@ def comprehension(scope: Scope, node: syntax.Comprehension) -> tree.Expression:
     is_packed = isinstance(over, tree.Expression) and isinstance(over.shape, shapes.Packed)
 
     def place(inner: Code, k: tree.Expression) -> tree.Expression:
-        slot = _slot(scope, inner, *at(inner, k), pattern, condition, element)
-        return inner.part(slot, 1) if length_kept and not is_packed else slot
+        counts, item = at(inner, k)
+        slot = _slot(scope, inner, counts, item, pattern, condition, element)
+        if length_kept and is_packed:
+            return inner.record(slot.shape, counts, inner.part(slot, 1))
+        return inner.part(slot, 1) if length_kept else slot
 
     array = _listing(scope, code.array(places.capacity, place), places.source, pattern)
     if not length_kept:

@@ -107,18 +107,19 @@ def dense(type_: Type) -> Type:
     return type_
 
 
-def adapted(type_: Type, given: Type, *, keeps_arrays: bool = False) -> Type:
+def adapted(type_: Type, given: Type, *, keeps_arrays: bool = False, keeps_gaps: bool = True) -> Type:
     """A declared type, with its lists stored as those of a value of the given shape are, so that no row moves."""
+    inner = functools.partial(adapted, keeps_gaps=keeps_gaps)
     match type_, given:
         case List(), Array() if keeps_arrays:
-            return Array(adapted(type_.element, given.element), given.length)
+            return Array(inner(type_.element, given.element), given.length)
         case List(), Array() | List():
-            form = type(given) if isinstance(given, Sparse) else type(type_)
-            return form.of(adapted(type_.element, given.element), type_.capacity)
+            form = type(given) if isinstance(given, Sparse) and (keeps_gaps or not has_gaps(given)) else type(type_)
+            return form.of(inner(type_.element, given.element), type_.capacity)
         case Array(), Array():
-            return Array(adapted(type_.element, given.element), type_.length)
+            return Array(inner(type_.element, given.element), type_.length)
         case Tuple(), Tuple() if type(type_) is type(given) and len(type_.parts) == len(given.parts):
-            return type(type_)(tuple(map(adapted, type_.parts, given.parts)))
+            return type(type_)(tuple(map(inner, type_.parts, given.parts)))
     return type_
 
 
