@@ -29,7 +29,7 @@ def DropSorts : Primitive_Pass<"quat-drop-sorts"> {
     The narrowings of partial results are widened to hold in any order.
 
     In a circuit, a sort also stays if dropping it could cost gates. A `@restore_order` takes some columns from where they
-    stood before an earlier sort, which must move them once it is gone. So it goes only if that moves no more joint bits than
+    stood before an earlier sort, which must move them once it is gone. So it goes only if that moves fewer joint bits than
     it did, and brings no party's own work into the circuit. A sort outside the circuit goes only if no joint value gets wider.
   }];
   let options = [Option<"inTheClear", "in-the-clear", "bool", "false", "There is no circuit, so every drop pays">];

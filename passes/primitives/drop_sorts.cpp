@@ -295,8 +295,10 @@ public:
 
   bool isLessWithout(PrimitiveOp sort, const OrderProof &proof) const {
     auto [sources, results] = movesOf(sort);
-    // Its positions are compared as well as moved.
-    int64_t saved = sort.getKind() == "restore_order" ? 2 * jointBits(sort.getOperand(0)) : 0, added = 0;
+    int64_t saved = 0, added = 0, rows = bufferType(results.front()).getDimSize(0);
+    // Its positions are compared as well as moved. The network's first and last layers fold away about a bit of each.
+    if (sort.getKind() == "restore_order" && rows > 1 && stages.of(sort.getOperand(0)).isJoint())
+      saved = 2 * (int64_t{llvm::Log2_64_Ceil(rows)} - 1);
     for (auto [source, result] : llvm::zip_equal(sources, results)) {
       if (!live[flow.node(result)])
         continue;
@@ -307,7 +309,7 @@ public:
       else
         return false;
     }
-    return added <= saved && (added < saved || !proof.widensJointValue(stages));
+    return added < saved || (added == 0 && !proof.widensJointValue(stages));
   }
 
 private:
@@ -340,7 +342,7 @@ private:
   }
 
   int64_t jointBits(Value column) const {
-    if (!isBuffer(column) || bufferType(column).getRank() == 0 || !stages.of(column).isJoint())
+    if (!stages.of(column).isJoint())
       return 0;
     int64_t perRow = ShapedType::getNumElements(bufferType(column).getShape().drop_front());
     return perRow * ranges.of(column).type(column.getContext()).getWidth();
