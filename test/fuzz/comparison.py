@@ -1,8 +1,11 @@
 """Runs one generated program on the interpreter and on its back end, by default and at `-O0`."""
 
+import os
 import random
+import tempfile
 import time
 from dataclasses import replace
+from pathlib import Path
 from unittest.mock import patch
 
 import quatrain
@@ -13,6 +16,7 @@ from quatrain.api.proofs.statement import Layout
 from quatrain.check.ranges import solver
 from quatrain.interpret.runs import run_test
 from samples import literal, random_value
+from spreading import spread
 
 # How many sets of inputs a program gets, and how many of them are audited.
 _INPUTS, _LARGE_INPUTS = (6, 3), (3, 1)
@@ -78,8 +82,11 @@ def _compare(trial):
         if not built:
             continue
         name = f"{trial.backend} {level}"
-        _agree(name, built.rehearse().run if trial.backend == "plain" else _in_the_clear(built), cases, expected)
+        _agree(name, _in_the_clear(built), cases, expected)
         done.append(level)
+        if trial.is_spread and level == "default":
+            _compare_spread(trial, cases, expected)
+            done.append("spread")
         if trial.backend == "plain":
             _agree(f"{name}, in the VM,", _in_the_vm(built), cases, expected)
         elif trial.is_real and (level == "default") == (trial.seed % 4 > 0) and _is_quick(built):
@@ -88,6 +95,19 @@ def _compare(trial):
         if trial.backend == "gazelle" and level == "default" and built.built.native.cost().counts["ring_degree"]:
             done.append("mixed")
     return done
+
+
+def _compare_spread(trial, cases, expected):
+    """The program has been accepted and built as one file, so it must be in packages too."""
+    with tempfile.TemporaryDirectory() as name, patch.dict(os.environ, XDG_CACHE_HOME=name):
+        main = spread(trial.text, Path(name), random.Random(trial.seed), trial.settings.get("defines", ()))
+        with patch.object(solver, "_RESOURCE_LIMIT", _Z3_RESOURCES):
+            checked = quatrain.check_file(main, limits=_LIMITS, **trial.settings)
+        built = checked.compile(trial.backend)
+    for inputs, found, wanted in zip(cases, outputs_of(checked.front_end, cases, 0), expected, strict=True):
+        if found != wanted:
+            raise Mismatch(f"the interpreter, in packages, disagrees: {found} for {wanted}, on {inputs}")
+    _agree(f"{trial.backend}, in packages,", _in_the_clear(built), cases, expected)
 
 
 def _checked(trial, text):
@@ -116,6 +136,8 @@ def _is_quick(program):
 
 
 def _in_the_clear(program):
+    if program.backend == "plain":
+        return program.rehearse().run
     lowered = Lowered(program.to_bytes())
     layout = Layout(program.interface) if program.backend == "groth16" else None
 

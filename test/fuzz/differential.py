@@ -19,7 +19,7 @@ from shrinking import shrink
 from trials import BACKENDS, trial_of, turn_of
 
 _CHUNK = 500
-_COLUMNS = ("invalid", "valid", "default", "-O0", "real", "failing", "mixed", "probed", "faults", "seconds")
+_COLUMNS = ("invalid", "valid", "default", "-O0", "real", "failing", "mixed", "probed", "spread", "faults", "seconds")
 
 
 def shrunk(trial, fault):

@@ -1,4 +1,5 @@
 import os
+import random
 import signal
 from collections import Counter
 from dataclasses import replace
@@ -6,9 +7,11 @@ from dataclasses import replace
 import comparison
 import isolation
 import pytest
+import quatrain
 from audit import Mismatch, outputs_of
 from comparison import compare
 from shrinking import shrink
+from spreading import spread
 from trials import BACKENDS, trial_of
 
 PROGRAMS = 30
@@ -19,8 +22,9 @@ def test_a_back_end_agrees_with_the_interpreter(backend):
     done = Counter()
     for seed in range(PROGRAMS):
         trial = trial_of(seed, [backend])
-        done.update(compare(replace(trial, is_real=seed < 3, is_probed=seed == 3)))
+        done.update(compare(replace(trial, is_real=seed < 3, is_probed=seed == 3, is_spread=seed % 5 == 4)))
     assert min(done["default"], done["-O0"]) >= 0.8 * PROGRAMS
+    assert done["spread"] > 3
     assert done["real"] > 0 or backend == "plain"
     assert done["mixed"] > 3 or backend != "gazelle"
 
@@ -38,6 +42,33 @@ def test_a_build_of_another_program_is_noticed(backend, monkeypatch):
     other = comparison._checked(trial, source("!=")).compile(backend)
     monkeypatch.setattr(comparison, "_compiled", lambda *_: other)
     with pytest.raises(Mismatch, match=f"{backend} default disagrees"):
+        compare(trial)
+
+
+LAYERED = """const K = 5;
+fn inner(x: int) -> int { x + K }
+fn outer(x: int) -> int { inner(x) * K }
+fn main(a: u3 from all) -> int to all { outer(a) - inner(a) }
+"""
+
+
+def test_a_program_is_spread_over_packages_of_both_kinds(tmp_path, monkeypatch):
+    written = ""
+    for seed in range(40):
+        monkeypatch.setenv("XDG_CACHE_HOME", str(folder := tmp_path / str(seed)))
+        main = spread(LAYERED, folder, random.Random(seed))
+        assert main.read_text().count("fn ") == 1
+        assert quatrain.compile_file(main, "interp").run({"a": 2}) == {"result": 28}
+        written += main.read_text() + "".join(file.read_text() for file in folder.rglob("quatrain.toml"))
+    for form in ("{ git = ", "{ path = ", "dependency1 = ", "::src::", "::lib as ", "::lib::m"):
+        assert form in written
+
+
+def test_a_package_that_means_something_else_is_noticed(monkeypatch):
+    trial = replace(trial_of(0, ["plain"]), text=LAYERED, is_probed=False, is_spread=True)
+    assert "spread" in compare(trial)
+    monkeypatch.setattr(comparison, "spread", lambda text, *rest: spread(text.replace("5", "6"), *rest))
+    with pytest.raises(Mismatch, match="in packages, disagrees"):
         compare(trial)
 
 

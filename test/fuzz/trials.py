@@ -54,6 +54,8 @@ class Trial:
     """Whether it also runs with the real cryptography, if that is quick."""
     is_probed: bool
     """Whether the checker also gets it with a trap, and with a test."""
+    is_spread: bool
+    """Whether it also runs with its items in packages."""
     model: tuple[str, Callable] | None = None
     """The text as it was generated, and a function from its inputs to its outputs."""
 
@@ -87,4 +89,5 @@ def trial_of(seed, backends=(), is_large=False):
         settings["defines"] = {"N": dice.choice((0, 1, 5))}
     if backend in ("plain", "groth16") and dice.random() < 0.15:
         settings["curve"] = dice.choice(("bls12-381", "mnt4-753"))
-    return Trial(seed, text, backend, settings, is_large, dice.random() < 0.015, dice.random() < 0.015, model)
+    is_real, is_probed, is_spread = (dice.random() < share for share in (0.015, 0.015, 0.1))
+    return Trial(seed, text, backend, settings, is_large, is_real, is_probed, is_spread, model)
