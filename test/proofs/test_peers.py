@@ -1,6 +1,8 @@
 """Against snarkjs, solc and an EVM, which `./dev test` installs."""
 
 import json
+from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from unittest.mock import ANY
 
@@ -114,6 +116,62 @@ def test_the_contract_accepts_our_calldata_and_nothing_else(command, node, here,
         ("verify", [a, b, c, [*typed[:4], [5, 8], flags]]),
     ]
     assert in_evm(node, calls) == [True, True, False, False, False, False, False]
+
+
+ORDERS = """party p;
+enum Way { post, courier, pickup }
+struct Order { way: Way, day: date, price: decimal<6, 2> }
+fn main(bonus: u4 from p, name: text<5> from all, orders: [Order; ..=3] from all, tip: i8? from all)
+    -> (total: decimal<8, 2> to all, first: Way? to all, late: [date; ..=3] to all)
+{
+    let first: Way? = if len(orders) > 0 { orders[0].way } else { none };
+    (sum([order.price for order in orders]) + bonus, first, [order.day for order in orders if order.way == Way::post])
+}
+"""
+
+
+def test_the_contract_takes_lists_text_enums_optionals_decimals_and_dates(node, here):
+    orders = [
+        {"way": "pickup", "day": "2026-03-15", "price": "12.50"},
+        {"way": "post", "day": "1969-12-30", "price": "-20.75"},
+    ]
+    program = quatrain.compile(ORDERS, "groth16")
+    key = quatrain.setup(program)
+    proved = quatrain.prove(key, program, {"bonus": 3, "name": "Zoë", "orders": orders, "tip": None})
+    assert proved.outputs == {"total": Decimal("-5.25"), "first": "pickup", "late": [date(1969, 12, 30)]}
+    Path("Verifier.sol").write_text(quatrain.export_verifier(key.verifying_key, program))
+    a, b, c, statement = json.loads(f"[{quatrain.calldata(proved.proof, proved.statement)}]")
+    outputs = [-525, 1, 2, 1, -2, 0, 0]
+    inputs = [4, int.from_bytes("Zoë".encode(), "little"), 2, 2, 20527, 1250, 0, -2, -2075, 0, 0, 0, 0, 0]
+    assert [int(word, 16) for word in statement] == [number % P for number in outputs + inputs]
+
+    typed = {
+        "out_total": -525,
+        "out0_first": True, "out1_first": 2,
+        "out0_late": 1, "out1_late": [-2, 0, 0],
+        "in0_name": 4, "in1_name": [*"Zoë".encode(), 0],
+        "in0_orders": 2, "in1_orders": [2, 0, 0], "in2_orders": [20527, -2, 0], "in3_orders": [1250, -2075, 0],
+        "in0_tip": False, "in1_tip": 0,
+    }  # fmt: skip
+    changes = [
+        {"out_total": 525},
+        {"out0_first": False},
+        {"out1_first": 1},
+        {"out1_first": 3},
+        {"out0_late": 2},
+        {"out1_late": [-1, 0, 0]},
+        {"in0_name": 5},
+        {"in1_name": [*"Zoé".encode(), 0]},
+        {"in0_orders": 3},
+        {"in3_orders": [1251, -2076, 0]},
+        {"in0_tip": True},
+        # These are hidden places.
+        {"in1_name": [*"Zoë".encode(), 1]},
+        {"in2_orders": [20527, -2, 1]},
+        {"in1_tip": 1},
+    ]
+    calls = [("verifyProof", [a, b, c, statement]), *(("verify", [a, b, c, typed | each]) for each in [{}, *changes])]
+    assert in_evm(node, calls) == [True, True] + [False] * len(changes)
 
 
 def test_a_contract_with_no_statement(node, here):
