@@ -21,7 +21,6 @@ add_library(
   he/parameters.cpp
   he/recipe.cpp
   he/schedule.cpp
-  he/schedule_file.cpp
   he/sizes.cpp
   he/slots.cpp
   memory.cpp

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import replace
 
-from quatrain.types import Array, Leaf, Number, Scalar, Signature, Slot, Tuple, Type, leaves
+from quatrain.types import Array, Field, Leaf, Number, Scalar, Signature, Slot, Tuple, Type, leaves
 
 MOST_PARTIES = 4096
 """The VM's limit."""
@@ -17,8 +17,8 @@ def members_of(signature: Signature, party: str) -> list[str]:
 
 
 def bounds_of(scalar: Scalar) -> Number:
-    """Of a `bool` or a bounded number."""
-    return scalar if isinstance(scalar, Number) else Number(0, 1)
+    """Of the numerators of any bounded scalar."""
+    return scalar if isinstance(scalar, Number) else Number(0, scalar.prime - 1 if isinstance(scalar, Field) else 1)
 
 
 def _offsets(leaf: Leaf) -> Type:

@@ -1,14 +1,9 @@
-// The payload of a `.qc` has, in varints, where `[x]` is a count and that many `x`: the number 3; one more than the fed
-// party; `[constant]` as hexadecimal texts; `[[table entry]]`; `[operation, each operand's distance back less one,
-// signed x, signed y]`; `[first rule, end rule, [rule, signed least, stride, count]]`; `[a result's rule, its bits]`;
-// `[symbol bits]`; the width; λ, or the statistical security; and the modulus of `cmux`, or 0.
 #include "model/branching/layered_program.h"
 
-#include "model/encoding.h"
+#include "model/branching/fields.h"
 #include "model/migrations.h"
 
 #include <numeric>
-#include <span>
 #include <sstream>
 
 namespace quatrain::branching {
@@ -19,45 +14,16 @@ void require(bool holds) {
     refuseMalformed("its branching program does not hold together");
 }
 
-/// Starts a payload of the second layout. One of the first starts with the fed party's number, which is less.
-constexpr uint64_t secondLayout = 3;
-
 LayeredProgram decode(const vm::Program &program) {
-  Decoder in(program.payload);
+  const bool isSecond = program.payload.starts_with(secondLayout);
+  Decoder in(std::string_view(program.payload).substr(isSecond));
+  fields::Reader reader{in};
   LayeredProgram layered;
-  uint64_t start = in.number(secondLayout);
-  bool isSecond = start == secondLayout;
-  layered.fedParty = int32_t(isSecond ? in.number(2) : start) - 1;
-  layered.constants = in.list([&] {
-    Integer number;
-    require(number.set_str(std::string(in.text()), 16) == 0);
-    return number;
-  });
-  layered.tables = in.list([&] { return in.list([&] { return in.number32(); }); });
-  uint32_t index = 0;
-  layered.rules = in.list([&] {
-    Rule rule{Op(in.number(uint64_t(Op::Select)))};
-    for (unsigned operand = 0; operand < operandCount(rule.op); ++operand) {
-      require(index > 0);
-      rule.operands[operand] = index - 1 - in.number(index - 1);
-    }
-    rule.x = in.signedNumber();
-    rule.y = in.signedNumber();
-    ++index;
-    return rule;
-  });
-  layered.steps = in.list([&] {
-    return Step{in.number32(), in.number32(),
-                in.list([&] { return Remembered{in.number32(), in.signedNumber(), in.number(), in.number32()}; })};
-  });
+  listHead(reader, layered);
   const std::string migrated = isSecond ? "" : migrations::branchingTail(in, program.backend);
   if (!isSecond)
     in = Decoder(migrated);
-  layered.results = in.list([&] { return Result{in.number32(), uint32_t(in.number(mostResultBits))}; });
-  layered.symbolBits = in.list([&] { return uint32_t(in.number(mostSymbolBits)); });
-  layered.width = in.number(widest);
-  layered.security = in.number(256);
-  layered.modulus = in.number32();
+  listTail(reader, layered);
   in.expectEnd();
   return layered;
 }
@@ -153,41 +119,7 @@ uint64_t LayeredProgram::mostStates() const {
   return total;
 }
 
-std::string encode(const LayeredProgram &layered) {
-  Encoder out;
-  auto number = [&](uint64_t value) { out.number(value); };
-  number(secondLayout);
-  number(layered.fedParty + 1);
-  out.list(layered.constants, [&](const Integer &constant) { out.text(constant.get_str(16)); });
-  out.list(layered.tables, [&](const auto &table) { out.list(table, number); });
-  out.list(layered.rules, [&, index = 0U](const Rule &rule) mutable {
-    number(uint64_t(rule.op));
-    for (unsigned operand = 0; operand < operandCount(rule.op); ++operand)
-      number(index - 1 - rule.operands[operand]);
-    out.signedNumber(rule.x);
-    out.signedNumber(rule.y);
-    ++index;
-  });
-  out.list(layered.steps, [&](const Step &step) {
-    number(step.firstRule);
-    number(step.endRule);
-    out.list(step.state, [&](const Remembered &value) {
-      number(value.rule);
-      out.signedNumber(value.least);
-      number(value.stride);
-      number(value.count);
-    });
-  });
-  out.list(layered.results, [&](Result result) {
-    number(result.rule);
-    number(result.bits);
-  });
-  out.list(layered.symbolBits, number);
-  number(layered.width);
-  number(layered.security);
-  number(layered.modulus);
-  return std::move(out.bytes);
-}
+std::string encode(const LayeredProgram &layered) { return secondLayout + fields::written(layered); }
 
 LayeredProgram layeredProgramOf(const vm::Program &program) {
   LayeredProgram layered = decode(program);

@@ -1,7 +1,7 @@
-// The layout of a system in a `.qc`. Numbers are varints. An *integer* is a sign and a string of little-endian bytes.
+// The layout of a system in a `.qc`. Numbers are varints.
 //
-//   Header: The prime as an integer; the counts of wires, public outputs, public inputs and constraints
-//   Table: A list of integers: the coefficients of more than 61 bits
+//   Header: As in fields.h
+//   Table: A list of the coefficients of more than 61 bits, each coded as the header's prime is
 //   Steps: Their count
 //   Rows: A string of three combinations for each constraint
 //   Recipe: A string of steps: a kind, a list of numbers and a list of combinations. `model/constraints/system.h` gives
@@ -12,31 +12,10 @@
 // and a signed code: twice the coefficient, or one more than twice its place in the table.
 #include "model/constraints/system.h"
 
+#include "model/constraints/fields.h"
 #include "model/watch.h"
 
 namespace quatrain::constraints {
-namespace {
-
-constexpr size_t widestPrimeBytes = 128;
-
-void writeInteger(Encoder &encoder, const mpz_class &value) {
-  std::string bytes(value == 0 ? 0 : mpz_sizeinbase(value.get_mpz_t(), 256), '\0');
-  mpz_export(bytes.data(), nullptr, -1, 1, 0, 0, value.get_mpz_t());
-  encoder.number(value < 0);
-  encoder.text(bytes);
-}
-
-mpz_class readInteger(Decoder &decoder) {
-  bool isNegative = decoder.number(1);
-  std::string_view bytes = decoder.text();
-  if (bytes.size() > widestPrimeBytes)
-    refuseMalformed("a coefficient is too large");
-  mpz_class value;
-  mpz_import(value.get_mpz_t(), bytes.size(), -1, 1, 0, 0, bytes.data());
-  return isNegative ? mpz_class(-value) : value;
-}
-
-} // namespace
 
 void CombinationWriter::write(const Combination &combination) {
   encoder.list(combination, [&](const Term &term) {
@@ -63,13 +42,12 @@ void SystemWriter::addConstraint(const Constraint &constraint) {
 
 std::string SystemWriter::finish(const SystemHeader &header, const std::vector<uint32_t> &variables) const {
   Encoder payload, wires;
-  writeInteger(payload, header.prime);
-  for (uint32_t count : {header.wires, header.publicOutputs, header.publicInputs, header.constraints})
-    payload.number(count);
-  std::vector<const mpz_class *> entries(table.size());
+  std::vector<mpz_class> entries(table.size());
   for (const auto &[coefficient, index] : table)
-    entries[index] = &coefficient;
-  payload.list(entries, [&](const mpz_class *coefficient) { writeInteger(payload, *coefficient); });
+    entries[index] = coefficient;
+  fields::Writer writer{payload};
+  listFields(writer, header);
+  writer.list(entries, signAndBytes);
   payload.number(steps);
   int64_t last = 0;
   for (uint32_t variable : variables)
@@ -81,8 +59,9 @@ std::string SystemWriter::finish(const SystemHeader &header, const std::vector<u
 
 System::System(std::string_view payload) {
   Decoder decoder(payload);
-  header = {readInteger(decoder), decoder.number32(), decoder.number32(), decoder.number32(), decoder.number32()};
-  table = decoder.list([&] { return readInteger(decoder); });
+  fields::Reader reader{decoder};
+  listFields(reader, header);
+  reader.list(table, signAndBytes);
   steps = decoder.number();
   for (std::string_view *section : {&rows, &recipe, &wireVariables})
     *section = decoder.text();

@@ -100,7 +100,4 @@ KeySet keysOf(const Schedule &schedule);
 /// Throws `Refused` unless the schedule is safe to run, whoever wrote it.
 RecipeOrder verify(const Schedule &schedule);
 
-void encode(Encoder &encoder, const Schedule &schedule);
-Schedule decodeSchedule(Decoder &decoder);
-
 } // namespace quatrain::he

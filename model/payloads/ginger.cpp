@@ -1,17 +1,8 @@
-// The layout of the payload, in varints.
-//
-//   Encoding: 0 for `quadratic`, 1 for `linear`
-//   Soundness: The bits that were asked for
-//   Limbs: A list, over the output ports and then the input ports: 0 if each element is one wire, and 1 if it is 32-bit
-//     limbs, lowest first, the last with the sign
-//   Blocks: A list of two lists of wires, left and right. Entries go row by row. With no right, the block is the left's
-//     square, and each row ends at the diagonal.
-//   System: A string, as in model/constraints/system.cpp. Under `quadratic` each row is `0 * 0 = c`, and the blocks'
-//     entries are numbered after the wires.
-//
 // On a link, counts and flags have 8 bytes, ports are their words, and field elements and points are in Montgomery
 // form, as a `.zkey` has them. `runtime/proofs/ginger/remote.cpp` gives their order.
 #include "model/payloads/ginger.h"
+
+#include "model/payloads/fields.h"
 
 #include <algorithm>
 #include <bit>
@@ -32,29 +23,12 @@ std::array<uint32_t, 2> linearityTests(Encoding encoding, uint64_t privateSides)
   return {static_cast<uint32_t>(8 * std::max<uint64_t>(privateSides + 1, 2) - 1), 15};
 }
 
-std::string Layout::withSystem(std::string_view system) const {
-  Encoder payload;
-  payload.number(static_cast<uint8_t>(encoding));
-  payload.number(soundnessBits);
-  payload.list(hasLimbs, [&](bool flag) { payload.number(flag); });
-  payload.list(blocks, [&](const Block &block) {
-    for (const std::vector<uint32_t> *side : {&block.left, &block.right})
-      payload.list(*side, [&](uint32_t wire) { payload.number(wire); });
-  });
-  payload.text(system);
-  return std::move(payload.bytes);
-}
+std::string Layout::withSystem(std::string_view system) const { return fields::written(std::pair(*this, system)); }
 
 std::string_view Plan::readLayout(std::string_view payload) {
-  Decoder decoder(payload);
-  encoding = static_cast<Encoding>(decoder.number(static_cast<uint8_t>(Encoding::Linear)));
-  soundnessBits = decoder.number(mostSoundnessBits);
-  hasLimbs = decoder.list([&] { return decoder.number(1) == 1; });
-  auto side = [&] { return decoder.list([&] { return decoder.number32(); }); };
-  blocks = decoder.list([&] { return Block{side(), side()}; });
-  std::string_view rest = decoder.text();
-  decoder.expectEnd();
-  return rest;
+  auto [layout, system] = fields::read<std::pair<Layout, std::string_view>>(payload);
+  Layout::operator=(std::move(layout));
+  return system;
 }
 
 Plan::Plan(const vm::Program &program)

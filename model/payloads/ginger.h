@@ -1,4 +1,4 @@
-// The payload of a `.qc` for `ginger`, and the sizes that follow from it. ginger.cpp gives the layout.
+// The payload of a `.qc` for `ginger`, and the sizes that follow from it.
 #pragma once
 
 #include "model/constraints/system.h"

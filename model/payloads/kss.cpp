@@ -1,10 +1,6 @@
-// The payload is four numbers: the priority (0 for time, 1 for traffic), the copies, how many are evaluated, and the
-// mask bits.
 #include "model/payloads/kss.h"
 
-#include "model/encoding.h"
-
-#include <gmpxx.h>
+#include "model/fields.h"
 
 namespace quatrain::kss {
 namespace {
@@ -44,6 +40,13 @@ bool isEncodingSafe(uint32_t maskBits, uint32_t bits) {
 
 } // namespace
 
+void listFields(auto &io, fields::Is<Parameters> auto &parameters) {
+  io("priority", parameters.priority, fields::upTo(Priority::Traffic));
+  io("copies", parameters.copies, fields::upTo(mostCopies));
+  io("evaluated", parameters.evaluated, fields::upTo(mostCopies));
+  io("mask_bits", parameters.maskBits, fields::upTo(mostMaskBits));
+}
+
 Parameters Parameters::forSecurity(uint32_t bits, Priority priority) {
   uint32_t maskBits = bits;
   while (!isEncodingSafe(maskBits, bits))
@@ -56,20 +59,12 @@ Parameters Parameters::forSecurity(uint32_t bits, Priority priority) {
 }
 
 Parameters Parameters::decode(std::string_view payload) {
-  Decoder decoder(payload);
-  auto upTo = [&](uint32_t most) { return static_cast<uint32_t>(decoder.number(most)); };
-  Parameters read{static_cast<Priority>(upTo(1)), upTo(mostCopies), upTo(mostCopies), upTo(mostMaskBits)};
-  decoder.expectEnd();
+  auto read = fields::read<Parameters>(payload);
   if (read.evaluated % 2 == 0 || read.evaluated >= read.copies)
     refuseMalformed("the copies to evaluate are not an odd number, and fewer than all");
   return read;
 }
 
-std::string Parameters::encode() const {
-  Encoder encoder;
-  for (uint32_t number : {static_cast<uint32_t>(priority), copies, evaluated, maskBits})
-    encoder.number(number);
-  return encoder.bytes;
-}
+std::string Parameters::encode() const { return fields::written(*this); }
 
 } // namespace quatrain::kss

@@ -2,6 +2,7 @@
 
 #include "model/encoding.h"
 #include "model/vm/arithmetic.h"
+#include "model/vm/fields.h"
 #include "runtime/vm/lanes.h"
 #include "runtime/vm/secrecy.h"
 

@@ -7,8 +7,6 @@
 
 namespace quatrain::vm {
 
-/// Blocks inside blocks, in one function.
-constexpr unsigned maxNesting = 8192;
 constexpr unsigned maxCallDepth = 1024;
 /// In one buffer or port, and along one dimension.
 constexpr uint64_t maxElements = uint64_t{1} << 36;

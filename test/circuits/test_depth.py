@@ -5,7 +5,7 @@ import random
 import pytest
 import quatrain
 from quatrain.native import compiler
-from quatrain.validator.contents import bytecode_of
+from quatrain.validator.contents import bytecode_of, gates_of
 
 
 def for_depth(checked):
@@ -15,8 +15,8 @@ def for_depth(checked):
 
 
 def depth_of(kernel):
-    depths = [0] * kernel.slots
-    for is_xor, left, right, out in kernel.gates:
+    depths = [0] * kernel.slot_count
+    for is_xor, left, right, out in gates_of(kernel):
         depths[out] = max(depths[left], depths[right]) + (not is_xor)
     return max(depths[slot] for slot in kernel.outputs)
 
@@ -30,7 +30,7 @@ def source(type_, body):
 )
 def test_64_bits_take_few_levels(body, most):
     program = for_depth(quatrain.check_source(source("u64", body)))
-    assert 0 < sum(map(depth_of, bytecode_of(program.built).kernels)) <= most
+    assert 0 < sum(map(depth_of, bytecode_of(program.built.data).kernels)) <= most
 
 
 @pytest.mark.parametrize("type_", ["u1", "i3", "u7", "i33"])

@@ -1,4 +1,5 @@
 #include "model/encoding.h"
+#include "model/vm/fields.h"
 #include "runtime/core/container.h"
 #include "runtime/vm/file.h"
 #include "runtime/vm/machine.h"

@@ -1,5 +1,6 @@
 // The scheme, its noise, and what an answer shows.
 #include "model/he/costs.h"
+#include "model/he/fields.h"
 #include "model/he/noise.h"
 #include "test/runtime/support/expect.h"
 #include "test/runtime/support/schedules.h"
@@ -197,11 +198,8 @@ TEST(Sampler, ItsDistributionsHaveTheStatedMoments) {
 }
 
 TEST(Schedule, SurvivesItsFile) {
-  Encoder first, second;
-  encode(first, everyStepSchedule());
-  Decoder decoder(first.bytes);
-  encode(second, decodeSchedule(decoder));
-  EXPECT_EQ(first.bytes, second.bytes);
+  std::string bytes = fields::written(everyStepSchedule());
+  EXPECT_EQ(bytes, fields::written(fields::read<Schedule>(bytes)));
 }
 
 TEST(Schedule, WhatCouldGiveAWrongAnswerIsRefused) {

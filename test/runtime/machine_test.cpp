@@ -1,3 +1,4 @@
+#include "model/vm/fields.h"
 #include "runtime/vm/machine.h"
 #include "runtime/vm/verifier.h"
 #include "test/runtime/support/expect.h"

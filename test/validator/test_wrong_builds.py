@@ -1,12 +1,13 @@
 """A build that is wrong is never proved, however rarely it shows."""
 
+import copy
 from functools import partial
 
 import pytest
 import quatrain
 from owners import with_owners_for
 from quatrain.validator import branching, constraints, proof, schedules, subject
-from quatrain.validator.contents import StepKind, bytecode_of, layered_of
+from quatrain.validator.contents import Record, StepKind, bytecode_of, layered_of
 
 BACKENDS = ["plain", "yao", "kss", "groth16", "ginger", "bfv", "gazelle", "cmux"]
 PRODUCT = """party alice, bob;
@@ -55,7 +56,7 @@ def test_local_work_is_no_proof_against_a_cheat(monkeypatch):
     checked = checked_for(
         "kss", "party alice, bob; fn main(a: u3 from alice, b: u3 from bob) -> bool to all { a * a < b }"
     )
-    monkeypatch.setattr(subject, "bytecode_of", lambda _: bytecode_of(checked.compile("yao").built))
+    monkeypatch.setattr(subject, "bytecode_of", lambda _: bytecode_of(checked.compile("yao").to_bytes()))
     found = quatrain.validate(checked, "kss")
     assert found.outcome == "unknown"
     assert "`alice` feeds" in found.reason
@@ -72,7 +73,8 @@ def test_every_row_is_missed(encoding, where, monkeypatch):
     outcomes = []
     for dropped in range(len(final.rows if where == "final" else traced.rows)):
         whole = final if where == "final" else traced
-        fewer = whole._replace(rows=whole.rows[:dropped] + whole.rows[dropped + 1 :])
+        fewer = copy.copy(whole)
+        fewer.rows = whole.rows[:dropped] + whole.rows[dropped + 1 :]
         systems = iter([fewer, traced if where == "final" else fewer])
         monkeypatch.setattr(constraints, reader, lambda _, systems=systems: next(systems))
         outcomes.append(quatrain.validate(checked, backend).outcome)
@@ -93,8 +95,8 @@ def with_layer(monkeypatch, checked, backend, change):
 @pytest.mark.parametrize("backend", ["bfv", "gazelle"])
 def test_a_rotation_that_is_off_by_one_element(backend, monkeypatch):
     def change(schedule, layer):
-        at, step = next((at, s) for at, s in enumerate(layer.steps) if s.kind == StepKind.SWITCH_KEY and s.argument)
-        layer.steps[at] = step._replace(argument=(step.argument + schedule.degree // 8) % schedule.degree)
+        step = next(step for step in layer.steps if step.kind == StepKind.SWITCH_KEY and step.argument)
+        step.argument = (step.argument + schedule.parameters.degree // 8) % schedule.parameters.degree
 
     checked = checked_for(backend, PRODUCT, method="diagonal")
     assert quatrain.validate(checked, backend).outcome == "proved"
@@ -104,7 +106,7 @@ def test_a_rotation_that_is_off_by_one_element(backend, monkeypatch):
 def test_a_spare_slot_that_is_not_masked(monkeypatch):
     def change(schedule, layer):
         runs = schedule.patterns[layer.answers[0].results.pattern]
-        runs.append(runs[0]._replace(slot=schedule.degree - 1, size=1))
+        runs.append(Record(slot=schedule.parameters.degree - 1, count=1, offset=runs[0].offset, step=0))
 
     found = with_layer(monkeypatch, checked_for("bfv", PRODUCT), "bfv", change)
     assert (found.outcome, "unmasked" in found.reason) == ("unknown", True)
@@ -115,8 +117,8 @@ def test_states_that_hold_too_little(monkeypatch):
     layered = layered_of(checked.compile("cmux").built)
     monkeypatch.setattr(branching, "layered_of", lambda _: layered)
     assert quatrain.validate(checked, "cmux").outcome == "proved"
-    state = layered.cuts[4].state
-    state[0] = state[0]._replace(size=state[0].size - 1)
+    state = layered.steps[4].state
+    state[0].count -= 1
     assert quatrain.validate(checked, "cmux").outcome == "refuted"
     del state[0]
     assert quatrain.validate(checked, "cmux").outcome == "unknown"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from quatrain.validator.contents import Port
+from quatrain.validator.contents import Record
 from quatrain.validator.decide import Claim
 from quatrain.validator.machine import Machine, Shares, run_locals
 from quatrain.validator.subject import Subject
@@ -20,7 +20,7 @@ def circuit_claims(subject: Subject, shares: Shares | None = None) -> list[Claim
     return subject.agreement(machine.succeeds, machine.outputs, is_masked=True)
 
 
-def any_bits(port: Port, lo: int, hi: int, _: int) -> tuple[int, int]:
+def any_bits(port: Record, lo: int, hi: int, _: int) -> tuple[int, int]:
     return range_of(*port.type) if port.party >= 0 else (lo, hi)
 
 

@@ -9,7 +9,7 @@ from quatrain.api.built import Built
 from quatrain.api.proofs.statement import LIMB_BITS, Kind, Layout
 from quatrain.validator import terms
 from quatrain.validator.circuits import clear_claims
-from quatrain.validator.contents import Port, System, open_system_of, system_of
+from quatrain.validator.contents import Record, open_system_of, system_of
 from quatrain.validator.decide import Claim
 from quatrain.validator.folding import equations_of, is_folding
 from quatrain.validator.propagation import Propagation
@@ -22,7 +22,7 @@ _Statement: TypeAlias = tuple[list[Result], list[Claim]]
 """What each public wire must be congruent to, and the claims by which a verifier can tell the numbers from those."""
 
 
-def offset_bits(_: Port, lo: int, hi: int, prime: int) -> tuple[int, int]:
+def offset_bits(_: Record, lo: int, hi: int, prime: int) -> tuple[int, int]:
     """A prover chooses the bits of each input's distance from its least value, or a whole element of the field."""
     return lo, hi if hi - lo + 1 == prime else lo + (1 << (hi - lo).bit_length()) - 1
 
@@ -31,7 +31,7 @@ def _inputs(subject: Subject, port: int) -> list[Result]:
     return [Result(f"the public input `{subject.built.input_names[port]}`", number) for number in subject.inputs[port]]
 
 
-def _packed_statement(subject: Subject, _: System) -> _Statement:
+def _packed_statement(subject: Subject, _: Record) -> _Statement:
     layout, wires = Layout(subject.built.interface), []
     for element in layout.elements:
         port = element.port
@@ -49,34 +49,34 @@ def _packed_statement(subject: Subject, _: System) -> _Statement:
     return wires, [claim for p in outputs for claim in subject.readable(p.index, p.numerators.lo, p.numerators.hi)]
 
 
-def _open_statement(subject: Subject, system: System) -> _Statement:
-    wires, claims, half = [], [], system.prime // 2
+def _open_statement(subject: Subject, system: Record) -> _Statement:
+    wires, claims, half = [], [], system.header.prime // 2
     columns = subject.results + [_inputs(subject, port) for port in range(len(subject.inputs))]
     for index, port in enumerate(subject.code.outputs + subject.code.inputs):
-        shifts = range(0, port.type.bits if system.has_limbs[index] else 1, _GINGER_LIMB_BITS)
+        shifts = range(0, port.type.bits if system.layout.has_limbs[index] else 1, _GINGER_LIMB_BITS)
         for item in columns[index]:
             limbs = [wrap(item.number >> shift, _GINGER_LIMB_BITS, signed=False) for shift in shifts[:-1]]
             wires += [Result(item.name, limb) for limb in (*limbs, item.number >> shifts[-1])]
         if index < len(subject.results):
             lo, hi = terms.range_of(*port.type)
-            if not system.has_limbs[index]:
+            if not system.layout.has_limbs[index]:
                 lo, hi = (max(lo, -half), min(hi, half)) if port.type.signed else (0, min(hi, 2 * half))
             claims += subject.readable(index, lo, hi)
     return wires, claims
 
 
 def _claims(
-    subject: Subject, read: Callable[[Built], System], statement_of: Callable[[Subject, System], _Statement]
+    subject: Subject, read: Callable[[Built], Record], statement_of: Callable[[Subject, Record], _Statement]
 ) -> list[Claim]:
     final, traced = read(subject.built), read(subject.traced())
     statement, claims = statement_of(subject, final)
-    if len(statement) != final.public_outputs + final.public_inputs:
+    if len(statement) != final.header.public_outputs + final.header.public_inputs:
         raise Undecided("its statement has the wrong length")
 
     def agreement(prover: Propagation, given: Number, who: str) -> list[Claim]:
         pairs = zip(statement, traced.variables[1:], strict=False)
         return [
-            Claim(f"{who} {w.name} as in the source", prover.values[at], w.number, given, final.prime)
+            Claim(f"{who} {w.name} as in the source", prover.values[at], w.number, given, final.header.prime)
             for w, at in pairs
         ]
 
@@ -100,7 +100,7 @@ def _claims(
     return claims
 
 
-def _final_rows_hold(subject: Subject, final: System, honest: Propagation) -> Sequence[Claim]:
+def _final_rows_hold(subject: Subject, final: Record, honest: Propagation) -> Sequence[Claim]:
     """These prove nothing, but may give a counterexample."""
     if max(final.variables) >= len(honest.values):
         return []
@@ -110,7 +110,7 @@ def _final_rows_hold(subject: Subject, final: System, honest: Propagation) -> Se
             terms.total([honest.value(a) * honest.value(b) for a, b in equation.products]),
             honest.value(equation.sum),
             subject.succeeds,
-            final.prime,
+            final.header.prime,
         )
         for equation in equations_of(final)
     ]

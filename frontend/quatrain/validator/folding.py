@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable
 from typing import NamedTuple, TypeAlias
 
-from quatrain.validator.contents import Combination, HintKind, System
+from quatrain.validator.contents import Combination, HintKind, Record
 from quatrain.validator.terms import Pool
 
 _Vector: TypeAlias = dict[Hashable, int]
@@ -22,13 +22,13 @@ class Equation(NamedTuple):
     sum: Combination
 
 
-def equations_of(system: System) -> list[Equation]:
+def equations_of(system: Record) -> list[Equation]:
     variables, wires = system.variables, len(system.variables)
     entries = [
         (variables[left], variables[right])
-        for lefts, rights in system.blocks
-        for row, left in enumerate(lefts)
-        for right in rights or lefts[: row + 1]
+        for block in system.layout.blocks
+        for row, left in enumerate(block.left)
+        for right in block.right or block.left[: row + 1]
     ]
     equations = []
     for row in system.rows:
@@ -130,13 +130,17 @@ def _span(pool: Pool, prime: int, vectors: Iterable[_Vector]) -> _Echelon:
     return echelon
 
 
-def is_folding(pool: Pool, traced: System, final: System, variable_count: int) -> bool:
+def _statement(system: Record) -> object:
+    header = system.header
+    public = system.variables[: 1 + header.public_outputs + header.public_inputs]
+    return header.prime, header.public_outputs, system.layout.has_limbs, public
+
+
+def is_folding(pool: Pool, traced: Record, final: Record, variable_count: int) -> bool:
     """`variable_count` is that of the traced recipe, to which the final one may add sums."""
-    prime, public = final.prime, 1 + final.public_outputs + final.public_inputs
-    sums = final.recipe[len(traced.recipe) :]
+    prime, sums = final.header.prime, final.recipe[len(traced.recipe) :]
     if (
-        (traced[:3], traced.has_limbs, traced.variables[:public])
-        != (final[:3], final.has_limbs, final.variables[:public])
+        _statement(traced) != _statement(final)
         or traced.recipe != final.recipe[: len(traced.recipe)]
         or any(hint.kind != HintKind.PRODUCT or hint.operands[0] for hint in sums)
     ):

@@ -6,12 +6,12 @@ import math
 import operator
 from collections import deque
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate
 from typing import NamedTuple, Protocol, TypeAlias
 
 from quatrain.validator import terms
-from quatrain.validator.contents import Bytecode, Function, Instruction, IntType, Kernel, Opcode
+from quatrain.validator.contents import IntType, Opcode, Record, gates_of, numbers_in
 from quatrain.validator.terms import Number, Pool, Undecided, equal, non_zero, select, wrap
 
 Ports: TypeAlias = Sequence[Sequence[Number]]
@@ -63,19 +63,20 @@ class Shares(Protocol):
 
 
 class _Frame(NamedTuple):
-    function: Function
+    function: Record
     registers: _Cells
     buffers: list[_Cells]
 
 
 class Machine:
     def __init__(
-        self, pool: Pool, code: Bytecode, inputs: Ports, feeds: Sequence[Fed] = (), shares: Shares | None = None
+        self, pool: Pool, code: Record, inputs: Ports, feeds: Sequence[Fed] = (), shares: Shares | None = None
     ) -> None:
         self._pool, self._code, self._inputs, self._feeds, self._shares = pool, code, inputs, feeds, shares
         self.fed = Fed()
-        self.outputs: list[_Cells] = [self._allocate(port.size) for port in code.outputs]
+        self.outputs: list[_Cells] = [self._allocate(port.count) for port in code.outputs]
         self._verdict: _Cells = [1]
+        self._gates = cache(lambda kernel: gates_of(code.kernels[kernel]))
         self._frames: dict[int, _Frame] = {}
         self._overwritten: dict[tuple[int, int], tuple[_Cells, int, Number]] | None = None
         """Under an unknown condition: each cell that has been written, with what it held before."""
@@ -97,9 +98,11 @@ class Machine:
         if index not in self._frames:
             function = self._code.functions[index]
             buffers: list[_Cells] = [
-                [*each.contents] or self._allocate(math.prod(each.dimensions)) for each in function.buffers
+                [*numbers_in(each.contents, each.type)] or self._allocate(math.prod(each.dimensions))
+                for each in function.buffers
             ]
-            self._frames[index] = _Frame(function, [sum(each.constant) for each in function.registers], buffers)
+            registers: _Cells = [sum(numbers_in(each.constant, each.type)) for each in function.registers]
+            self._frames[index] = _Frame(function, registers, buffers)
         return self._frames[index]
 
     def _write(self, cells: _Cells, at: int, number: Number) -> None:
@@ -125,7 +128,7 @@ class Machine:
         for key, (cells, at, before) in touched.items():
             self._write(cells, at, select(truth, ends[0].get(key, before), ends[1].get(key, before)))
 
-    def _execute(self, frame: _Frame, block: Sequence[Instruction]) -> None:
+    def _execute(self, frame: _Frame, block: Sequence[Record]) -> None:
         self._pool.spend(len(block) + 1)
         registers, declared = frame.registers, frame.function.registers
         for instruction in block:
@@ -135,7 +138,7 @@ class Machine:
             for register, number in zip(instruction.results, numbers, strict=False):
                 self._write(registers, register, wrap(number, *declared[register].type))
 
-    def _results(self, frame: _Frame, instruction: Instruction, operands: list[Number]) -> Sequence[Number]:
+    def _results(self, frame: _Frame, instruction: Record, operands: list[Number]) -> Sequence[Number]:
         declared = frame.function.registers
         match instruction.opcode:
             case Opcode.LOAD:
@@ -189,7 +192,7 @@ class Machine:
         for at in range(lo, hi + 1):
             self._write(cells, at, select(equal(position, at), number, cells[at]))
 
-    def _loop(self, frame: _Frame, loop: Instruction, trips: range) -> None:
+    def _loop(self, frame: _Frame, loop: Record, trips: range) -> None:
         def take(trip: int) -> None:
             self._write(frame.registers, counter, wrap(trip, *frame.function.registers[counter].type))
             self._execute(frame, loop.body)
@@ -205,8 +208,8 @@ class Machine:
                 return self._branch(goes_on, partial(finish, range(trip, trips.stop)), lambda: None)
             take(trip)
 
-    def _call(self, frame: _Frame, call: Instruction, operands: Sequence[Number]) -> Sequence[Number]:
-        callee = self._frame(call.argument)
+    def _call(self, frame: _Frame, call: Record, operands: Sequence[Number]) -> Sequence[Number]:
+        callee = self._frame(call.index)
         for register, number in zip(callee.function.parameters, operands, strict=True):
             self._write(callee.registers, register, number)
         parameters = [index for index, buffer in enumerate(callee.function.buffers) if buffer.is_parameter]
@@ -215,40 +218,41 @@ class Machine:
         self._execute(callee, callee.function.body)
         return [callee.registers[register] for register in callee.function.results]
 
-    def _transfer(self, frame: _Frame, instruction: Instruction) -> None:
+    def _transfer(self, frame: _Frame, instruction: Record) -> None:
         cells, type_ = frame.buffers[instruction.buffers[0]], frame.function.buffers[instruction.buffers[0]].type
         is_input = instruction.opcode == Opcode.INPUT
-        for at, number in enumerate(self._inputs[instruction.argument] if is_input else cells):
-            self._write(cells if is_input else self.outputs[instruction.argument], at, wrap(number, *type_))
+        for at, number in enumerate(self._inputs[instruction.index] if is_input else cells):
+            self._write(cells if is_input else self.outputs[instruction.index], at, wrap(number, *type_))
 
-    def _apply(self, frame: _Frame, apply: Instruction, operands: Sequence[Number]) -> Sequence[Number]:
-        kernel, function = self._code.kernels[apply.argument], frame.function
+    def _apply(self, frame: _Frame, apply: Record, operands: Sequence[Number]) -> Sequence[Number]:
+        kernel, function = self._code.kernels[apply.index], frame.function
         if not apply.buffers:
             types = [function.registers[register].type for register in (*apply.operands, *apply.results)]
-            return self._run_kernel(kernel, operands, types)
+            return self._run_kernel(apply.index, operands, types)
         types = [function.buffers[buffer].type for buffer in apply.buffers]
         count = [0, *accumulate(type_.bits for type_ in reversed(types))].index(len(kernel.outputs))
         buffers = [frame.buffers[buffer] for buffer in apply.buffers]
         taken, given = buffers[: len(buffers) - count], buffers[len(buffers) - count :]
         for lane in range(len(buffers[0])):
-            results = self._run_kernel(kernel, [cells[lane] for cells in taken], types)
+            results = self._run_kernel(apply.index, [cells[lane] for cells in taken], types)
             for cells, number in zip(given, results, strict=True):
                 self._write(cells, lane, number)
         return ()
 
-    def _run_kernel(self, kernel: Kernel, operands: Sequence[Number], types: Sequence[IntType]) -> list[Number]:
+    def _run_kernel(self, index: int, operands: Sequence[Number], types: Sequence[IntType]) -> list[Number]:
         """`types` are those of the operands, and then those of the results."""
+        kernel = self._code.kernels[index]
         self._pool.spend(len(kernel.gates))
         slots: _Cells = [0, 1, 1]
         for type_, number in zip(types, operands, strict=False):
             slots += terms.to_bits(number, type_.bits)
-        slots += [0] * (kernel.slots - len(slots))
-        for is_xor, left, right, out in kernel.gates:
+        slots += [0] * (kernel.slot_count - len(slots))
+        for is_xor, left, right, out in self._gates(index):
             slots[out] = slots[left] ^ slots[right] if is_xor else slots[left] & slots[right]
         bits = iter([slots[slot] for slot in kernel.outputs])
         return [terms.from_bits([next(bits) for _ in range(width)], signed) for width, signed in types[len(operands) :]]
 
-    def _exchange(self, frame: _Frame, instruction: Instruction, operands: Sequence[Number]) -> Sequence[Number]:
+    def _exchange(self, frame: _Frame, instruction: Record, operands: Sequence[Number]) -> Sequence[Number]:
         if self._overwritten is not None:
             raise Undecided("what the parties exchange depends on an input")
         type_ = frame.function.registers[(instruction.operands + instruction.results)[0]].type
@@ -256,11 +260,11 @@ class Machine:
             self.fed.numbers.append((operands[0], type_.bits))
             return ()
         if instruction.opcode == Opcode.RECEIVE:
-            return [self._feeds[instruction.argument].take(type_)]
+            return [self._feeds[instruction.index].take(type_)]
         assert self._shares
         if instruction.opcode == Opcode.TAKE_SHARE:
-            return [self._shares.take(instruction.argument, type_.bits)]
-        self._shares.release(wrap(operands[0], type_.bits, signed=instruction.argument == 1))
+            return [self._shares.take(instruction.index, type_.bits)]
+        self._shares.release(wrap(operands[0], type_.bits, signed=instruction.index == 1))
         return ()
 
 
@@ -270,5 +274,5 @@ def _known(number: Number, what: str) -> int:
     return number
 
 
-def run_locals(pool: Pool, code: Bytecode, inputs: Ports) -> list[Fed]:
+def run_locals(pool: Pool, code: Record, inputs: Ports) -> list[Fed]:
     return [Machine(pool, code, inputs).run(function).fed for function in code.locals]

@@ -13,7 +13,7 @@ from typing import TypeAlias
 
 from quatrain.validator import terms
 from quatrain.validator.algebra import Algebra
-from quatrain.validator.contents import Combination, Hint, HintKind, System
+from quatrain.validator.contents import Combination, HintKind, Record, least_of
 from quatrain.validator.decide import Claim
 from quatrain.validator.subject import Subject
 from quatrain.validator.terms import Number, Term, Undecided, bounds, centred, congruent, remainder, select
@@ -25,7 +25,7 @@ _LARGEST_TRUTH_TABLE = 256
 
 
 class Propagation:
-    def __init__(self, subject: Subject, system: System, is_honest: bool) -> None:
+    def __init__(self, subject: Subject, system: Record, is_honest: bool) -> None:
         """An honest prover follows the recipe. Any other gives each variable whatever the rows allow."""
         self.values: list[Number] = [1]
         """Each is congruent to its variable."""
@@ -34,9 +34,9 @@ class Propagation:
         self.lemmas: list[Claim] = []
         self.is_exhaustive = True
         """False if some variable could be any element of the field, and only a few are tried."""
-        self._subject, self._prime, self._is_honest = subject, system.prime, is_honest
-        self._sums = Algebra(subject.pool, system.prime, "sums")
-        self._public = set(system.variables[1 : 1 + system.public_outputs + system.public_inputs])
+        self._subject, self._prime, self._is_honest = subject, system.header.prime, is_honest
+        self._sums = Algebra(subject.pool, system.header.prime, "sums")
+        self._public = set(system.variables[1 : 1 + system.header.public_outputs + system.header.public_inputs])
         rows = [self._row(*[[(system.variables[w], c) for w, c in side] for side in row]) for row in system.rows]
         self._rows = dict.fromkeys(rows)
         self._ending_at = defaultdict(list)
@@ -107,7 +107,7 @@ class Propagation:
         self.is_exhaustive = False
         return honest + self._subject.pool.unknown(-1, 2)
 
-    def _follow(self, hint: Hint) -> Sequence[Number]:
+    def _follow(self, hint: Record) -> Sequence[Number]:
         match hint.kind:
             case HintKind.INPUT:
                 return self._input(*hint.numbers)
@@ -128,7 +128,7 @@ class Propagation:
 
     def _input(self, port: int, element: int, bits: int) -> Sequence[Number]:
         """These variables are what a prover's input is taken to be, so they must reach no further than its unknown."""
-        offset = self._subject.inputs[port][element] - self._subject.code.inputs[port].least[0]
+        offset = self._subject.inputs[port][element] - least_of(self._subject.code.inputs[port])
         is_held = all(self._take_bit(len(self.values) + at) for at in range(bits))
         if not is_held or bounds(offset) != (0, (1 << bits if bits else self._prime) - 1):
             raise Undecided("no row holds one of an input's bits to 0 or 1")
@@ -137,7 +137,7 @@ class Propagation:
     def _definition(self, a: Combination, b: Combination, rest: Combination, variable: int) -> _Row:
         return self._row(a, b, [(variable, 1), *[(at, -weight) for at, weight in rest]])
 
-    def _product(self, hint: Hint) -> Number:
+    def _product(self, hint: Record) -> Number:
         a, b, rest = hint.operands
         left, right = self.value(a), self.value(b)
         # As a selection it has the range of its arms, which is far less than that of the product and the rest.
@@ -150,10 +150,10 @@ class Propagation:
             number = remainder(number, self._prime)
         return number if self._take(self._definition(a, b, rest, len(self.values))) else self._loose(number)
 
-    def _inverse(self, hint: Hint, product: Hint) -> Sequence[Number]:
+    def _inverse(self, hint: Record, product: Record) -> Sequence[Number]:
         """With y = x * i, both x * (1 - y) = 0 and x * y = x make y tell whether x is not 0. If it is 0, i is free."""
         (x,), variable = hint.operands, len(self.values)
-        if product != Hint(HintKind.PRODUCT, [], [x, [(variable, 1)], []]):
+        if product != Record(kind=HintKind.PRODUCT, numbers=[], operands=[x, [(variable, 1)], []]):
             raise Undecided("it uses an inverse in a way that is not known")
         number = self.value(x)
         is_set, inverse = congruent(number, 0, self._prime) ^ 1, terms.inverse(number, self._prime)
@@ -201,7 +201,7 @@ class Propagation:
         self.conditions.append(terms.between(number, 0, (1 << count) - 1))
         return terms.to_bits(number, count)
 
-    def _divide(self, hint: Hint) -> Sequence[Number]:
+    def _divide(self, hint: Record) -> Sequence[Number]:
         split, digit_bits, quotient_bits, remainder_bits = hint.numbers
         half = self._prime // 2
         digits = [remainder(self.value(digit) + half, self._prime) - half for digit in hint.operands]

@@ -6,7 +6,7 @@ import operator
 from collections.abc import Sequence
 from functools import cache
 
-from quatrain.validator.contents import IntType, Layer, Packing, RecipeKind, Schedule, StepKind
+from quatrain.validator.contents import IntType, RecipeKind, Record, StepKind
 from quatrain.validator.machine import Fed
 from quatrain.validator.slot_arithmetic import Slot, SlotArithmetic
 from quatrain.validator.terms import Number, Pool, centred
@@ -17,21 +17,21 @@ CLIENT, SERVER = 0, 1
 class Parts:
     """Both parties' parts of the recipe's values. One is computed when it is first read."""
 
-    def __init__(self, pool: Pool, schedule: Schedule, index: int, feeds: Sequence[Fed]) -> None:
+    def __init__(self, pool: Pool, schedule: Record, index: int, feeds: Sequence[Fed]) -> None:
         """`feeds` are the client's and the server's."""
-        self.modulus = schedule.moduli[index]
+        self.modulus = schedule.parameters.plain[index]
         self.arithmetic = SlotArithmetic(pool, self.modulus)
         self._pool, self._schedule = pool, schedule
-        self._constants = [centred(residues[index], self.modulus) for residues in schedule.constants]
-        self._steps = [step for step in schedule.recipe for _ in range(step.size)]
+        self._constants = [centred(residues[index], self.modulus) for residues in schedule.recipe.constants]
+        self._steps = [step for step in schedule.recipe.steps for _ in range(step.count)]
         self._firsts: list[int] = []
         self._known: tuple[dict[int, Number], dict[int, Number]] = ({}, {})
         self.slots_of = cache(self._slots_of)
-        for step in schedule.recipe:
+        for step in schedule.recipe.steps:
             first = len(self._firsts)
-            self._firsts += [first] * step.size
+            self._firsts += [first] * step.count
             if step.kind <= RecipeKind.SERVER_HELD:
-                for value in range(first, first + step.size):
+                for value in range(first, first + step.count):
                     self._known[step.kind][value] = feeds[step.kind].take(IntType(step.a, step.b != 0))
 
     def add(self, side: int, value: int, number: Number) -> None:
@@ -43,8 +43,9 @@ class Parts:
         return self._known[side][value]
 
     def _computed(self, side: int, value: int) -> Number:
-        kind, a, b, _ = self._steps[value]
-        match kind:
+        step = self._steps[value]
+        a, b = int(step.a), int(step.b)
+        match step.kind:
             case RecipeKind.CONSTANT if side == SERVER:
                 return self._constants[a]
             case RecipeKind.ADD:
@@ -56,27 +57,28 @@ class Parts:
             case RecipeKind.CLIENT_PART if side == CLIENT:
                 return self.of(side, a)
             case RecipeKind.INTERPOLATE if side == SERVER:
-                table = [self.of(side, entry) for entry in self._schedule.tables[a]]
+                table = [self.of(side, entry) for entry in self._schedule.recipe.tables[a]]
                 self._known[side].update(enumerate(self.arithmetic.coefficients(table), self._firsts[value]))
                 return self._known[side][value]
         return 0
 
     def _slots_of(self, pattern: int) -> dict[int, int]:
         runs = self._schedule.patterns[pattern]
-        self._pool.spend(sum([run.size for run in runs]) // 8)
-        return {run.slot + at: run.offset + at * run.step for run in runs for at in range(run.size)}
+        self._pool.spend(sum([run.count for run in runs]) // 8)
+        return {run.slot + at: run.offset + at * run.step for run in runs for at in range(run.count)}
 
-    def _packed(self, side: int, packing: Packing, slot: int) -> Number:
+    def _packed(self, side: int, packing: Record, slot: int) -> Number:
         offset = self.slots_of(packing.pattern).get(slot)
         return 0 if offset is None else self.of(side, packing.base + offset)
 
-    def answers(self, layer: Layer) -> list[tuple[int, Number]]:
+    def answers(self, layer: Record) -> list[tuple[int, Number]]:
         """Each slot that a layer's answers name, with the value that it is added to."""
-        arithmetic, packings, columns = self.arithmetic, self._schedule.packings, self._schedule.degree // 2
+        arithmetic, packings, columns = self.arithmetic, self._schedule.packings, self._schedule.parameters.degree // 2
 
         @cache
         def held(index: int, slot: int) -> Slot:
-            kind, operands, argument = layer.steps[index]
+            step = layer.steps[index]
+            kind, operands, argument = step.kind, step.operands, step.argument
             self._pool.spend(len(operands))
             if kind == StepKind.INPUT:
                 return self._packed(CLIENT, layer.inputs[argument or 0], slot)
@@ -87,11 +89,12 @@ class Parts:
                 by = argument or 0 if kind == StepKind.SWITCH_KEY else 0
                 return held(operands[0].step, (slot ^ by) & columns | (slot + by) & columns - 1)
             addends: list[Slot] = [] if argument is None else [self._packed(SERVER, packings[argument], slot)]
-            for step, packing, scalar in operands:
+            for operand in operands:
+                packing, scalar = operand.packing, operand.scalar
                 factor = 1 if scalar is None else self.of(SERVER, scalar)
                 factor = factor if packing is None else self._packed(SERVER, packings[packing], slot)
                 if factor != 0:
-                    addend = held(step, slot)
+                    addend = held(operand.step, slot)
                     addends.append(addend if factor == 1 else arithmetic.combine(operator.mul, addend, factor))
             return arithmetic.total(addends)
 

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, TypeVar
 from quatrain import types
 from quatrain.api.built import Built
 from quatrain.inputs.scalars import is_decimal
-from quatrain.signatures import input_shares, output_shares, shares_of
+from quatrain.signatures import bounds_of, input_shares, output_shares, shares_of
 from quatrain.typed.shapes import parts_of
-from quatrain.validator.contents import Port, bytecode_of
+from quatrain.validator.contents import Record, bytecode_of
 from quatrain.validator.decide import Claim
 from quatrain.validator.source import Meaning
 from quatrain.validator.terms import Number, Pool, between, clamp, every, select
@@ -24,14 +24,8 @@ if TYPE_CHECKING:
 
 _T = TypeVar("_T")
 
-Domain = Callable[[Port, int, int, int], tuple[int, int]]
+Domain = Callable[[Record, int, int, int], tuple[int, int]]
 """What a party can put into a port, given the range of its type and the prime."""
-
-
-def numerators_of(scalar: types.Scalar) -> types.Number:
-    if isinstance(scalar, types.Number):
-        return scalar
-    return types.Number(0, scalar.prime - 1 if isinstance(scalar, types.Field) else 1)
 
 
 def result_scales(built: Built) -> list[int]:
@@ -45,7 +39,7 @@ def gathered(signature: types.Signature, ports: list[list[Number]]) -> Iterator[
     """The numerators and the type of each leaf of the parameters, from those of the input ports."""
     remaining = iter(ports)
     for slot in signature.parameters:
-        scalars = [numerators_of(leaf.scalar) for leaf in types.leaves(slot.type)]
+        scalars = [bounds_of(leaf.scalar) for leaf in types.leaves(slot.type)]
         shares = [[next(remaining) for _ in scalars] for _ in shares_of(signature, slot)]
         for type_, *columns in zip(scalars, *shares, strict=True):
             if slot.is_random:
@@ -101,15 +95,13 @@ class Subject:
     ) -> None:
         """`traced` builds a constraint system again, with its rows as they were traced."""
         self.pool, self.built, self.traced = pool, built, traced
-        self.code = bytecode_of(built)
+        self.code = bytecode_of(built.data)
         entry = source.entries[built.interface.signature.entry]
         # The back end decides who contributes coins.
         signature = replace(entry.signature, contributors=built.interface.signature.contributors)
-        self.input_types = [
-            numerators_of(leaf.scalar) for s in input_shares(signature) for leaf in types.leaves(s.type)
-        ]
+        self.input_types = [bounds_of(leaf.scalar) for s in input_shares(signature) for leaf in types.leaves(s.type)]
         self.inputs = [
-            [pool.unknown(*domain(port, type_.lo, type_.hi, source.prime)) for _ in range(port.size)]
+            [pool.unknown(*domain(port, type_.lo, type_.hi, source.prime)) for _ in range(port.count)]
             for port, type_ in zip(self.code.inputs, self.input_types, strict=True)
         ]
         typed = list(zip(self.inputs, self.input_types, strict=True))
