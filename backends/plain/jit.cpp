@@ -3,6 +3,7 @@
 #include "model/error.h"
 #include "model/vm/arithmetic.h"
 #include "passes/native/translate.h"
+#include "runtime/vm/narrow.h"
 
 #include <cstring>
 #include <llvm/ExecutionEngine/Orc/LLJIT.h>
@@ -45,26 +46,12 @@ struct ActiveRun : native::Run {
   const vm::Program &program;
   std::span<const std::string_view> inputs;
   const std::function<bool()> &isInterrupted;
-  std::vector<vm::Words> outputs;
+  std::vector<std::string> outputs;
 };
 
 bool poll(native::Run *run) {
   run->fuel = fullTank;
   return static_cast<ActiveRun *>(run)->isInterrupted();
-}
-
-template <typename Signed> void widen(const char *bytes, bool isSigned, std::span<uint64_t> words) {
-  for (uint64_t &word : words) {
-    Signed element;
-    std::memcpy(&element, bytes, sizeof element);
-    word = isSigned ? static_cast<uint64_t>(int64_t{element}) : static_cast<std::make_unsigned_t<Signed>>(element);
-    bytes += sizeof element;
-  }
-}
-
-/// For elements of so many bytes.
-auto widenerOf(size_t size) {
-  return size == 1 ? widen<int8_t> : size == 2 ? widen<int16_t> : size == 4 ? widen<int32_t> : widen<int64_t>;
 }
 
 /// Calls `visit` with the index of an input's element and the words from there on, a few at a time.
@@ -76,7 +63,7 @@ template <typename Visit> void inPieces(const vm::Port &port, std::string_view b
   vm::Words words;
   for (uint64_t first = 0; first < port.count; first += elementsAtOnce) {
     words.resize(std::min(elementsAtOnce, port.count - first) * width);
-    widenerOf(size)(bytes.data() + first * size, port.type.isSigned, words);
+    vm::widen(bytes.data() + first * size, size, port.type.isSigned, words);
     visit(first, words);
   }
 }
@@ -87,9 +74,14 @@ void checkInputs(const vm::Program &program, std::span<const std::string_view> i
                   std::to_string(program.inputs.size()));
   for (size_t index = 0; index < inputs.size(); ++index) {
     vm::Port piece = program.inputs[index];
+    // Nobody times a run in the clear, so the check that takes constant time is left for wide or doubtful elements.
+    auto isOutside = [least = piece.least[0], span = piece.greatest[0] - piece.least[0]](uint64_t word) {
+      return word - least > span;
+    };
     inPieces(program.inputs[index], inputs[index], [&](uint64_t, const vm::Words &words) {
       piece.count = words.size() / piece.type.words();
-      vm::checkInput(piece, words);
+      if (piece.type.words() > 1 || std::ranges::any_of(words, isOutside))
+        vm::checkInput(piece, words);
     });
   }
 }
@@ -126,9 +118,8 @@ void readInput(native::Run *run, uint32_t index, const vm::Buffer *buffer, char 
 }
 
 void writeOutput(native::Run *run, uint32_t index, const char *elements) {
-  auto &active = *static_cast<ActiveRun *>(run);
-  vm::IntType type = active.program.outputs[index].type;
-  widenerOf(native::elementBytes(type))(elements, type.isSigned, active.outputs[index]);
+  std::string &output = static_cast<ActiveRun *>(run)->outputs[index];
+  std::copy_n(elements, output.size(), output.begin());
 }
 
 } // namespace
@@ -164,8 +155,8 @@ NativeProgram::NativeProgram(vm::Program program) : compiled(std::make_unique<Co
 
 NativeProgram::~NativeProgram() = default;
 
-std::optional<std::vector<vm::Words>> NativeProgram::run(std::span<const std::string_view> inputs,
-                                                         const std::function<bool()> &isInterrupted) const {
+std::optional<std::vector<std::string>> NativeProgram::run(std::span<const std::string_view> inputs,
+                                                           const std::function<bool()> &isInterrupted) const {
   const vm::Program &program = compiled->program;
   checkInputs(program, inputs);
   vm::Words memory(compiled->layout.memoryWords);
@@ -173,7 +164,7 @@ std::optional<std::vector<vm::Words>> NativeProgram::run(std::span<const std::st
     pack(type, *words, reinterpret_cast<char *>(memory.data() + firstWord));
   ActiveRun run{{fullTank, poll, readInput, writeOutput}, program, inputs, isInterrupted, {}};
   for (const vm::Port &port : program.outputs)
-    run.outputs.emplace_back(port.count * port.type.words());
+    run.outputs.emplace_back(port.count * native::elementBytes(port.type), '\0');
 
   int64_t status = compiled->entry(memory.data(), &run);
   if (status == native::interrupted)

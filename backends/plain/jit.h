@@ -19,8 +19,9 @@ public:
   /// run ends and gives nothing. Safe to call from several threads.
   ///
   /// Each input is its port's words. Elements of one word may instead have 1, 2 or 4 bytes each, as a table's do.
-  std::optional<std::vector<vm::Words>> run(std::span<const std::string_view> inputs,
-                                            const std::function<bool()> &isInterrupted) const;
+  /// Those of an output have the fewest that hold its type.
+  std::optional<std::vector<std::string>> run(std::span<const std::string_view> inputs,
+                                              const std::function<bool()> &isInterrupted) const;
 
 private:
   struct Compiled;

@@ -1,6 +1,9 @@
 """The MLIR compiler and the JIT. Every long call releases the GIL."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
+
+from numpy.typing import NDArray
 
 class Refusal:
     """Why a back end does not take a program. `line` is 0 where the cause has no place in the source."""
@@ -28,8 +31,8 @@ class NativeProgram:
     def __init__(self, file: bytes) -> None:
         """`file` is a `.qc` that the runtime has loaded without complaint."""
 
-    def run(self, inputs: Sequence[bytes]) -> list[bytes] | int:
+    def run(self, inputs: Sequence[bytes | NDArray[Any]]) -> list[bytes] | int:
         """The output ports' words from the input ports', or the index of the site whose check failed.
 
-        An input's elements of one word may also have 1, 2 or 4 bytes each.
+        Elements of one word may also have 1, 2 or 4 bytes each. An output's have the fewest that hold its type.
         """

@@ -12,6 +12,10 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeAlias, final, overload
 
+from numpy.typing import NDArray
+
+_Input: TypeAlias = bytes | NDArray[Any]
+"""A port's words. Elements of one word may instead be an array of integers of any size."""
 _Progress: TypeAlias = Callable[[int], object]
 """Called on the calling thread, up to ten times a second, with the AND gates done so far in this run (compare
 `Program.estimated_gates`). An exception from it ends the run and propagates."""
@@ -163,7 +167,7 @@ class Program:
     def describe(self) -> str:
         """The payload as text, for `--emit`."""
     def cost(self) -> Cost: ...
-    def run(self, inputs: Sequence[bytes], progress: _Progress | None = None) -> tuple[list[bytes], Stats]:
+    def run(self, inputs: Sequence[_Input], progress: _Progress | None = None) -> tuple[list[bytes], Stats]:
         """Plays every role here, once: a protocol on two threads with its real cryptography, and `plain` in the VM.
 
         A `groth16` program runs in the VM too, with no proof.
@@ -174,7 +178,7 @@ class LocalRun:
     """Plays every role of a program on this machine, for many runs that share one set-up. Not thread-safe."""
 
     def __init__(self, program: Program) -> None: ...
-    def run(self, inputs: Sequence[bytes], progress: _Progress | None = None) -> list[bytes]: ...
+    def run(self, inputs: Sequence[_Input], progress: _Progress | None = None) -> list[bytes]: ...
     def use_threads(self, count: int) -> None:
         """For all roles together. 0 is one for each core."""
     @property
@@ -266,7 +270,7 @@ class Lobby:
 def connect(address: str, security: Security, timeout: float = 60.0) -> Connection:
     """Retries until `timeout` seconds have passed, then raises `Unavailable`."""
 
-_Batch: TypeAlias = Sequence[Sequence[bytes | None]]
+_Batch: TypeAlias = Sequence[Sequence[_Input | None]]
 
 @final
 class GingerLocalRun:
@@ -284,7 +288,7 @@ def ginger_assist(program: Program, threads: int) -> None:
     """On a rank other than 0: proves the instances that rank 0 hands out, until that calls `ginger_dismiss`."""
 
 def ginger_dismiss() -> None: ...
-def ginger_model(program: Program, sample: Sequence[bytes | None]) -> dict[str, float]:
+def ginger_model(program: Program, sample: Sequence[_Input | None]) -> dict[str, float]:
     """CPU seconds, as runtime/proofs/ginger/model.h names them."""
 
 @final
@@ -308,7 +312,7 @@ class Session:
     def __init__(self, program: Program, membership: Membership, listen_at: str, timeout: float) -> None:
         """First waits for the other members. `listen_at` is what to bind, or empty for the roster's address."""
     def run(
-        self, inputs: Sequence[bytes | None], progress: _Progress | None = None, id: InputsId | None = None
+        self, inputs: Sequence[_Input | None], progress: _Progress | None = None, id: InputsId | None = None
     ) -> list[bytes | None]:
         """Takes this party's and the public inputs, and gives this party's outputs and those to all."""
     def run_batch(
@@ -333,15 +337,14 @@ class Session:
     @property
     def stats(self) -> Stats: ...
 
-def copy_bytecode(program: Program, records: ModuleType) -> Any:
-    """The `Bytecode` of `quatrain.validator.contents`, which is `records`."""
+def copy_bytecode(file: bytes, types: ModuleType) -> Any:
+    """A `Record` of `quatrain.validator.contents`, which is `types`."""
 
-# The same for each kind of payload. They refuse a payload of another kind as malformed.
-def copy_system(program: Program, records: ModuleType) -> Any: ...
-def copy_open_system(program: Program, records: ModuleType) -> Any: ...
-def copy_outsourced(program: Program, records: ModuleType) -> Any: ...
-def copy_mixed(program: Program, records: ModuleType) -> Any: ...
-def copy_layered(program: Program, records: ModuleType) -> Any: ...
+def copy_system(program: Program, types: ModuleType) -> Any: ...
+def copy_open_system(program: Program, types: ModuleType) -> Any: ...
+def copy_outsourced(program: Program, types: ModuleType) -> Any: ...
+def copy_mixed(program: Program, types: ModuleType) -> Any: ...
+def copy_layered(program: Program, types: ModuleType) -> Any: ...
 def bristol_text(
     program: Program,
     inputs: Sequence[Sequence[tuple[int, int, int]]],
@@ -449,7 +452,7 @@ class Circuit:
     def estimate(self) -> dict[str, int]:
         """Upper estimates in bytes: `setup_memory`, `prove_memory` (without tables) and `key_bytes`."""
     def write_r1cs(self, path: str) -> None: ...
-    def solve(self, inputs: Sequence[bytes]) -> tuple[Witness, list[bytes]]:
+    def solve(self, inputs: Sequence[_Input]) -> tuple[Witness, list[bytes]]:
         """The witness and the outputs, for a circuit of a program. Takes every input, as `Program.run` does.
 
         A failed check raises `RunFailed` with its site.
@@ -575,13 +578,13 @@ class SecretKey:
     def __init__(self, program: Program, file: bytes | None, threads: int) -> None: ...
     def file(self) -> bytes: ...
     def evaluation_key_file(self) -> bytes: ...
-    def encrypt(self, inputs: Sequence[bytes | None]) -> bytes: ...
+    def encrypt(self, inputs: Sequence[_Input | None]) -> bytes: ...
     def name_of(self, query: bytes) -> list[int]: ...
     def decrypt(self, answer: bytes, query: list[int]) -> list[bytes | None]: ...
 
 @final
 class EncodedInputs:
-    def __init__(self, program: Program, inputs: Sequence[bytes | None], threads: int) -> None: ...
+    def __init__(self, program: Program, inputs: Sequence[_Input | None], threads: int) -> None: ...
 
 @final
 class EvaluationKey:
@@ -597,11 +600,11 @@ def initialize(program: Program, keys: bytes, force: bool, threads: int, progres
 def obfuscate(
     program: Program,
     keys: bytes,
-    inputs: Sequence[bytes | None],
+    inputs: Sequence[_Input | None],
     locked: bytes,
     threads: int,
     progress: _Progress | None,
 ) -> None: ...
 def evaluate_obfuscated(
-    program: Program, locked: bytes, inputs: Sequence[bytes | None], threads: int, progress: _Progress | None
+    program: Program, locked: bytes, inputs: Sequence[_Input | None], threads: int, progress: _Progress | None
 ) -> list[bytes | None]: ...

@@ -3,16 +3,20 @@
 import datetime
 import decimal
 import random
+import tracemalloc
 from fractions import Fraction
 
+import duckdb
 import numpy as np
 import pandas
+import polars
 import pyarrow as pa
 import pyarrow.parquet
 import pytest
 import quatrain
 from quatrain import InputError
 from quatrain.inputs import columns, csv_tail, ports, read_value, tables, vectors
+from quatrain.limits import DEFAULT_LIMITS
 from quatrain.types import Array, Bool, Date, Decimal, Enum, Field, List, Number, Optional, Struct, Text, Tuple
 
 U8, I64, U64, PRICE = Number.unsigned(8), Number.signed(64), Number.unsigned(64), Number.fixed(40, 10)
@@ -214,6 +218,50 @@ def test_a_table_of_any_library_that_gives_an_arrow_stream():
     assert '"column" picks one' in outcome(Frame(), Array(U8, 2))[0]
 
 
+ORDER = Struct("Order", (*SALE.fields, ("grade", GRADE), ("paid", Bool()), ("sizes", List.of(U8, 2))))
+ORDERS = [
+    {"email": "Zoë", "day": DAY, "spend": decimal.Decimal("-19.99"), "grade": "team_lead", "paid": True, "sizes": [1]},
+    {"email": "", "day": DAY, "spend": None, "grade": "junior", "paid": False, "sizes": [2, 255]},
+]
+
+
+def of_polars():
+    types = {"spend": polars.Decimal(9, 2), "grade": polars.Enum(["team_lead", "junior"])}
+    return polars.DataFrame(ORDERS, schema_overrides=types).with_columns(notes=polars.lit(0.5))
+
+
+def of_duckdb():
+    return duckdb.connect().sql(
+        """select email, date '2026-03-15' as day, spend::decimal(9, 2) as spend, paid, sizes,
+               grade::enum('team_lead', 'junior') as grade, 0.5 as notes
+           from (values ('Zoë', -19.99, 'team_lead', true, [1]), ('', null, 'junior', false, [2, 255]))
+               as orders(email, spend, grade, paid, sizes)"""
+    )
+
+
+@pytest.mark.parametrize("table", [of_polars, of_duckdb])
+def test_the_tables_of_polars_and_duckdb(both, table):
+    assert both(table(), List.of(ORDER, 3)) == ((repr(ORDERS), []),) * 2
+    assert both.calls == ["convert"]
+    assert read_value(table()["spend"], Array(Optional.of(MONEY), 2), "v") == [decimal.Decimal("-19.99"), None]
+    for refusal, _ in both(table(), Array(Struct("S", (("spend", MONEY),)), 2)):
+        assert refusal.startswith("`v[1].spend` (the table, row 2, column 'spend'): expected a number")
+
+
+@pytest.mark.parametrize("library", ["polars", "duckdb"])
+def test_a_long_table_of_theirs_reaches_a_program(library):
+    count = 3 * columns.MANY_CELLS
+    if library == "polars":
+        table = polars.select(n=polars.int_range(count)).with_columns(email=polars.format("u{}", "n"))
+    else:
+        table = duckdb.connect().sql(f"select range as n, 'u' || range as email from range({count})")
+    source = """party p; struct Row { n: u16, email: text<6> }
+    fn main(rows: [Row; ..=65536] from p) -> (total: int to p, last: text<6> to p) {
+        (sum([row.n for row in rows]), if len(rows) > 0 { rows[len(rows) - 1].email } else { "" })
+    }"""
+    assert quatrain.compile(source).run({"rows": table}) == {"total": 1_799_970_000, "last": "u59999"}
+
+
 def test_pandas_is_read_by_column():
     frame = pandas.DataFrame(
         {"email": ["a", "b"], "mixed": [1, "x"], "day": pandas.to_datetime([DAY, DAY]), "spend": [0.1, np.nan]}
@@ -254,6 +302,20 @@ def test_columns_of_every_width_reach_the_program(backend):
     assert quatrain.compile(source, backend).run(inputs) == {"result": expected}
 
 
+@pytest.mark.parametrize("backend", ["plain", "yao"])
+def test_a_column_is_neither_widened_nor_copied_for_its_port_and_is_still_checked(backend):
+    source = "party p; fn main(x: [int<-3..=9>; 20000] from p) -> int<-3..=9> to p { x[19999] }"
+    program = quatrain.compile(source, backend)
+    inputs = program.read_inputs({"x": np.full(20000, -3)})
+    (column,) = program.built.pack(inputs)
+    assert column.nbytes == 20000 and np.shares_memory(column, inputs.inputs["x"].held.columns[0])
+    assert program.run(inputs) == {"result": -3}
+    for outside in (-4, 10):
+        column[19998] = outside
+        with pytest.raises(InputError, match="outside its type"):
+            program.run(inputs)
+
+
 TOTALS = """
 party p;
 struct Sale { email: text<9>, spend: decimal<9, 2> }
@@ -285,6 +347,16 @@ def test_the_command_reads_and_writes_them_without_importing_pandas(launch, long
     launch("run", "p.quat", "--set", "rows=@t.csv", "--output", "result=r.parquet", prelude=prelude).require(0)
     ending = launch("run", "p.quat", "--set", "rows=@r.parquet", prelude=prelude).require(0)
     assert ending.out == '{"result": [{"spend": "0.25"}, {"spend": "1.25"}]}\n'
+
+
+def test_an_open_table_does_not_keep_the_text_of_its_file(long_file):
+    long_file.write_text(long_file.read_text().replace("@a", "@" + "a" * 500))
+    tracemalloc.start()
+    rows = tables.read_csv(long_file, Struct("S", (("spend", MONEY),)), None, "v", columns.Settings(), DEFAULT_LIMITS)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < long_file.stat().st_size / 4
+    assert rows.layout["spend"].place(10_999).endswith("line 11001, column 2")
 
 
 @pytest.mark.parametrize(

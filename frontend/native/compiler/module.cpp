@@ -6,8 +6,10 @@
 
 #include <llvm/Support/ErrorHandling.h>
 #include <nanobind/nanobind.h>
+#include <nanobind/ndarray.h>
 #include <nanobind/stl/map.h>
 #include <nanobind/stl/string.h>
+#include <nanobind/stl/variant.h>
 #include <nanobind/stl/vector.h>
 
 #include <cerrno>
@@ -97,17 +99,23 @@ nb::object compileTo(CompileRequest request, const LimitValues &limits) {
   return request.stopAfterLowering ? nb::cast(output) : nb::bytes(output.data(), output.size());
 }
 
-nb::object runNative(const NativeProgram &program, const std::vector<nb::bytes> &given) {
+using Column = nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig, nb::device::cpu>;
+
+nb::object runNative(const NativeProgram &program, const std::vector<std::variant<nb::bytes, Column>> &given) {
   std::vector<std::string_view> inputs;
   inputs.reserve(given.size());
-  for (const nb::bytes &bytes : given)
-    inputs.emplace_back(bytes.c_str(), bytes.size());
+  for (const auto &port : given) {
+    if (const Column *column = std::get_if<Column>(&port))
+      inputs.emplace_back(static_cast<const char *>(column->data()), column->nbytes());
+    else
+      inputs.emplace_back(std::get<nb::bytes>(port).c_str(), std::get<nb::bytes>(port).size());
+  }
   auto nextLook = std::chrono::steady_clock::now() + signalInterval;
   auto isInterrupted = [&] {
     auto now = std::chrono::steady_clock::now();
     return now >= nextLook && (nextLook = now + signalInterval, hasRaised());
   };
-  std::optional<std::vector<vm::Words>> outputs;
+  std::optional<std::vector<std::string>> outputs;
   try {
     nb::gil_scoped_release release;
     outputs = program.run(inputs, isInterrupted);
@@ -117,8 +125,8 @@ nb::object runNative(const NativeProgram &program, const std::vector<nb::bytes> 
   if (!outputs)
     throw nb::python_error();
   nb::list ports;
-  for (const vm::Words &words : *outputs)
-    ports.append(nb::bytes(words.data(), words.size() * sizeof(uint64_t)));
+  for (const std::string &elements : *outputs)
+    ports.append(nb::bytes(elements.data(), elements.size()));
   return ports;
 }
 

@@ -34,7 +34,8 @@ struct ProgramHandle {
   const vm::Program *operator->() const { return &executable->program; }
 };
 
-using PortBytes = std::vector<std::optional<nb::bytes>>;
+/// Each is `None`, or a port's words as `bytes`. An input of one word may also be a NumPy array of any integers.
+using PortBytes = std::vector<nb::object>;
 vm::PortValues toValues(const PortBytes &ports);
 PortBytes toBytes(const vm::PortValues &values);
 

@@ -4,18 +4,26 @@
 #include "runtime/core/secrets.h"
 #include "runtime/core/system.h"
 #include "runtime/crypto/garbling/engine.h"
+#include "runtime/vm/narrow.h"
+
+#include <nanobind/ndarray.h>
 
 namespace quatrain::python {
 
 vm::PortValues toValues(const PortBytes &ports) {
   vm::PortValues values(ports.size());
   for (size_t index = 0; index < ports.size(); ++index) {
-    if (!ports[index])
+    if (ports[index].is_none())
       continue;
-    size_t size = ports[index]->size();
-    if (size % 8 != 0)
-      throw Refused("input " + std::to_string(index) + " is not a whole number of words");
-    std::copy_n(ports[index]->c_str(), size, reinterpret_cast<char *>(values[index].emplace(size / 8).data()));
+    if (nb::bytes words; nb::try_cast(ports[index], words)) {
+      if (words.size() % 8 != 0)
+        throw Refused("input " + std::to_string(index) + " is not a whole number of words");
+      vm::widen(words.c_str(), 8, false, values[index].emplace(words.size() / 8));
+      continue;
+    }
+    auto column = nb::cast<nb::ndarray<nb::ro, nb::ndim<1>, nb::c_contig, nb::device::cpu>>(ports[index]);
+    vm::widen(static_cast<const char *>(column.data()), column.itemsize(),
+              column.dtype().code == uint8_t(nb::dlpack::dtype_code::Int), values[index].emplace(column.size()));
   }
   return values;
 }
@@ -23,7 +31,7 @@ vm::PortValues toValues(const PortBytes &ports) {
 PortBytes toBytes(const vm::PortValues &values) {
   PortBytes ports;
   for (const std::optional<vm::Words> &words : values)
-    ports.push_back(words ? std::optional(nb::bytes(words->data(), words->size() * 8)) : std::nullopt);
+    ports.push_back(words ? nb::object(nb::bytes(words->data(), words->size() * 8)) : nb::none());
   return ports;
 }
 

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import itertools
 import struct
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from quatrain.api.interface import Interface
 from quatrain.diagnostics import Diagnostic
 from quatrain.errors import InputError, RunFailed
 from quatrain.inputs.coins import drawn_offsets, offsets_of
 from quatrain.inputs.given import Input, ReadInputs
-from quatrain.inputs.ports import assemble, pack, unpack
+from quatrain.inputs.ports import PortData, as_table, assemble, pack, unpack
 from quatrain.native import public_errors, runtime
 from quatrain.signatures import shares_of
 from quatrain.syntax.source import Source
-from quatrain.types import Signature, Slot, Value, leaves
+from quatrain.types import Signature, Slot, Type, Value, leaves
 
 _Grouped: TypeAlias = "list[tuple[Slot, list[tuple[Slot, list[runtime.Port]]]]]"
 """Each parameter or result, with its shares and their ports."""
@@ -82,18 +82,13 @@ class Built:
                 site = None if failure.site is None else helper.native.sites[failure.site]
                 raise RunFailed((site and site.message) or "a check failed") from None
 
-    def pack(self, inputs: Mapping[str, Value], narrow: bool = False) -> list[bytes]:
-        """The words of the ports of `inputs`, in the parameters' order, with fresh coins for the random ones.
+    def pack(self, inputs: Mapping[str, Value]) -> list[PortData]:
+        """The ports of `inputs`, in the parameters' order, with fresh coins for the random ones."""
+        return [words for words in self.pack_some(inputs) if words is not None]
 
-        With `narrow`, they are for `compiler.NativeProgram` alone.
-        """
-        return [words for words in self.pack_some(inputs, None, narrow) if words is not None]
-
-    def pack_some(
-        self, inputs: Mapping[str, Value], party: str | None = None, narrow: bool = False
-    ) -> list[bytes | None]:
+    def pack_some(self, inputs: Mapping[str, Value], party: str | None = None) -> list[PortData | None]:
         """An entry for every port, which is None unless its parameter is in `inputs`, or `party` draws coins for it."""
-        words: list[bytes | None] = []
+        words: list[PortData | None] = []
         try:
             for slot, shares in self._input_ports:
                 for member, (share, ports) in enumerate(shares):
@@ -102,7 +97,7 @@ class Built:
                         words += map(pack, _coins(slot, inputs, member), ports)
                     elif is_own and slot.name in inputs:
                         read = _input(inputs, share if party else slot)
-                        words += (read.members[member] if slot.is_each and not party else read).packed(ports, narrow)
+                        words += (read.members[member] if slot.is_each and not party else read).packed(ports)
                     else:
                         words += [None] * len(ports)
         except (struct.error, ArithmeticError, AttributeError, LookupError, TypeError, ValueError):
@@ -110,19 +105,22 @@ class Built:
             raise InputError("the program's description of its inputs does not match its code") from None
         return words
 
-    def unpack(self, outputs: Sequence[bytes | None], party: str | None = None) -> dict[str, Value]:
-        """The results that `party` learns, or all of them, from an entry for each output port."""
+    def unpack(
+        self, outputs: Sequence[bytes | None], party: str | None = None, tables: Collection[str] = ()
+    ) -> dict[str, Value]:
+        """The results that `party` learns, or all of them, from an entry for each output port.
+
+        A long one whose name is in `tables` may be a `Table`, which only `write_output` takes.
+        """
         ports = zip(outputs, self._outputs, self.interface.result_fraction_bits, strict=True)
         found: dict[str, Value] = {}
         for slot, shares in self._output_ports:
             given = [(share, list(itertools.islice(ports, len(own)))) for share, own in shares]
             seen = [(share, own) for share, own in given if party is None or share.party in (party, None)]
             seen = [(share, own) for share, own in seen if all(words is not None for words, _, _ in own)]
+            is_table = slot.name in tables and not (slot.is_each and party is None)
             try:
-                values = [
-                    assemble(((unpack(words or b"", port), scale) for words, port, scale in own), share.type)[0]
-                    for share, own in (seen if slot.is_each else seen[:1])
-                ]
+                values = [_value(own, share.type, is_table) for share, own in (seen if slot.is_each else seen[:1])]
             except (IndexError, OverflowError, TypeError, ValueError):
                 raise InputError("an output is outside the type that the program's description gives it") from None
             if values:
@@ -150,6 +148,12 @@ class Built:
             return RunFailed(f"the run failed at {site.file}:{site.line}:{site.column}: {message}")
         span = self.sources[site.file].span_at(site.line, site.column)
         return RunFailed(f"the run failed at {span}: {message}", Diagnostic("E0701", message, span))
+
+
+def _value(ports: Sequence[tuple[Any, runtime.Port, int]], type_: Type, may_be_table: bool) -> Any:
+    if may_be_table and (table := as_table(ports, type_)) is not None:
+        return table
+    return assemble(((unpack(words, port), scale) for words, port, scale in ports), type_)[0]
 
 
 def _input(inputs: Mapping[str, Value], slot: Slot) -> Input:

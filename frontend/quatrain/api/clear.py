@@ -80,12 +80,12 @@ class _MachineCode(Runner):
         self._stats = stats
 
     def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]:
-        words = self._built.pack(inputs, narrow=True)
+        words = self._built.pack(inputs)
         with self._stats.timing("online"), public_errors():
             outcome = self._code.run(words)
         if isinstance(outcome, int):
             raise self._built.failure_at(outcome)
-        return self._built.unpack(outcome)
+        return self._built.unpack(outcome, tables=self.tables)
 
     def stats(self) -> Stats:
         return self._stats

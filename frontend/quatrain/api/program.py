@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from quatrain.api.backends import BACKENDS, Compiled, Inputs, NativeBackend, backends_of
 from quatrain.api.built import Built
@@ -23,9 +23,6 @@ from quatrain.native import public_errors
 from quatrain.paths import PathLike
 from quatrain.recursion import deep
 from quatrain.types import Value
-
-if TYPE_CHECKING:
-    pass
 
 
 @dataclass(frozen=True, slots=True)
@@ -155,10 +152,10 @@ class Program(Compiled):
 class LocalRun:
     """Every role of a program, in this process. One thread at a time may use it."""
 
-    def __init__(self, program: Program, threads: int = 0) -> None:
+    def __init__(self, program: Program, threads: int = 0, tables: Collection[str] = ()) -> None:
         self._program = program
         self._runner = program.target.runner(program)
-        self._runner.threads = threads
+        self._runner.threads, self._runner.tables = threads, tables
 
     def run(self, inputs: Inputs | None = None, progress: Progress | None = None) -> dict[str, Value]:
         """As `Program.run`. `progress` takes the share of the run that is done, where the back end knows it."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from typing import TypeAlias
 
 from quatrain.api.built import Built
@@ -23,6 +23,8 @@ class Runner(ABC):
 
     threads = 0
     """For work that can be split; 0 is one for each core."""
+    tables: Collection[str] = ()
+    """The results that only go to files, as `Built.unpack` takes them."""
 
     @abstractmethod
     def run(self, inputs: Mapping[str, Value], progress: Progress | None) -> dict[str, Value]: ...
@@ -62,7 +64,7 @@ class NativeRunner(Runner):
         self._native.use_threads(min(self.threads, MOST_THREADS))
         with public_errors():
             outputs = self._native.run(self._built.pack(inputs), by_gates(progress, self._built))
-        return self._built.unpack(outputs)
+        return self._built.unpack(outputs, tables=self.tables)
 
     def stats(self) -> Stats:
         return stats_of(self._native.stats)

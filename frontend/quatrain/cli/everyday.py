@@ -13,6 +13,7 @@ import quatrain
 from quatrain.api.backends import BACKENDS, DEFAULT_BACKEND, backends_emitting, backends_of
 from quatrain.api.checked import MLIR_KINDS
 from quatrain.api.explain import CODE
+from quatrain.api.program import LocalRun
 from quatrain.api.proofs.family import Snark
 from quatrain.cli.console import Console
 from quatrain.cli.feed import Feed, feed_options, result_option
@@ -87,7 +88,7 @@ def run(console: Console, target: Target, feed: Feed, stats_file: Path | None) -
         return
     runs = feed.runs(console, program)
     with console.working(f"running on {program.backend}"):
-        local = program.rehearse(console.threads or 0)
+        local = LocalRun(program, console.threads or 0, feed.written)
         try:
             feed.show(console, program, local.run_batch(runs, console.progress))
         finally:

@@ -109,6 +109,11 @@ class Feed:
     def is_given(self) -> bool:
         return bool(self.input_files or self.set_options or self.batch_file)
 
+    @property
+    def written(self) -> list[str]:
+        """The results that go to files."""
+        return [name for name, _ in self.result_files]
+
     def runs(self, console: Console, program: Program, party: str | None = None) -> Iterable[Values]:
         """The inputs of each run. All but the lines of a batch are read and checked before this returns."""
         self.require_results(program, party)
@@ -184,7 +189,7 @@ class Feed:
             with all_or_none():
                 for name, path in files:
                     program.write_output(outputs, name, path, party=party, hex_bytes=self.hex_bytes)
-            printed = {name: value for name, value in outputs.items() if name not in dict(files)}
+            printed = {name: value for name, value in outputs.items() if name not in self.written}
             console.result(program.format_outputs(printed, self.hex_bytes, party))
 
 

@@ -212,6 +212,7 @@ def _play(console: Console, program: quatrain.Program, meeting: _Meeting, feed: 
         return
     with meeting.link(program) as link, console.working(f"running with {link.peer}"):
         link.use_threads(console.threads or 0)
+        link.tables = feed.written
         try:
             for batch in _as_asked(link, None) if runs is None else [runs]:
                 feed.show(console, program, link.run_batch(batch, console.progress), role)

@@ -10,6 +10,8 @@ from quatrain.inputs.json_text import parse_decimal
 from quatrain.inputs.scalars import HEXADECIMAL, Misfit
 
 MARKS = (".", ",")
+BLANKS = r"\s\v\x1c-\x1f\x85\pZ"
+"""What `str.strip` removes, for RE2."""
 ESCAPED = re.compile(r"""'*(?:\s*[-=+@]|[\t\r]|\{"hex")""")
 """Text that is written with one more apostrophe before it, since it looks like a formula, or like bytes."""
 _BYTES = re.compile(r'\{"hex": "((?:[0-9a-f]{2})+)"\}')

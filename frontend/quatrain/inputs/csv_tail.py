@@ -15,11 +15,9 @@ import pyarrow
 import pyarrow.compute as compute
 import pyarrow.csv
 
-from quatrain.inputs.csv_cells import marks_of
+from quatrain.inputs.csv_cells import BLANKS, marks_of
 from quatrain.inputs.csv_rows import COMMENT, NO_SEPARATOR, Irregular, Sheet
 
-# What `str.strip` removes, for RE2.
-_BLANKS = r"\s\v\x1c-\x1f\x85\pZ"
 _UNIT_SEPARATOR = "\x1f"
 _TWO_READINGS = r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 # Any two cells that match one of these first tell `Notation.of` the same.
@@ -49,6 +47,7 @@ class Tail:
         self._has_comment = False
         self._filled = [0] * width
         """How many cells of each column are not empty."""
+        self._with_commas: list[Any] = []
         self._chunks: dict[int, list[Any]] = {index: [] for index in wanted}
         for columns in self._batches():
             self.count += len(columns[0])
@@ -56,6 +55,8 @@ class Tail:
             self._has_comment |= compute.starts_with(columns[0], COMMENT).true_count > 0
             for index, column in enumerate(columns):
                 self._filled[index] += compute.not_equal(column, "").true_count
+                if self._is_quoted and b"," in bytes(column.buffers()[2] or b""):
+                    self._with_commas.append(column.filter(compute.match_substring(column, ",")))
             for index, chunks in self._chunks.items():
                 chunks.append(columns[index] if index < width else pyarrow.repeat("", len(columns[0])))
 
@@ -98,10 +99,21 @@ class Tail:
     def column(self, index: int) -> Any:
         return pyarrow.chunked_array(self._chunks[index], pyarrow.string())
 
+    @functools.cached_property
+    def _has_a_row_on_each_line(self) -> bool:
+        data, start = self._sheet.data, self._start
+        ends = data.count(b"\n", start)
+        if b"\r" in data:
+            ends += data.count(b"\r", start) - data.count(b"\r\n", start)
+        return ends + (not data.endswith((b"\n", b"\r"))) == self.count
+
+    def drop_text(self) -> None:
+        """Once the file's form is settled, its text is as large as the columns and serves only to count lines."""
+        if self._has_a_row_on_each_line:
+            self._sheet.data, self._data = b"", None
+
     def line_of(self, row: int) -> int:
-        data = self._sheet.data
-        ends = data.count(b"\n", self._start) + data.count(b"\r", self._start) - data.count(b"\r\n", self._start)
-        if ends + (not data.endswith((b"\n", b"\r"))) == self.count:
+        if self._has_a_row_on_each_line:
             return self._line + row
         return next(itertools.islice(self._sheet.rows(self._separator, self._line), row, None)).line
 
@@ -109,8 +121,7 @@ class Tail:
         return any(self._filled[1:])
 
     def has_decimal_comma(self) -> bool:
-        for column in itertools.chain.from_iterable(self._batches() if self._is_quoted else ()):
-            marked = column.filter(compute.match_substring(column, ","))
+        for marked in self._with_commas:
             numbers = marked.filter(compute.invert(compute.match_substring_regex(marked, "[A-DF-Za-df-z]")))
             if any("," in marks_of(cell.as_py()) for cell in numbers.unique()):
                 return True
@@ -129,7 +140,7 @@ def _matches(data: Any, pattern: str) -> bool:
 
 def may_have_headings(sheet: Sheet, line: int, names: list[str]) -> bool:
     """From that line on."""
-    data, edge = pyarrow.py_buffer(sheet.data).slice(sheet.offset_of(line)), rf'[",;|{_BLANKS}]'
+    data, edge = pyarrow.py_buffer(sheet.data).slice(sheet.offset_of(line)), rf'[",;|{BLANKS}]'
     spelled = (
         "".join(r"[\s_-]*" if each in " _-" else rf"\x{{{ord(each):x}}}" for each in name[:50]) for name in names
     )
@@ -139,7 +150,7 @@ def may_have_headings(sheet: Sheet, line: int, names: list[str]) -> bool:
 def _well_quoted(separator: str, has_text: bool) -> str:
     """RFC 4180, in which no quote follows the blanks at the start of a cell."""
     between = rf"\x{ord(separator):02x}"
-    edge = rf'(?:[^"{_BLANKS}]|"")'
+    edge = rf'(?:[^"{BLANKS}]|"")'
     quoted = rf'"(?:{edge}(?:(?:[^"]|"")*{edge})?)?"' if has_text else r'"(?:[^"]|"")*"'
     cell = rf'(?:{quoted}| *(?:[^ "{between}\r\n][^{between}\r\n]*)?)'
     return rf"^(?:{cell}[{between}\r\n])*{cell}$"

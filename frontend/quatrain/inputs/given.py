@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,7 +12,7 @@ from typing import Any, BinaryIO
 from quatrain.errors import InputError
 from quatrain.inputs.json_text import RepeatedKey, decode, parse_json
 from quatrain.inputs.messages import quoted, suggestion
-from quatrain.inputs.ports import Port, Table, expanded, flatten, pack
+from quatrain.inputs.ports import Port, PortData, Table, expanded, flatten, pack
 from quatrain.inputs.reader import Reader, Rounded
 from quatrain.inputs.scalars import kind_of
 from quatrain.limits import Limits
@@ -36,7 +37,7 @@ class Input:
     def __init__(self, type_: Type, held: Any, has_tables: bool = False) -> None:
         """`held` is what `Reader.read` gives."""
         self.type, self.held, self._has_tables = type_, held, has_tables
-        self._packed: tuple[list[tuple[int, bool, bool]], list[bytes]] | None = None
+        self._packed: tuple[list[tuple[int, bool]], list[PortData]] | None = None
 
     @cached_property
     def value(self) -> Value:
@@ -50,12 +51,15 @@ class Input:
         held: Any = self.value if isinstance(self.held, Table) else self.held
         return [Input(self.type.element, each, self._has_tables) for each in held]
 
-    def packed(self, ports: Sequence[Port], narrow: bool) -> list[bytes]:
-        """The words of a port for each leaf."""
-        forms, latest = [(port.words, port.signed, narrow) for port in ports], self._packed
+    def packed(self, ports: Sequence[Port]) -> list[PortData]:
+        """For each leaf."""
+        forms, latest = [(port.words, port.signed) for port in ports], self._packed
         if not latest or latest[0] != forms:
+            if self._has_tables and (arrow := sys.modules.get("pyarrow")):
+                # By now the files are closed, and Arrow would keep their memory from the run.
+                arrow.default_memory_pool().release_unused()
             pairs = zip(flatten([self.held], self.type), ports, strict=True)
-            words = [pack(leaf, port, narrow) for leaf, port in pairs]
+            words = [pack(leaf, port) for leaf, port in pairs]
             self._packed = latest = forms, words
         return latest[1]
 

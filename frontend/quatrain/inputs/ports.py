@@ -9,13 +9,13 @@ from dataclasses import dataclass
 from typing import Any, Protocol, TypeAlias
 
 from quatrain.inputs.scalars import at_scale, is_decimal, shortest, with_places
+from quatrain.signatures import bounds_of
 from quatrain.types import (
     Array,
     Bool,
     Date,
     Decimal,
     Enum,
-    Field,
     List,
     Number,
     Optional,
@@ -30,6 +30,11 @@ from quatrain.types import (
 
 Numerators: TypeAlias = Any
 """A list of ints, or a NumPy array of one dimension."""
+PortData: TypeAlias = Any
+"""A port's words as `bytes`; or a table's column, which keeps the few bytes that it has for each element."""
+
+LONG_RESULT = 200_000
+"""From so many scalars on, writing by column saves more time than importing Arrow takes."""
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,9 +45,37 @@ class Table:
     count: int
     columns: list[Any]
     """A NumPy array for each leaf of `element`."""
+    scales: list[int]
+    """Of each, as `assemble` takes them."""
 
     def __len__(self) -> int:
         return self.count
+
+    def _matrices(self) -> list[Any]:
+        pairs = zip(self.columns, leaves(self.element), strict=True)
+        return [column.reshape(self.count, leaf.count) for column, leaf in pairs]
+
+    def rows(self, chosen: Any) -> Table:
+        """Those that a slice, a mask or indices choose."""
+        matrices = [matrix[chosen] for matrix in self._matrices()]
+        return Table(self.element, len(matrices[0]), [matrix.reshape(-1) for matrix in matrices], self.scales)
+
+    def parts(self) -> list[Table]:
+        """One for each element, part or field of `element`."""
+        type_, tables = self.element, []
+        if isinstance(type_, Array):
+            cubes = [
+                each.reshape(self.count, type_.length, each.shape[1] // (type_.length or 1))
+                for each in self._matrices()
+            ]
+            columns = ([cube[:, at].reshape(-1) for cube in cubes] for at in range(type_.length))
+            return [Table(type_.element, self.count, own, self.scales) for own in columns]
+        assert isinstance(type_, Tuple | Struct)
+        own = slice(0, 0)
+        for part in type_.parts if isinstance(type_, Tuple) else dict(type_.fields).values():
+            own = slice(own.stop, own.stop + len(list(leaves(part))))
+            tables.append(Table(part, self.count, self.columns[own], self.scales[own]))
+        return tables
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +91,7 @@ class Converted:
 
 def dtype_of(scalar: Scalar) -> str:
     """The narrowest of NumPy's types that holds its numerators."""
-    number = scalar if isinstance(scalar, Number) else Number(0, scalar.prime if isinstance(scalar, Field) else 1)
+    number = bounds_of(scalar)
     size = next((size for size in (1, 2, 4, 8) if number.bits <= 8 * size), None)
     return f"{'i' if number.lo < 0 else 'u'}{size}" if size else "O"
 
@@ -72,13 +105,12 @@ class Port(Protocol):
     def count(self) -> int: ...
 
 
-def pack(numerators: Numerators, port: Port, narrow: bool = False) -> bytes:
-    """With `narrow`, a table's column keeps the few bytes that it has for each element."""
+def pack(numerators: Numerators, port: Port) -> PortData:
     if not isinstance(numerators, list):
         if port.words == 1:
             kind = "i" if port.signed else "u"
-            size = numerators.itemsize if narrow and numerators.dtype.kind == kind else 8
-            return bytes(numerators.astype(f"<{kind}{size}", copy=False).data)
+            size = numerators.itemsize if numerators.dtype.kind == kind else 8
+            return numerators.astype(f"{kind}{size}", order="C", copy=False)
         numerators = numerators.tolist()
     if port.words == 1:
         return struct.pack(f"<{len(numerators)}{'q' if port.signed else 'Q'}", *numerators)
@@ -86,11 +118,40 @@ def pack(numerators: Numerators, port: Port, narrow: bool = False) -> bytes:
     return b"".join(numerator.to_bytes(size, "little", signed=signed) for numerator in numerators)
 
 
+def _element_bytes(data: bytes, port: Port) -> int:
+    """`plain` gives an element of one word in the fewest bytes that hold it."""
+    return len(data) // port.count if port.count else 8 * port.words
+
+
 def unpack(data: bytes, port: Port) -> list[int]:
+    size, signed = _element_bytes(data, port), port.signed
     if port.words == 1:
-        return list(struct.unpack(f"<{port.count}{'q' if port.signed else 'Q'}", data))
-    size, signed = 8 * port.words, port.signed
+        code = {1: "b", 2: "h", 4: "i", 8: "q"}[size]
+        return list(struct.unpack(f"<{port.count}{code if signed else code.upper()}", data))
     return [int.from_bytes(data[at : at + size], "little", signed=signed) for at in range(0, len(data), size)]
+
+
+def as_table(ports: Sequence[tuple[bytes, Port, int]], type_: Type) -> Table | None:
+    """From the words and the scale of each leaf. None unless it is a long array or list that lies within its type."""
+    is_long = sum([port.count for _, port, _ in ports]) >= LONG_RESULT
+    if not is_long or not isinstance(type_, Array | List) or isinstance(type_, Text):
+        return None
+    import numpy
+
+    columns = [
+        numpy.frombuffer(data, f"{'i' if port.signed else 'u'}{_element_bytes(data, port)}")
+        if port.words == 1
+        else numpy.array(unpack(data, port), object)
+        for data, port, _ in ports
+    ]
+    for column, leaf in zip(columns, leaves(type_), strict=True):
+        number = leaf.scalar if len(column) else None
+        if isinstance(number, Number) and not number.lo <= int(column.min()) <= int(column.max()) <= number.hi:
+            return None
+    scales = [scale for _, _, scale in ports]
+    if isinstance(type_, Array):
+        return Table(type_.element, type_.length, columns, scales)
+    return Table(type_.element, type_.capacity, columns[1:], scales[1:]).rows(slice(int(columns[0][0])))
 
 
 def blank(scalar: Scalar) -> int:
@@ -188,18 +249,13 @@ def assemble(ports: Iterator[tuple[list[int], int]], type_: Type, count: int = 1
 def expanded(held: Any) -> Any:
     """With a list of values in place of each `Table`."""
     if isinstance(held, Table):
-        return assemble(
-            (
-                (column.tolist(), _scale(leaf.scalar))
-                for column, leaf in zip(held.columns, leaves(held.element), strict=True)
-            ),
-            held.element,
-            held.count,
-        )
+        pairs = zip(held.columns, held.scales, strict=True)
+        return assemble(((column.tolist(), scale) for column, scale in pairs), held.element, held.count)
     if isinstance(held, dict):
         return {name: expanded(part) for name, part in held.items()}
     return type(held)([expanded(part) for part in held]) if isinstance(held, list | tuple) else held
 
 
-def _scale(scalar: Scalar) -> int:
-    return scalar.fraction_bits if isinstance(scalar, Number) else 0
+def scales_of(type_: Type) -> list[int]:
+    """Of the leaves of an input."""
+    return [leaf.scalar.fraction_bits if isinstance(leaf.scalar, Number) else 0 for leaf in leaves(type_)]

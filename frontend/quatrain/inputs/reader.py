@@ -18,7 +18,7 @@ from quatrain.inputs.columns import Rows, Settings, Spot
 from quatrain.inputs.csv_cells import Cell
 from quatrain.inputs.json_text import RepeatedKey
 from quatrain.inputs.messages import quoted, suggestion
-from quatrain.inputs.ports import Converted, Table, expanded
+from quatrain.inputs.ports import Converted, Table, expanded, scales_of
 from quatrain.inputs.scalars import Misfit, kind_of, read_number
 from quatrain.inputs.tables import read_csv
 from quatrain.inputs.words import bytes_of, read_date, read_text_value, read_variant
@@ -230,7 +230,7 @@ class Reader:
             self.read(row_at(row), element, f"{path}[{row}]")
             self.rounded.count = before + moved
         self.has_tables = True
-        return Table(element, len(converted.moved), converted.columns)
+        return Table(element, len(converted.moved), converted.columns, scales_of(element))
 
     def _struct(self, raw: object, type_: Struct, path: str) -> Value:
         if not isinstance(raw, Mapping):

@@ -12,7 +12,7 @@ from quatrain.errors import InputError, UsageError
 from quatrain.inputs.columns import contents, fits_a_cell, parts_by_name
 from quatrain.inputs.csv_cells import ESCAPED
 from quatrain.inputs.json_text import dump_json
-from quatrain.inputs.ports import dtype_of
+from quatrain.inputs.ports import Table, dtype_of, expanded
 from quatrain.inputs.scalars import is_decimal, number_text, shortest
 from quatrain.inputs.writer import json_form
 from quatrain.types import Array, Bool, Date, Decimal, Enum, List, Number, Optional, Slot, Struct, Text, Type, Unbounded
@@ -35,11 +35,14 @@ def require_form(slot: Slot, path: Path) -> None:
 
 
 def file_bytes(value: Any, slot: Slot, path: Path, hex_bytes: bool = False) -> bytes:
-    """A value that is no array or list is a table of one row."""
+    """A value that is no array or list is a table of one row. One that is may be a `Table`."""
     require_form(slot, path)
     suffix, element = path.suffix.lower(), _element(slot.type)
     if suffix == ".json":
-        return dump_json(json_form(value, slot.type, hex_bytes)).encode() + b"\n"
+        return (
+            dump_json(json_form(expanded(value) if isinstance(value, Table) else value, slot.type, hex_bytes)).encode()
+            + b"\n"
+        )
     buffer = io.BytesIO()
     if suffix == ".npy":
         import numpy
@@ -48,12 +51,27 @@ def file_bytes(value: Any, slot: Slot, path: Path, hex_bytes: bool = False) -> b
         numpy.save(buffer, array[0] if element is slot.type else array, allow_pickle=False)
         return buffer.getvalue()
     prefix = "" if isinstance(contents(element), Struct) else slot.name
+    separator = "\t" if suffix == ".tsv" else ","
+    if isinstance(value, Table):
+        from quatrain.inputs.result_columns import columns_of, csv_lines
+
+        vectors = list(columns_of(value, prefix))
+        if suffix == ".parquet":
+            return _parquet({column.name: column.array(_arrow_array) for column in vectors})
+        buffer.write((separator.join(column.name for column in vectors) + "\n").encode())
+        buffer.writelines(csv_lines(vectors, separator, _arrow_cells))
+        return buffer.getvalue()
     columns = list(_columns([value] if element is slot.type else value, element, prefix))
-    if suffix != ".parquet":
-        return _csv(columns, "\t" if suffix == ".tsv" else ",").encode()
+    if suffix == ".parquet":
+        return _parquet({name: _arrow_array(type_, own) for name, type_, own in columns})
+    return _csv(columns, separator).encode()
+
+
+def _parquet(arrays: dict[str, Any]) -> bytes:
     import pyarrow.parquet
 
-    pyarrow.parquet.write_table(pyarrow.table({name: _arrow_array(type_, own) for name, type_, own in columns}), buffer)
+    buffer = io.BytesIO()
+    pyarrow.parquet.write_table(pyarrow.table(arrays), buffer)
     return buffer.getvalue()
 
 
@@ -92,6 +110,12 @@ def _cell(value: Any, type_: Type) -> str:
     if isinstance(type_, Enum | Date):
         return str(value)
     return dump_json(value) if isinstance(type_, Bool | Decimal) or type(value) is int else number_text(value)
+
+
+def _arrow_cells(type_: Type, values: list[Any]) -> Any:
+    import pyarrow
+
+    return pyarrow.array([_cell(value, type_) for value in values], pyarrow.string())
 
 
 def _word_type(type_: Type, values: list[Any]) -> str | None:
@@ -142,22 +166,28 @@ def _digits_and_places(type_: Type, values: list[decimal.Decimal | None]) -> tup
     return max([_MOST_PARQUET_DIGITS, places, *(value.adjusted() + 1 + places for value in present)]), places
 
 
-def _numpy_array(values: list[Any], type_: Type) -> Any:
-    """With a first axis for `values`. A tuple or a struct is a record."""
+def _numpy_array(values: Any, type_: Type) -> Any:
+    """With a first axis for `values`, a list or a `Table`. A tuple or a struct is a record."""
     import numpy
 
+    is_table = isinstance(values, Table)
     if isinstance(type_, Array):
-        items = _numpy_array([item for value in values for item in value], type_.element)
-        return items.reshape(len(values), type_.length, *items.shape[1:])
+        if is_table:
+            items = Table(type_.element, len(values) * type_.length, values.columns, values.scales)
+        array = _numpy_array(items if is_table else [item for value in values for item in value], type_.element)
+        return array.reshape(len(values), type_.length, *array.shape[1:])
     if (parts := parts_by_name(type_)) is not None:
-        fields = {
-            key: _numpy_array([value[key if isinstance(type_, Struct) else index] for value in values], part)
-            for index, (key, part) in enumerate(parts)
-        }
+        named = dict(parts)
+        places = named if isinstance(type_, Struct) else range(len(named))
+        columns = values.parts() if is_table else [[value[at] for value in values] for at in places]
+        fields = {key: _numpy_array(own, part) for (key, part), own in zip(named.items(), columns, strict=True)}
         records = numpy.empty(len(values), [(key, field.dtype, field.shape[1:]) for key, field in fields.items()])
         for key, field in fields.items():
             records[key] = field
         return records
+    if is_table and type(type_) is Number and not type_.is_fixed and (word := _word_type(type_, [])):
+        return values.columns[0].astype(word)
+    values = expanded(values) if is_table else values
     if isinstance(type_, Text) and any(isinstance(value, bytes) or value.endswith("\0") for value in values):
         raise InputError("a `.npy` file cannot hold text that is not UTF-8, or that ends in a zero; write a `.parquet`")
     for kind, dtype in ((Text, "U"), (Enum, "U"), (Date, "datetime64[D]"), (Bool, "?")):

@@ -341,6 +341,8 @@ class _Table:
             last = tail.last_cells if tail and tail.count else body[-1].cells
             if any(map(_TOTAL.fullmatch, last)) and any(each.ends_in_its_sum(count) for each in columns):
                 raise Misfit(f"{self._file}, line {line_of(count - 1)}: the row holds totals; remove it")
+        if tail:
+            tail.drop_text()
         return Rows(count, laid_out(self._element, iter(columns)), str(self._file), remark)
 
     def _notation(self, texts: list[str]) -> Notation:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy
 
 from quatrain.inputs.ports import dtype_of
+from quatrain.signatures import bounds_of
 from quatrain.types import Decimal, Field, Number
 
 _GREATEST = (1 << 63) - 1
@@ -28,7 +29,7 @@ class Numbers:
 
     @staticmethod
     def of(numerators: Any, is_settled: Any, is_moved: Any, type_: Number | Field) -> Numbers:
-        lo, hi = (type_.lo, type_.hi) if isinstance(type_, Number) else (0, type_.prime - 1)
+        lo, hi = bounds_of(type_).lo, bounds_of(type_).hi
         held = numpy.iinfo(numerators.dtype)
         if lo > held.max or hi < held.min:
             is_settled = numpy.zeros(len(numerators), bool)

@@ -11,13 +11,14 @@ from quatrain.api.built import Built
 from quatrain.api.protocols.link import Link
 from quatrain.api.runner import Progress
 from quatrain.errors import InputError
+from quatrain.inputs.ports import PortData
 from quatrain.native import public_errors, runtime
 from quatrain.recursion import deep
 from quatrain.types import Value
 
 VERIFIER, PROVER = "verifier", "prover"
 
-Packed: TypeAlias = list[list[bytes]]
+Packed: TypeAlias = list[list[PortData]]
 Outcome: TypeAlias = tuple[list[list[bytes | None]], int | None]
 """The outputs up to the first instance that fails, and where that one does."""
 

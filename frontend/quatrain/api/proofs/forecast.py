@@ -11,7 +11,8 @@ from quatrain.api.backends import Compiled
 from quatrain.inputs.ports import assemble
 from quatrain.native import compiler, public_errors, runtime
 from quatrain.recursion import deep
-from quatrain.types import Field, Leaf, Number, Value, leaves
+from quatrain.signatures import bounds_of
+from quatrain.types import Leaf, Value, leaves
 
 _SAMPLES = 32
 _SECONDS_A_TIMING = 0.03
@@ -61,9 +62,8 @@ def _samples(program: Compiled) -> Iterator[dict[str, Value]]:
     generator = random.Random(0)
 
     def numerators(leaf: Leaf, reach: float) -> tuple[list[int], int]:
-        scalar = leaf.scalar
-        top = scalar.prime - 1 if isinstance(scalar, Field) else 1
-        lo, hi, bits = (scalar.lo, scalar.hi, scalar.fraction_bits) if isinstance(scalar, Number) else (0, top, 0)
+        bounds = bounds_of(leaf.scalar)
+        lo, hi, bits = bounds.lo, bounds.hi, bounds.fraction_bits
         least, greatest = (int(min(max(end, lo), hi)) for end in (-reach, reach))
         return [generator.randint(least, greatest) for _ in range(leaf.count)], bits
 

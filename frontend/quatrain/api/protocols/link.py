@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Self
 
@@ -13,6 +13,7 @@ from quatrain.api.runner import MOST_THREADS, Progress, by_gates, stats_of
 from quatrain.api.stats import Stats
 from quatrain.errors import InputError, UsageError
 from quatrain.inputs.given import ReadInputs
+from quatrain.inputs.ports import PortData
 from quatrain.native import public_errors, runtime
 from quatrain.recursion import deep
 from quatrain.types import Value
@@ -30,18 +31,21 @@ class FixedInputs(ReadInputs):
         self._owner = program, role
         self._ports = self._packed()
 
-    def _packed(self) -> tuple[list[bytes | None], runtime.InputsId]:
+    def _packed(self) -> tuple[list[PortData | None], runtime.InputsId]:
         program, role = self._owner
         with deep():
             return program.built.pack_some(self, role), runtime.InputsId()
 
-    def _for_a_run(self) -> tuple[list[bytes | None], runtime.InputsId]:
+    def _for_a_run(self) -> tuple[list[PortData | None], runtime.InputsId]:
         """Coins are fresh in each."""
         return self._packed() if self._owner[0].built.has_coins else self._ports
 
 
 class Link:
     """A session with one peer that has the same program, for any number of runs. One thread at a time may use it."""
+
+    tables: Collection[str] = ()
+    """The results that only go to files, as `Built.unpack` takes them."""
 
     def __init__(self, program: Compiled, role: str, peer: str, open_session: Callable[[], runtime.Session]) -> None:
         self._program = program
@@ -61,7 +65,7 @@ class Link:
             inputs = FixedInputs(self._program, self._role, {} if inputs is None else inputs)
         words, inputs_id = inputs._for_a_run()
         with deep(), self._errors():
-            return built.unpack(self._session.run(words, by_gates(progress, built), inputs_id), self._role)
+            return built.unpack(self._session.run(words, by_gates(progress, built), inputs_id), self._role, self.tables)
 
     def run_batch(
         self, batch: Iterable[Mapping[str, object]] | None = None, progress: Progress | None = None
