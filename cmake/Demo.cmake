@@ -7,6 +7,7 @@ set(QUATRAIN_NOT_IN_DEMO
     "^model/(branching|cmux|constraints|ggh15|he|payloads)/"
     "^passes/(branching|constraint|packing|poly|rlwe|trace)/"
     "^runtime/(crypto/lattice|crypto/math|he|mpc/gazelle|mpc/kss|obfuscation|proofs|vm/branching)/"
+    "^runtime/core/json[.]"
     "^runtime/device/(bls|bn|mnt)")
 # The registries, which name those back ends unless the macro is defined.
 set(QUATRAIN_KNOW_OF_DEMO

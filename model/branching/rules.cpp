@@ -14,8 +14,6 @@ constexpr std::array opcodes = {Opcode::Popcount, Opcode::Add, Opcode::Mul,  Opc
                                 Opcode::Shl,      Opcode::Shr, Opcode::And,  Opcode::Or,   Opcode::Xor,
                                 Opcode::Min,      Opcode::Max, Opcode::Less, Opcode::Equal};
 
-Opcode opcodeOf(Op op) { return opcodes[size_t(op) - size_t(Op::Popcount)]; }
-
 template <typename Number> constexpr unsigned longestShiftOf = std::is_same_v<Number, Wide> ? 63 : longestShift;
 
 template <typename Number> Number arithmetic(const Rule &rule, const Number &a, const Number &b, const Number &c) {
@@ -23,7 +21,7 @@ template <typename Number> Number arithmetic(const Rule &rule, const Number &a, 
   case Op::Add: return a * rule.x + b * rule.y;
   case Op::AddMod: return exact::resultOf<Number>(Opcode::Mod, a * rule.x + b * rule.y, c);
   case Op::Select: return a != 0 ? b : c;
-  default: return exact::resultOf(opcodeOf(rule.op), a, b, longestShiftOf<Number>);
+  default: return exact::resultOf(opcodeOfRule(rule.op), a, b, longestShiftOf<Number>);
   }
 }
 
@@ -37,6 +35,8 @@ template <typename Number> Interval<Number> remainderRange(const Interval<Number
 }
 
 } // namespace
+
+Opcode opcodeOfRule(Op op) { return opcodes[size_t(op) - size_t(Op::Popcount)]; }
 
 std::optional<Op> operationOf(Opcode opcode) {
   const auto *found = std::ranges::find(opcodes, opcode);
@@ -74,7 +74,7 @@ Interval<Number> boundsOf(const Rule &rule, const Interval<Number> &a, const Int
     break;
   default: break;
   }
-  return rangeOf(opcodeOf(rule.op), a, b, longestShiftOf<Number>);
+  return rangeOf(opcodeOfRule(rule.op), a, b, longestShiftOf<Number>);
 }
 
 template Bounds boundsOf(const Rule &, const Bounds &, const Bounds &, const Bounds &);

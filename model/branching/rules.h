@@ -61,6 +61,8 @@ struct Rule {
 
 /// The operation of the same name, if there is one before `AddMod`.
 std::optional<Op> operationOf(vm::Opcode opcode);
+/// The converse, from `Popcount` to `Equal`.
+vm::Opcode opcodeOfRule(Op op);
 
 /// The value of a rule from `Popcount` on.
 Integer compute(const Rule &rule, const Integer &a, const Integer &b, const Integer &c);

@@ -1,6 +1,7 @@
 // Inputs from the JSON that the commands take. No message has a value.
 #include "runtime/c/handles.h"
 #include "runtime/c/json_text.h"
+#include "runtime/core/json.h"
 
 #include <algorithm>
 

@@ -1,29 +1,11 @@
-// JSON whose numbers stay as they are written, and the spellings of numbers, dates and text. No message has a value.
+// How JSON spells numbers, dates and text. No message has a value.
 #pragma once
 
 #include <gmpxx.h>
 #include <optional>
 #include <string>
-#include <vector>
 
 namespace quatrain::c {
-
-struct Json {
-  enum class Kind : uint8_t { Null, Bool, Number, String, List, Object };
-
-  /// Throws `Refused`.
-  static Json parse(std::string_view text);
-
-  /// Null if an object has no such key.
-  const Json *find(std::string_view key) const;
-
-  Kind kind = Kind::Null;
-  /// A string's content, or how a number or a bool is written.
-  std::string text = {};
-  std::vector<Json> items = {};
-  /// Of an object's items. No two are equal.
-  std::vector<std::string> keys = {};
-};
 
 /// A number in decimal or as `0x…`, to the nearest multiple of `1 / steps`, with ties going up.
 struct Steps {

@@ -1,3 +1,4 @@
+#include "model/vm/integers.h"
 #include "runtime/c/handles.h"
 #include "runtime/core/secrets.h"
 
@@ -61,22 +62,14 @@ mpz_class element(const quatrain_outputs &outputs, size_t index, size_t at) {
 } // namespace
 
 mpz_class quatrain::c::numberAt(const vm::Words &words, vm::IntType type, uint64_t at) {
-  mpz_class value;
-  mpz_import(value.get_mpz_t(), type.words(), -1, sizeof(uint64_t), 0, 0, &words.at(at * type.words()));
-  mpz_fdiv_r_2exp(value.get_mpz_t(), value.get_mpz_t(), type.bits);
-  if (type.isSigned && mpz_tstbit(value.get_mpz_t(), type.bits - 1))
-    value -= mpz_class(1) << type.bits;
-  return value;
+  return vm::integerOf({type, &words.at(at * type.words())});
 }
 
 bool quatrain::c::append(vm::Words &words, const vm::Port &port, const mpz_class &number) {
   if (number < numberAt(port.least, port.type, 0) || number > numberAt(port.greatest, port.type, 0))
     return false;
-  size_t width = port.type.words(), first = words.size();
-  mpz_class wrapped;
-  mpz_fdiv_r_2exp(wrapped.get_mpz_t(), number.get_mpz_t(), 64 * width);
-  words.resize(first + width);
-  mpz_export(&words[first], nullptr, -1, sizeof(uint64_t), 0, 0, wrapped.get_mpz_t());
+  words.resize(words.size() + port.type.words());
+  vm::setWords(std::span(words).last(port.type.words()), number);
   return true;
 }
 

@@ -10,6 +10,7 @@ add_library(
   digest.cpp
   draft.cpp
   files.cpp
+  json.cpp
   marks.cpp
   openssl.cpp
   overwrites.cpp
@@ -17,4 +18,5 @@ add_library(
   secrets.cpp
   system.cpp
   taint.cpp)
-target_link_libraries(quatrain_core PUBLIC quatrain_model quatrain_wipe OpenSSL::Crypto Threads::Threads PRIVATE TBB::tbb)
+target_link_libraries(quatrain_core PUBLIC quatrain_model quatrain_wipe OpenSSL::Crypto Threads::Threads
+                                    PRIVATE nlohmann_json::nlohmann_json TBB::tbb)

@@ -1,19 +1,28 @@
 #include "runtime/core/digest.h"
 
-#include "runtime/core/openssl.h"
-
-#include <openssl/evp.h>
+#include "model/watch.h"
+#include "runtime/core/hasher.h"
 
 namespace quatrain {
 
+Hasher::Hasher(const EVP_MD *algorithm) : context(ensure(EVP_MD_CTX_new())) {
+  ensure(EVP_DigestInit_ex(context.get(), algorithm, nullptr));
+}
+
+void Hasher::update(std::string_view bytes) {
+  constexpr size_t piece = 1 << 24;
+  for (size_t done = 0; done < bytes.size(); done += piece) {
+    if (done > 0)
+      Watch::checkpoint();
+    ensure(EVP_DigestUpdate(context.get(), bytes.data() + done, std::min(piece, bytes.size() - done)));
+  }
+}
+
 Digest sha256(std::initializer_list<std::string_view> parts) {
-  Owned<EVP_MD_CTX, EVP_MD_CTX_free> context(ensure(EVP_MD_CTX_new()));
-  ensure(EVP_DigestInit_ex(context.get(), EVP_sha256(), nullptr));
+  Hasher hasher;
   for (std::string_view part : parts)
-    ensure(EVP_DigestUpdate(context.get(), part.data(), part.size()));
-  Digest digest;
-  ensure(EVP_DigestFinal_ex(context.get(), digest.data(), nullptr));
-  return digest;
+    hasher.update(part);
+  return hasher.finish();
 }
 
 namespace {

@@ -1,24 +1,16 @@
 #include "runtime/session/protocol.h"
 
 #include "model/encoding.h"
+#include "runtime/vm/blocks.h"
 
 namespace quatrain {
-namespace {
-
-void checkBlock(const Protocol &protocol, const vm::Function &function, const std::vector<vm::Instruction> &block) {
-  for (const vm::Instruction &instruction : block) {
-    if (instruction.opcode == vm::Opcode::Primitive && !protocol.takesPrimitive(function, instruction))
-      refuseMalformed("it has a primitive that its protocol does not take");
-    checkBlock(protocol, function, instruction.body);
-    checkBlock(protocol, function, instruction.otherwise);
-  }
-}
-
-} // namespace
 
 void checkPrimitives(const Protocol &protocol, const vm::Program &program) {
   for (const vm::Function &function : program.functions)
-    checkBlock(protocol, function, function.body);
+    vm::forEachInstruction(function.body, [&](const vm::Instruction &instruction) {
+      if (instruction.opcode == vm::Opcode::Primitive && !protocol.takesPrimitive(function, instruction))
+        refuseMalformed("it has a primitive that its protocol does not take");
+    });
 }
 
 std::map<uint32_t, uint64_t> costsBySite(const vm::Program &program) {

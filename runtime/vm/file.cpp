@@ -2,6 +2,7 @@
 
 #include "model/vm/fields.h"
 #include "runtime/core/container.h"
+#include "runtime/vm/blocks.h"
 #include "runtime/vm/verifier.h"
 
 #include <algorithm>
@@ -13,20 +14,17 @@ namespace {
 /// written as version 1, which earlier runtimes read.
 constexpr FileKind programFile{"program", 2};
 
-bool needsSecondVersion(const Instruction &instruction) {
-  return instruction.opcode == Opcode::Primitive ||
-         (instruction.opcode == Opcode::Apply && !instruction.buffers.empty()) ||
-         std::ranges::any_of(instruction.body, needsSecondVersion) ||
-         std::ranges::any_of(instruction.otherwise, needsSecondVersion);
-}
-
 uint32_t versionOf(const Program &program) {
+  bool isSecond = false;
   auto isOfPrimitives = [](const auto &declared) { return declared.storage > Storage::Wired; };
-  for (const Function &function : program.functions)
-    if (std::ranges::any_of(function.registers, isOfPrimitives) ||
-        std::ranges::any_of(function.buffers, isOfPrimitives) || std::ranges::any_of(function.body, needsSecondVersion))
-      return 2;
-  return 1;
+  for (const Function &function : program.functions) {
+    isSecond |= std::ranges::any_of(function.registers, isOfPrimitives) ||
+                std::ranges::any_of(function.buffers, isOfPrimitives);
+    forEachInstruction(function.body, [&](const Instruction &each) {
+      isSecond |= each.opcode == Opcode::Primitive || (each.opcode == Opcode::Apply && !each.buffers.empty());
+    });
+  }
+  return isSecond ? 2 : 1;
 }
 
 /// The hash covers `code`. The `notes` only describe it.

@@ -1,6 +1,7 @@
 #include "runtime/vm/flat_code.h"
 
 #include "model/error.h"
+#include "runtime/vm/blocks.h"
 #include "runtime/vm/lanes.h"
 #include "runtime/vm/lifetimes.h"
 #include "runtime/vm/secrecy.h"
@@ -19,15 +20,6 @@ const Words reservedValues{0, 1, 0};
 /// Only buffers of at least so many bytes share memory, and only so many of them, since placing them takes quadratic
 /// time.
 constexpr uint64_t leastSharedBytes = 1 << 14, mostShared = 1 << 12;
-
-void markCallees(const std::vector<Instruction> &block, std::vector<bool> &reached) {
-  for (const Instruction &instruction : block) {
-    if (instruction.opcode == Opcode::Call)
-      reached[instruction.index] = true;
-    markCallees(instruction.body, reached);
-    markCallees(instruction.otherwise, reached);
-  }
-}
 
 bool fitsSignedWord(IntType type) { return type.bits < 64 || (type.bits == 64 && type.isSigned); }
 bool fitsUnsignedWord(IntType type) { return type.bits <= 64 && !type.isSigned; }
@@ -397,7 +389,10 @@ std::vector<bool> reachableFunctions(const Program &program, uint32_t entry) {
   reached[entry] = true;
   for (uint32_t index = entry + 1; index-- > 0;)
     if (reached[index])
-      markCallees(program.functions[index].body, reached);
+      forEachInstruction(program.functions[index].body, [&](const Instruction &instruction) {
+        if (instruction.opcode == Opcode::Call)
+          reached[instruction.index] = true;
+      });
   return reached;
 }
 

@@ -1,17 +1,12 @@
 #include "runtime/vm/lifetimes.h"
 
+#include "runtime/vm/blocks.h"
+
 #include <algorithm>
 #include <functional>
 
 namespace quatrain::vm {
 namespace {
-
-void forEachNested(const Instruction &instruction, const std::function<void(const Instruction &)> &visit) {
-  visit(instruction);
-  for (const auto *block : {&instruction.body, &instruction.otherwise})
-    for (const Instruction &nested : *block)
-      forEachNested(nested, visit);
-}
 
 void extend(Lifetime &lifetime, const Lifetime &more) {
   if (more.first < lifetime.first)
@@ -24,11 +19,10 @@ public:
   Timeline(const Program &program, uint32_t entry) : functions(program.functions), calls(entry + 1), active(entry + 1) {
     for (uint32_t index = entry + 1; index-- > 0;)
       if (index == entry || calls[index] > 0)
-        for (const Instruction &instruction : functions[index].body)
-          forEachNested(instruction, [&](const Instruction &nested) {
-            if (nested.opcode == Opcode::Call)
-              ++calls[nested.index];
-          });
+        forEachInstruction(functions[index].body, [&](const Instruction &nested) {
+          if (nested.opcode == Opcode::Call)
+            ++calls[nested.index];
+        });
     followOnce(functions[entry]);
     // Callers come later in the table, so each function's time is complete when it is reached.
     for (uint32_t index = entry; index-- > 0;)
@@ -56,7 +50,7 @@ private:
   }
 
   void touch(const Function &function, const Instruction &instruction, const Lifetime &time) {
-    forEachNested(instruction, [&](const Instruction &nested) {
+    forEachInstruction({&instruction, 1}, [&](const Instruction &nested) {
       for (uint32_t index : nested.buffers)
         extend(lifetimes[&function.buffers[index]], time);
       if (nested.opcode == Opcode::Call)

@@ -1,6 +1,7 @@
 #include "runtime/vm/secrecy.h"
 
 #include "model/encoding.h"
+#include "runtime/vm/blocks.h"
 #include "runtime/vm/flat_code.h"
 #include "runtime/vm/tally.h"
 
@@ -20,7 +21,7 @@ public:
       const Function &added = program.functions[function];
       firstNodes[function] = lastEdges.size();
       lastEdges.resize(lastEdges.size() + added.registers.size() + added.buffers.size(), noEdge);
-      addBlock(added.body);
+      forEachInstruction(added.body, [&](const Instruction &instruction) { addInstruction(instruction); });
     }
   }
 
@@ -54,16 +55,7 @@ private:
   }
   void connect(size_t from, size_t to) { edges.push_back({to, std::exchange(lastEdges[from], edges.size())}); }
 
-  void addBlock(const std::vector<Instruction> &block) {
-    for (const Instruction &instruction : block) {
-      addInstruction(instruction);
-      addBlock(instruction.body);
-      addBlock(instruction.otherwise);
-    }
-  }
-
-  /// Not inlined, to keep small the stack frames of the recursion over nested blocks.
-  [[gnu::noinline]] void addInstruction(const Instruction &instruction) {
+  void addInstruction(const Instruction &instruction) {
     const Opcode opcode = instruction.opcode;
     if (opcode == Opcode::Call)
       return addCall(instruction);

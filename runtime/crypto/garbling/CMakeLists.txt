@@ -1,4 +1,4 @@
-target_sources(quatrain_runtime PRIVATE circuit.cpp engine.cpp lane_kernels.cpp lanes.cpp portable_engine.cpp runner.cpp)
+target_sources(quatrain_runtime PRIVATE circuit.cpp counts.cpp engine.cpp lane_kernels.cpp lanes.cpp portable_engine.cpp runner.cpp)
 
 # Only these files use newer instructions, and they run only on a CPU that has them.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64|amd64")

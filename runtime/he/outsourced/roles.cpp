@@ -3,6 +3,7 @@
 #include "runtime/core/secrets.h"
 #include "runtime/he/outsourced/scheme.h"
 #include "runtime/session/latest.h"
+#include "runtime/session/timing.h"
 
 namespace quatrain::outsourced {
 namespace {
@@ -17,16 +18,6 @@ Shared &sharedBy(const Executable &executable) {
   if (!protocol)
     throw Refused("the back end `" + executable.program.backend + "` has no keys or ciphertexts");
   return executable.state<Shared>([&] { return new Shared{protocol->open(executable.program)}; });
-}
-
-/// Does `work`, and adds its time to a stage.
-template <typename Work> auto timed(Stats &stats, const std::string &stage, Work work) {
-  struct Meter {
-    double &seconds;
-    Clock::time_point start = Clock::now();
-    ~Meter() { seconds += Seconds(Clock::now() - start).count(); }
-  } meter{stats.seconds[stage]};
-  return work();
 }
 
 class TimedRole : public Role {

@@ -7,7 +7,6 @@
 #include "runtime/session/session.h"
 #include "runtime/vm/machine.h"
 #include "runtime/vm/secrecy.h"
-#include "runtime/vm/tally.h"
 
 namespace quatrain::gazelle {
 namespace {
@@ -58,16 +57,12 @@ LayerCost garbled(uint64_t ands, uint64_t transfers, uint64_t otherBytes) {
 } // namespace
 
 Cost costOf(const Plan &plan) {
-  Wires wires = countWires(plan);
-  Cost cost;
-  for (auto [function, instruction, times] : vm::tally(plan.program))
-    for (vm::SiteCost share : instruction->costs)
-      if (times > 0 && share.andGates > 0)
-        cost.bySite[share.site] += times * share.andGates;
-
+  Wires wires(plan);
+  Cost cost{{}, wires.andsBySite};
   std::vector<Stretches::Stretch> stretches =
       plan.homomorphic ? Stretches(plan).counts : std::vector<Stretches::Stretch>{{wires.ands}};
-  uint64_t roundTrips = 1 + (wires.toServer > 0), setup = Session::overhead(plan.program) + ot::baseTraffic;
+  uint64_t roundTrips = 1 + (wires.seenBits[plan.server] > 0),
+           setup = Session::overhead(plan.program) + ot::baseTraffic;
   if (!plan.homomorphic || stretches[0].ands + wires.clientBits + wires.serverBits > 0)
     cost.layers.push_back(garbled(stretches[0].ands, wires.clientBits,
                                   wires.serverBits * sizeof(Block) + stretches[0].releasedBits * plan.residueBytes));
@@ -92,7 +87,7 @@ Cost costOf(const Plan &plan) {
 
   cost.counts = he::reportOf(schedule);
   cost.counts["key_bytes"] *= plan.homomorphic != nullptr;
-  uint64_t bytes = wires.toClient + wires.toServer;
+  uint64_t bytes = wires.seenBits[plan.client] + wires.seenBits[plan.server];
   for (const LayerCost &layer : cost.layers)
     bytes += layer.bytes;
   cost.counts.insert({{"and_gates", wires.ands},

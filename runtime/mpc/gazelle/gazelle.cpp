@@ -2,6 +2,7 @@
 
 #include "model/he/costs.h"
 #include "runtime/mpc/gazelle/party.h"
+#include "runtime/vm/blocks.h"
 
 namespace quatrain::gazelle {
 namespace {
@@ -11,13 +12,11 @@ class Gazelle final : public InteractiveProtocol {
     Plan plan(program);
     // The circuit is garbled before any input is known.
     std::vector<bool> reached = vm::reachableFunctions(program, program.main);
-    std::function<bool(const vm::Instruction &)> readsInput = [&](const vm::Instruction &instruction) {
-      return instruction.opcode == vm::Opcode::Input || std::ranges::any_of(instruction.body, readsInput) ||
-             std::ranges::any_of(instruction.otherwise, readsInput);
-    };
     for (size_t index = 0; index < reached.size(); ++index)
-      if (reached[index] && std::ranges::any_of(program.functions[index].body, readsInput))
-        refuseMalformed("its circuit reads an input in the clear");
+      vm::forEachInstruction(program.functions[index].body, [&](const vm::Instruction &instruction) {
+        if (reached[index] && instruction.opcode == vm::Opcode::Input)
+          refuseMalformed("its circuit reads an input in the clear");
+      });
   }
 
   Cost cost(const vm::Program &program) const override { return costOf(Plan(program)); }

@@ -5,7 +5,7 @@
 namespace quatrain::gazelle {
 
 Party::Party(const Plan &plan, int32_t party, link::Link &link)
-    : Runner(plan.program.kernels), plan(plan), party(party), wires(countWires(plan)),
+    : Runner(plan.program.kernels), plan(plan), party(party), wires(plan),
       isStreamed(tapeBytes(plan, wires) > longestStoredTape), link(link),
       machine(plan.program, plan.program.main, sizeof(Block)) {}
 

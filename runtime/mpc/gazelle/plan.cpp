@@ -4,7 +4,6 @@
 #include "runtime/crypto/garbling/circuit.h"
 #include "runtime/mpc/yao/party.h"
 #include "runtime/vm/file.h"
-#include "runtime/vm/tally.h"
 
 namespace quatrain::gazelle {
 namespace {
@@ -44,48 +43,21 @@ Plan::Plan(const vm::Program &program)
             std::ranges::all_of(round.taken, [&](Taken taken) { return taken.value < values; }));
 }
 
-Wires countWires(const Plan &plan) {
-  const vm::Program &program = plan.program;
-  Wires wires;
-  auto reveal = [&](int32_t party, uint64_t bits) {
-    wires.toClient += party != plan.server ? bits : 0;
-    wires.toServer += party != plan.client ? bits : 0;
-  };
-  for (auto [function, instruction, times] : vm::tally(program)) {
-    auto bitsOf = [&](const std::vector<uint32_t> &registers) {
-      return times * function->registers[registers[0]].type.bits;
-    };
-    bool isClients = int32_t(instruction->index) == plan.client;
-    if (instruction->opcode == vm::Opcode::Apply) {
-      wires.ands += times * garbling::countGates(program.kernels[instruction->index], vm::GateKind::And);
-      wires.xors += times * garbling::countGates(program.kernels[instruction->index], vm::GateKind::Xor);
-    } else if (instruction->opcode == vm::Opcode::Receive) {
-      (isClients ? wires.clientBits : wires.serverBits) += bitsOf(instruction->results);
-    } else if (instruction->opcode == vm::Opcode::Release) {
-      wires.releasedBits += bitsOf(instruction->operands);
-    } else if (instruction->opcode == vm::Opcode::Output) {
-      const vm::Port &port = program.outputs[instruction->index];
-      reveal(port.party, times * port.count * port.type.bits);
-    } else if (instruction->opcode == vm::Opcode::Verdict) {
-      reveal(vm::everyone, times);
-    }
-    // So that no size overflows.
-    if (constexpr uint64_t most = 1ULL << 38;
-        instruction->opcode == vm::Opcode::Receive && std::max({times, wires.clientBits, wires.serverBits}) > most)
-      throw Refused("the program takes more input bits than `gazelle` can transfer");
-  }
+Wires::Wires(const Plan &plan)
+    : Counts(plan.program), clientBits(fedBits[plan.client]), serverBits(fedBits[plan.server]) {
+  if (std::max(clientBits, serverBits) > 1ULL << 38)
+    throw Refused("the program takes more input bits than `gazelle` can transfer");
   for (const Round &round : plan.rounds)
     for (Taken taken : round.taken)
-      wires.shareBits += taken.bits + 1;
-  return wires;
+      shareBits += taken.bits + 1;
 }
 
 uint64_t tapeBytes(const Plan &plan, const Wires &wires) {
-  return wires.ands * garbling::tableSize + wires.releasedBits * plan.residueBytes + wires.toClient;
+  return wires.ands * garbling::tableSize + wires.releasedBits * plan.residueBytes + wires.seenBits[plan.client];
 }
 
 uint64_t memoryOf(const Plan &plan) {
-  Wires wires = countWires(plan);
+  Wires wires(plan);
   uint64_t tape = tapeBytes(plan, wires);
   return yao::Party::memory(plan.program) + (tape <= longestStoredTape ? tape : 0) +
          3 * sizeof(Block) * (wires.clientBits + wires.serverBits + wires.shareBits) +

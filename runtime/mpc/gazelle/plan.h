@@ -2,20 +2,12 @@
 #pragma once
 
 #include "model/payloads/gazelle.h"
+#include "runtime/crypto/garbling/counts.h"
 #include "runtime/he/rlwe/roles.h"
 #include "runtime/session/latest.h"
 #include "runtime/session/protocol.h"
 
 namespace quatrain::gazelle {
-
-/// Of one run of the circuit.
-struct Wires {
-  uint64_t ands = 0, xors = 0;
-  /// The bits that each party feeds, that each has of the shares that the circuit takes, and that it releases.
-  uint64_t clientBits = 0, serverBits = 0, shareBits = 0, releasedBits = 0;
-  /// The bits of outputs, and of the verdict, that each party sees.
-  uint64_t toClient = 0, toServer = 0;
-};
 
 /// Threads may share it. The program outlives it.
 struct Plan {
@@ -36,7 +28,14 @@ struct Plan {
   mutable Latest<he::Model> model;
 };
 
-Wires countWires(const Plan &plan);
+/// Of one run of the circuit.
+struct Wires : garbling::Counts {
+  /// Throws `Refused` if the parties feed so much that a size would overflow.
+  explicit Wires(const Plan &plan);
+
+  /// The bits that each party feeds, and that each has of the shares that the circuit takes.
+  uint64_t clientBits, serverBits, shareBits = 0;
+};
 
 /// What the garbler writes for the evaluator: tables, corrections for released bits, and the meanings of outputs.
 uint64_t tapeBytes(const Plan &plan, const Wires &wires);

@@ -1,18 +1,13 @@
 #include "runtime/mpc/yao/yao.h"
 
 #include "model/encoding.h"
+#include "runtime/crypto/garbling/counts.h"
 #include "runtime/mpc/yao/party.h"
 #include "runtime/session/session.h"
 #include "runtime/vm/secrecy.h"
-#include "runtime/vm/tally.h"
 
 namespace quatrain::yao {
 namespace {
-
-/// Two hashes a bit to the evaluator, and one label a bit to the garbler.
-uint64_t revelationBytes(int32_t recipient, uint64_t bits) {
-  return bits * sizeof(Block) * ((recipient != garblerParty ? 2 : 0) + (recipient != evaluatorParty ? 1 : 0));
-}
 
 class Yao final : public InteractiveProtocol {
 public:
@@ -22,29 +17,15 @@ public:
   }
 
   Cost cost(const vm::Program &program) const override {
-    Cost cost;
-    uint64_t ands = 0, xors = 0, transfers = 0, revealed = 0;
-    for (auto [function, instruction, times] : vm::tally(program)) {
-      if (instruction->opcode == vm::Opcode::Apply) {
-        ands += times * garbling::countGates(program.kernels[instruction->index], vm::GateKind::And);
-        xors += times * garbling::countGates(program.kernels[instruction->index], vm::GateKind::Xor);
-        for (vm::SiteCost share : instruction->costs)
-          if (times > 0 && share.andGates > 0)
-            cost.bySite[share.site] += times * share.andGates;
-      } else if (instruction->opcode == vm::Opcode::Receive && instruction->index == evaluatorParty) {
-        transfers += times * function->registers[instruction->results[0]].type.bits;
-      } else if (instruction->opcode == vm::Opcode::Output) {
-        const vm::Port &port = program.outputs[instruction->index];
-        revealed += times * revelationBytes(port.party, port.count * port.type.bits);
-      } else if (instruction->opcode == vm::Opcode::Verdict) {
-        revealed += times * revelationBytes(vm::everyone, 1);
-      }
-    }
+    const garbling::Counts counts(program);
+    const uint64_t transfers = counts.fedBits[evaluatorParty];
+    // Two hashes a bit to the evaluator, and one label a bit to the garbler.
+    const uint64_t revealed = (2 * counts.seenBits[evaluatorParty] + counts.seenBits[garblerParty]) * sizeof(Block);
     // The seed of the hash, the count of transfers, and an acknowledgement each way.
     constexpr uint64_t fixedPerRun = sizeof(Block) + sizeof(uint64_t) + 2 * sizeof(acknowledgement);
-    uint64_t bytes = Session::overhead(program) + ot::baseTraffic + fixedPerRun + ands * garbling::tableSize +
+    uint64_t bytes = Session::overhead(program) + ot::baseTraffic + fixedPerRun + counts.ands * garbling::tableSize +
                      ot::traffic(ot::Adversary::SemiHonest, transfers) + transfers * sizeof(Block) + revealed;
-    cost.counts = {{"and_gates", ands}, {"xor_gates", xors}, {"bytes", bytes}};
+    Cost cost{{{"and_gates", counts.ands}, {"xor_gates", counts.xors}, {"bytes", bytes}}, counts.andsBySite};
     if (uint64_t words = vm::scannedWords(program))
       cost.counts["scanned_words"] = words;
     return cost;

@@ -25,9 +25,4 @@ void Traffic::record(Stats &stats, uint64_t total) const {
   stats.bytes["prove"] += total - std::min(shared, total);
 }
 
-Timing::~Timing() {
-  for (const char *stage : stages)
-    stats.seconds[stage] += Seconds(Clock::now() - start).count();
-}
-
 } // namespace quatrain::ginger

@@ -3,6 +3,7 @@
 
 #include "runtime/proofs/ginger/pcp.h"
 #include "runtime/proofs/ginger/protocol.h"
+#include "runtime/session/timing.h"
 
 namespace quatrain::ginger {
 
@@ -55,18 +56,6 @@ struct Traffic {
   void record(Stats &stats, uint64_t total) const;
 
   uint64_t shared, perInstance;
-};
-
-/// Adds the time of its life to each stage.
-class Timing {
-public:
-  Timing(Stats &stats, std::initializer_list<const char *> stages) : stats(stats), stages(stages) {}
-  ~Timing();
-
-private:
-  Stats &stats;
-  std::vector<const char *> stages;
-  Clock::time_point start = Clock::now();
 };
 
 } // namespace quatrain::ginger

@@ -145,20 +145,16 @@ Outcome verifyBatch(const Pcp &pcp, Batch inputs, Prover &prover, const Workers 
     throw Refused("a batch has at most " + std::to_string(largestBatch) + " instances");
   for (const vm::PortValues &instance : inputs)
     vm::checkInputs(pcp.plan.program, vm::everyone, instance);
-  auto during = [&](const char *stage, auto work) {
-    Timing timing(stats, {stage});
-    return work();
-  };
   Verifier verifier(pcp, workers);
-  Request request{std::move(inputs), during("setup", [&] { return verifier.encrypt(); })};
+  Request request{std::move(inputs), timed(stats, "setup", [&] { return verifier.encrypt(); })};
   prover.begin(request);
   // A prover elsewhere commits meanwhile.
-  Challenge challenge = during("setup", [&] { return verifier.challenge(); });
+  Challenge challenge = timed(stats, "setup", [&] { return verifier.challenge(); });
   Claims claims = prover.commit();
   size_t next = 0;
   prover.ask(challenge, claims.outputs.size());
   prover.answer([&](std::span<const Fr> answers) {
-    during("verify", [&] { verifier.check(request.inputs[next], claims.outputs[next], answers); });
+    timed(stats, "verify", [&] { verifier.check(request.inputs[next], claims.outputs[next], answers); });
     ++next;
   });
   if (next != claims.outputs.size())

@@ -10,11 +10,11 @@ add_library(
   curve.cpp
   fingerprint.cpp
   groth16.cpp
-  hasher.cpp
   mnt4_753.cpp
   proving_key.cpp
   record.cpp
   sections.cpp
+  seeded_stream.cpp
   snarkjs.cpp
   tables.cpp
   witness.cpp)

@@ -81,11 +81,6 @@ template <typename G> std::vector<Affine<G>> copyPoints(std::string_view bytes) 
   return points;
 }
 
-/// `bytes` are aligned.
-template <typename G> std::span<const Affine<G>> viewPoints(std::string_view bytes) {
-  return {reinterpret_cast<const Affine<G> *>(bytes.data()), bytes.size() / sizeof(Affine<G>)};
-}
-
 template <typename G> bool areOnCurve(std::string_view bytes) {
   for (size_t index = 0; index < bytes.size() / sizeof(Affine<G>); ++index) {
     if (!load<Affine<G>>(&bytes[index * sizeof(Affine<G>)]).isOnCurve())

@@ -1,8 +1,8 @@
 // A circuit's rows over the field: their normal form, and their values.
 #pragma once
 
+#include "runtime/core/hasher.h"
 #include "runtime/proofs/groth16/elements.h"
-#include "runtime/proofs/groth16/hasher.h"
 
 namespace quatrain::groth16 {
 
@@ -36,7 +36,7 @@ void forEachConstraint(const Circuit &circuit, const std::function<void(const Co
 
 /// SHA-256 of the prime, the counts of wires, public values and constraints, and the constraints as a `.r1cs` has them.
 template <typename Fr> Digest digestOf(const Circuit &circuit) {
-  Hasher hasher(Hasher::Sha256);
+  Hasher hasher;
   std::string pending(bytesOf(Fr::modulus));
   pending += bytesOf(std::array{circuit.shape().wires, circuit.dimensions().publics, circuit.shape().constraints});
   forEachConstraint<Fr>(circuit, [&](const Constraint<Fr> &constraint) {
@@ -51,7 +51,7 @@ template <typename Fr> Digest digestOf(const Circuit &circuit) {
     }
   });
   hasher.update(pending);
-  return load<Digest>(hasher.digest().data());
+  return hasher.finish();
 }
 
 template <typename Fr> Fr valueOf(const Combination<Fr> &terms, const std::vector<Fr> &wires) {

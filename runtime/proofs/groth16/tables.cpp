@@ -70,22 +70,15 @@ Tables::Tables(const std::string &path, const ProvingKey &key)
 }
 
 Digest Tables::checksum() const {
-  return content->get(tablesKind.name, [&] { return checkChecksum(); });
+  return content->get(tablesKind.name, [&] {
+    unseal(tablesKind, file->bytes());
+    return load<Digest>(&file->bytes()[size() - sizeof(Digest)]);
+  });
 }
 
 void Tables::checkBelongsTo(const ProvingKey &key) const {
   if (keyIdentity != key.identity())
     throw Refused("the tables belong to another proving key");
-}
-
-Digest Tables::checkChecksum() const {
-  std::string_view bytes = file->bytes(), sealed = bytes.substr(0, bytes.size() - sizeof(Digest));
-  Hasher hasher(Hasher::Sha256);
-  hasher.update(sealed);
-  std::string digest = hasher.digest();
-  if (digest != bytes.substr(sealed.size()))
-    throw Refused("the tables file is damaged: its checksum is wrong");
-  return load<Digest>(digest.data());
 }
 
 TablesWriter::TablesWriter(const ProvingKey &key, const std::string &path, uint64_t budget)
@@ -101,10 +94,10 @@ void TablesWriter::write(std::string_view bytes) {
 }
 
 Digest TablesWriter::finish() {
-  std::string digest = checksum.digest();
-  file.write(digest);
+  Digest digest = checksum.finish();
+  file.write(bytesOf(digest));
   file.finish();
-  return load<Digest>(digest.data());
+  return digest;
 }
 
 } // namespace quatrain::groth16

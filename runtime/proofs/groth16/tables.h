@@ -1,8 +1,8 @@
 // The file of multiples of a key's points that `preprocess` writes. docs/internals/groth16.md gives its layout.
 #pragma once
 
+#include "runtime/core/hasher.h"
 #include "runtime/crypto/math/msm.h"
-#include "runtime/proofs/groth16/hasher.h"
 #include "runtime/proofs/groth16/proving_key.h"
 
 namespace quatrain::groth16 {
@@ -30,9 +30,6 @@ public:
   device::Residents &residents() const { return *onDevices; }
 
 private:
-  /// Unlike `unseal`, it can be interrupted, which gigabytes need.
-  Digest checkChecksum() const;
-
   std::shared_ptr<const InputFile> file;
   std::shared_ptr<Fingerprint> content;
   Digest keyIdentity;
@@ -55,7 +52,7 @@ public:
 private:
   TableShapes shapes;
   OutputFile file;
-  Hasher checksum{Hasher::Sha256};
+  Hasher checksum;
 };
 
 } // namespace quatrain::groth16

@@ -1,9 +1,10 @@
 // The record of a ceremony, as `snarkjs zkey verify` checks it: the circuit's hash, and a contribution's proof.
 #pragma once
 
+#include "runtime/core/hasher.h"
 #include "runtime/crypto/math/curves.h"
 #include "runtime/proofs/groth16/elements.h"
-#include "runtime/proofs/groth16/hasher.h"
+#include "runtime/proofs/groth16/seeded_stream.h"
 
 namespace quatrain::groth16 {
 
@@ -47,14 +48,14 @@ public:
 
   /// Ends the circuit's hash, and gives the key's last section: that hash, and the one contribution of `delta`.
   std::string finish(const typename C::Fr &delta) {
-    std::string circuitHash = hasher.digest();
+    std::string circuitHash(bytesOf(hasher.finish<64>()));
     Point<G1> generator = Affine<G1>::generator(), base = generator * randomScalar<typename C::Fr>();
     Affine<G1> s = base.toAffine(), sDelta = (base * delta).toAffine();
     Transcript challenge;
     challenge.hasher.update(circuitHash);
     challenge.add(s);
     challenge.add(sDelta);
-    std::string challengeHash = challenge.hasher.digest(), section = circuitHash;
+    std::string challengeHash(bytesOf(challenge.hasher.template finish<64>())), section = circuitHash;
     section += bytesOf(uint32_t{1});
     section += bytesOf(std::array{(generator * delta).toAffine(), s, sDelta});
     section += bytesOf((hashToG2(challengeHash) * delta).toAffine());
@@ -134,7 +135,7 @@ private:
     return std::nullopt;
   }
 
-  Hasher hasher{Hasher::Blake2b512};
+  Hasher hasher{EVP_blake2b512()};
 };
 
 } // namespace quatrain::groth16

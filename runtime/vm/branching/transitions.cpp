@@ -11,22 +11,6 @@ using vm::Operand;
 
 constexpr IntType signedWord{64, true};
 
-/// For a rule that is one instruction of the VM.
-Opcode opcodeOf(Op op) {
-  switch (op) {
-  case Op::Mul: return Opcode::Mul;
-  case Op::Div: return Opcode::Div;
-  case Op::Mod: return Opcode::Mod;
-  case Op::And: return Opcode::And;
-  case Op::Or: return Opcode::Or;
-  case Op::Xor: return Opcode::Xor;
-  case Op::Min: return Opcode::Min;
-  case Op::Max: return Opcode::Max;
-  case Op::Less: return Opcode::Less;
-  default: return Opcode::Equal;
-  }
-}
-
 } // namespace
 
 Transitions::Transitions(const Plan &plan, const vm::Program &program, const vm::PortValues &inputs)
@@ -107,7 +91,7 @@ void Transitions::compute(uint32_t index) {
           {a, apply(Opcode::Min, b.type, first, {b, constant(isHidden ? longestShift : 63)})});
     break;
   case Op::Select: apply(Opcode::Select, type, out, {a, b, c}); break;
-  default: apply(opcodeOf(rule.op), type, out, {a, b});
+  default: apply(opcodeOfRule(rule.op), type, out, {a, b});
   }
 }
 

@@ -1,30 +1,6 @@
-#include "runtime/proofs/groth16/hasher.h"
-
-#include "model/watch.h"
-
-#include <algorithm>
+#include "runtime/proofs/groth16/seeded_stream.h"
 
 namespace quatrain::groth16 {
-
-Hasher::Hasher(Algorithm algorithm) : context(ensure(EVP_MD_CTX_new())) {
-  ensure(EVP_DigestInit_ex(context.get(), algorithm == Sha256 ? EVP_sha256() : EVP_blake2b512(), nullptr));
-}
-
-void Hasher::update(std::string_view bytes) {
-  constexpr size_t piece = 1 << 24;
-  for (size_t done = 0; done < bytes.size(); done += piece) {
-    if (done > 0)
-      Watch::checkpoint();
-    ensure(EVP_DigestUpdate(context.get(), bytes.data() + done, std::min(piece, bytes.size() - done)));
-  }
-}
-
-std::string Hasher::digest() {
-  unsigned char bytes[EVP_MAX_MD_SIZE];
-  unsigned size = 0;
-  ensure(EVP_DigestFinal_ex(context.get(), bytes, &size));
-  return {bytes, bytes + size};
-}
 
 SeededStream::SeededStream(std::string_view seed) : context(ensure(EVP_CIPHER_CTX_new())) {
   unsigned char key[32], counterAndNonce[16] = {};

@@ -1,7 +1,6 @@
-// Hashes of data that comes in pieces, and the stream from which a ceremony draws its points.
+// The stream from which a ceremony draws its points.
 #pragma once
 
-#include "runtime/core/digest.h"
 #include "runtime/core/openssl.h"
 
 #include <openssl/evp.h>
@@ -9,19 +8,6 @@
 #include <string_view>
 
 namespace quatrain::groth16 {
-
-class Hasher {
-public:
-  enum Algorithm { Sha256, Blake2b512 };
-
-  explicit Hasher(Algorithm algorithm);
-  void update(std::string_view bytes);
-  /// Ends the hash.
-  std::string digest();
-
-private:
-  Owned<EVP_MD_CTX, EVP_MD_CTX_free> context;
-};
 
 /// ChaCha20, keyed and read as snarkjs does it.
 class SeededStream {
