@@ -3,6 +3,7 @@
 import datetime
 import decimal
 import random
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction
 from pathlib import Path
 
@@ -100,3 +101,20 @@ def test_the_command_spells_no_cell_of_a_long_result_by_itself(command, monkeypa
     monkeypatch.setattr(result_files, "_cell", None)
     assert command("run", "p.quat", "--set", "rows=@in.csv", "--output", "rows=out.csv").json == {"one": 1}
     assert Path("out.csv").read_text() == "email,spend,count\n" + '"\'=a@b",-0.50,-1\n"007",,2\n' * 8
+
+
+def test_a_party_gets_its_own_result_as_a_table():
+    source = "party a, b; fn main(x: [i8; 3] from a, y: u1 from b) -> [i9; 3] to a { [v - y for v in x] }"
+    program = quatrain.compile(source, "yao")
+
+    def play_b():
+        with server.accept() as link:
+            return link.run({"y": 1})
+
+    with program.listen("b", "127.0.0.1:0") as server, ThreadPoolExecutor() as pool:
+        theirs = pool.submit(play_b)
+        with program.connect("a", connect=server.address) as link:
+            link.tables = ["result"]
+            outputs = link.run({"x": [-128, 0, 127]})
+    assert isinstance(outputs["result"], ports.Table) and theirs.result() == {}
+    assert written(program, outputs, "result", "csv") == b"result\n-129\n-1\n126\n"
