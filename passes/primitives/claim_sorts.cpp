@@ -16,14 +16,18 @@ namespace {
 class MergeSort : QuatBuilder {
 public:
   /// `keys` is absent if they are all equal.
-  MergeSort(Operation *op, Value keys, long rows) : QuatBuilder(op), keys(keys), rows(rows), order(alloc({rows})) {
+  MergeSort(Operation *op, Value keys, long rows) : QuatBuilder(op), rows(rows), order(alloc({rows})) {
     forEachElement({rows}, [&](ValueRange at) { store(at[0], order, at); });
     if (!keys || rows < 2)
       return;
-    Value merged = alloc({rows});
+    // The keys move with their rows' numbers, so that each merge reads memory in order.
+    Value moved = mapBuffer(keys, [](Value key) { return key; }), nextKeys = alloc({rows}), nextOrder = alloc({rows});
     forEachElement({llvm::Log2_64_Ceil(rows)}, [&](ValueRange level) {
-      mergeRuns(level[0], merged);
-      forEachElement({rows}, [&](ValueRange at) { store(load(merged, at), order, at); });
+      mergeRuns(level[0], moved, nextKeys, nextOrder);
+      forEachElement({rows}, [&](ValueRange at) {
+        store(load(nextKeys, at), moved, at);
+        store(load(nextOrder, at), order, at);
+      });
     });
   }
 
@@ -38,10 +42,10 @@ public:
 private:
   Value rowAt(Value place) { return narrow(load(order, place), {0, rows - 1}); }
   /// A run that is used up may end at the last row. What is read for it then does not count.
-  Value headAt(Value place) { return rowAt(make<MinOp>(narrow(place, {0, rows}), constant(rows - 1))); }
+  Value headAt(Value place) { return make<MinOp>(narrow(place, {0, rows}), constant(rows - 1)); }
 
   /// Merges each two neighbouring runs of 2^`level` rows. The carried value is the place of the first run's head.
-  void mergeRuns(Value level, Value merged) {
+  void mergeRuns(Value level, Value keys, Value nextKeys, Value nextOrder) {
     Value run = make<ShlOp>(constant(1), level), above = make<AddOp>(level, constant(1));
     auto runFrom = [&](Value start) { return make<MinOp>(make<AddOp>(start, run), constant(rows)); };
     loop(rows, constant(0), [&](Value place, ValueRange carried) -> Values {
@@ -52,12 +56,12 @@ private:
       Value a = headAt(first), b = headAt(second), keyOfA = load(keys, a), keyOfB = load(keys, b);
       Value isLess = make<LessOp>(keyOfB, keyOfA), isAhead = make<AndOp>(make<LessOp>(second, end), isLess);
       Value takesSecond = make<OrOp>(make<EqualOp>(first, middle), isAhead);
-      store(make<SelectOp>(takesSecond, b, a), merged, place);
+      store(make<SelectOp>(takesSecond, keyOfB, keyOfA), nextKeys, place);
+      store(rowAt(make<SelectOp>(takesSecond, b, a)), nextOrder, place);
       return {make<AddOp>(first, negate(takesSecond))};
     });
   }
 
-  Value keys;
   long rows;
   /// The row that each place takes.
   Value order;

@@ -13,9 +13,11 @@ func.func @main() {
   // Three levels. The second run's head is taken only if its key is less.
   // CHECK-NOT: quat.primitive
   // CHECK: %[[ORDER:.*]] = memref.alloc
+  // CHECK: %[[KEY:.*]] = quat.load %[[KEYS]]
+  // CHECK: quat.store %[[KEY]], %[[MOVED:[0-9a-z_]*]]
   // CHECK: arith.constant 3 : index
-  // CHECK: %[[FIRST:.*]] = quat.load %[[KEYS]]
-  // CHECK: %[[SECOND:.*]] = quat.load %[[KEYS]]
+  // CHECK: %[[FIRST:.*]] = quat.load %[[MOVED]]
+  // CHECK: %[[SECOND:.*]] = quat.load %[[MOVED]]
   // CHECK: quat.less %[[SECOND]], %[[FIRST]]
   // CHECK: quat.store %{{.*}}, %[[ORDER]]
   // CHECK: quat.load %[[ORDER]]
