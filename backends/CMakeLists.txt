@@ -3,21 +3,9 @@ add_library(quatrain_jit STATIC plain/jit.cpp)
 target_link_libraries(quatrain_jit PUBLIC quatrain_native)
 target_compile_options(quatrain_jit PRIVATE -O1)
 
-quatrain_mlir_library(
-  quatrain_compiler
-  bfv/bfv.cpp
-  branching/layered.cpp
-  cmux/cmux.cpp
-  compiler.cpp
-  gazelle/gazelle.cpp
-  ggh15/ggh15.cpp
-  ginger/ginger.cpp
-  groth16/groth16.cpp
-  kss/kss.cpp
-  parties.cpp
-  plain/plain.cpp
-  registry.cpp
-  yao/yao.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources plain/jit.cpp)
+quatrain_mlir_library(quatrain_compiler ${sources})
 target_link_libraries(quatrain_compiler PUBLIC quatrain_branching_passes quatrain_packing quatrain_passes quatrain_vm)
 
 if(NOT SKBUILD)

@@ -3,6 +3,7 @@
 
 #include "backends/compiler.h"
 #include "model/vm/program.h"
+#include "passes/refusal.h"
 
 #include <mlir/IR/BuiltinOps.h>
 #include <mlir/Pass/PassManager.h>
@@ -33,8 +34,8 @@ public:
 
   virtual llvm::StringRef name() const = 0;
 
-  /// Why it cannot take a valid `quat` module, if it cannot. Otherwise it may complete the module's roles.
-  virtual Refusals admit(mlir::ModuleOp module) const = 0;
+  /// Refuses a valid `quat` module that it cannot take. Otherwise it may complete the module's roles.
+  virtual mlir::LogicalResult admit(mlir::ModuleOp module) const = 0;
 
   /// The primitives that its pipeline takes as they are. All others are expanded ahead of it.
   virtual llvm::SmallVector<std::string> claimedPrimitives() const { return {}; }
@@ -43,15 +44,16 @@ public:
   /// `--lower-NAME`.
   virtual void addPasses(mlir::OpPassManager &passes, bool optimize) const = 0;
 
-  /// Lowers an admitted module and writes it into `program`, or refuses one that is past a limit.
-  virtual Refusals generate(mlir::ModuleOp module, const Compilation &compilation, vm::Program &program) const = 0;
+  /// Lowers an admitted module and writes it into `program`, or throws a refusal if it is past a limit.
+  virtual void generate(mlir::ModuleOp module, const Compilation &compilation, vm::Program &program) const = 0;
 };
 
 /// Each is defined in the folder of its name.
-const Backend &plainBackend(), &yaoBackend(), &kssBackend(), &groth16Backend(), &gingerBackend(), &bfvBackend(),
-    &gazelleBackend(), &ggh15Backend(), &cmuxBackend();
+extern const Backend &plainBackend, &yaoBackend, &kssBackend, &groth16Backend, &gingerBackend, &bfvBackend,
+    &gazelleBackend, &ggh15Backend, &cmuxBackend;
 llvm::ArrayRef<const Backend *> allBackends();
 
-Refusal refusalAt(mlir::Location location, Refusal::Kind kind, std::string message);
+/// Writes a copy of the module as `plain` would, so that a prover can learn its own outputs and where a run fails.
+void emitInTheClear(mlir::ModuleOp module, const Compilation &compilation, vm::Program &program);
 
 } // namespace quatrain

@@ -4,7 +4,7 @@
 #include "passes/bytecode/bytecode.h"
 #include "passes/primitives/passes.h"
 #include "passes/quat/passes.h"
-#include "passes/refusal.h"
+
 #include "runtime/vm/file.h"
 #include "runtime/vm/verifier.h"
 
@@ -28,7 +28,7 @@ private:
   const std::atomic<bool> &cancelled;
 };
 
-/// A pass has failed and reported why, or the caller has cancelled.
+/// A pass or a back end has failed and reported why, or the caller has cancelled.
 struct Stopped {};
 
 /// The parser verifies what comes in, and the runtime what goes out, so only tests pay for a check after every pass.
@@ -37,23 +37,23 @@ bool verifiesPasses() {
   return value && StringRef(value) == "1";
 }
 
-Refusal::Kind kindOf(std::optional<RefusalCause> cause) {
-  if (!cause)
-    return Refusal::Kind::Malformed;
-  if (cause == RefusalCause::Unsupported)
-    return Refusal::Kind::Unsupported;
-  return cause == RefusalCause::Limit ? Refusal::Kind::Limit : Refusal::Kind::Memory;
+/// An error with no cause is a fault of the module, or of the compiler.
+Refusal refusalAt(Location location, std::optional<RefusalCause> cause, std::string message) {
+  constexpr std::array kinds = {Refusal::Kind::Unsupported, Refusal::Kind::Limit, Refusal::Kind::Memory};
+  vm::Site site = siteOf(location);
+  return {cause ? kinds[size_t(*cause)] : Refusal::Kind::Malformed, std::move(message), site.file, site.line,
+          site.column};
 }
 
-CompileResult compileModule(ModuleOp module, const Backend &backend, const CompileRequest &request,
-                            const Compilation &compilation) {
+std::string compileModule(ModuleOp module, const Backend &backend, const CompileRequest &request,
+                          const Compilation &compilation) {
   setLimit(module, "constraints", request.limits.constraints);
   compilation.run(module, [&](OpPassManager &passes) {
     passes.addPass(createValidate());
     passes.addPass(createExpandPrimitives({backend.claimedPrimitives()}));
   });
-  if (Refusals refusals = backend.admit(module); !refusals.empty())
-    return refusals;
+  if (failed(backend.admit(module)))
+    throw Stopped();
   if (request.stopAfterLowering) {
     compilation.lower(module, backend);
     std::string text;
@@ -65,8 +65,7 @@ CompileResult compileModule(ModuleOp module, const Backend &backend, const Compi
   program.backend = request.backend;
   program.compilerVersion = request.version;
   program.interface = request.interface;
-  if (Refusals refusals = backend.generate(module, compilation, program); !refusals.empty())
-    return refusals;
+  backend.generate(module, compilation, program);
   vm::verify(program);
   return vm::serialize(program);
 }
@@ -88,11 +87,6 @@ void Compilation::lower(ModuleOp module, const Backend &backend) const {
   run(module, [&](OpPassManager &passes) { backend.addPasses(passes, request.optimize); });
 }
 
-Refusal refusalAt(Location location, Refusal::Kind kind, std::string message) {
-  vm::Site site = siteOf(location);
-  return {kind, std::move(message), site.file, site.line, site.column};
-}
-
 std::vector<std::string> backendNames() {
   std::vector<std::string> names;
   for (const Backend *backend : allBackends())
@@ -106,13 +100,13 @@ CompileResult compile(const CompileRequest &request, const std::atomic<bool> &ca
   context.printOpOnDiagnostic(false);
   Refusals errors;
   ScopedDiagnosticHandler collect(&context, [&](Diagnostic &diagnostic) {
-    errors.push_back(refusalAt(diagnostic.getLocation(), kindOf(causeOf(diagnostic)), diagnostic.str()));
+    errors.push_back(refusalAt(diagnostic.getLocation(), causeOf(diagnostic), diagnostic.str()));
   });
 
   auto backends = allBackends();
   const auto *found = llvm::find_if(backends, [&](const Backend *known) { return known->name() == request.backend; });
   if (found == backends.end())
-    return Refusals{refusalAt(UnknownLoc::get(&context), Refusal::Kind::Unsupported,
+    return Refusals{refusalAt(UnknownLoc::get(&context), RefusalCause::Unsupported,
                               "there is no back end named `" + request.backend + "`")};
   const Backend &backend = **found;
 
@@ -128,10 +122,10 @@ CompileResult compile(const CompileRequest &request, const std::atomic<bool> &ca
   } catch (const Stopped &) {
     return errors;
   } catch (const ThrownRefusal &refusal) {
-    return Refusals{refusalAt(refusal.location, kindOf(refusal.cause), refusal.message)};
+    return Refusals{refusalAt(refusal.location, refusal.cause, refusal.message)};
   } catch (const Error &error) {
-    auto kind = dynamic_cast<const Unavailable *>(&error) ? Refusal::Kind::Memory : Refusal::Kind::Malformed;
-    return Refusals{refusalAt(module->getLoc(), kind, error.what())};
+    auto cause = dynamic_cast<const Unavailable *>(&error) ? std::optional(RefusalCause::Memory) : std::nullopt;
+    return Refusals{refusalAt(module->getLoc(), cause, error.what())};
   }
 }
 

@@ -6,12 +6,12 @@
 namespace quatrain {
 
 /// Refuses a third party, and names a party that is missing.
-Refusals admitTwoParties(mlir::ModuleOp module, llvm::StringRef backend);
+mlir::LogicalResult admitTwoParties(mlir::ModuleOp module, llvm::StringRef backend);
 
 /// The same, and names the client: the only party with outputs of its own, or else the first.
-Refusals admitClientAndServer(mlir::ModuleOp module, llvm::StringRef backend);
+mlir::LogicalResult admitClientAndServer(mlir::ModuleOp module, llvm::StringRef backend);
 
 /// The same, and refuses `field` arithmetic, and an output to the server with `advice` at the message's end.
-Refusals admitOutsourced(mlir::ModuleOp module, llvm::StringRef backend, llvm::StringRef advice = "");
+mlir::LogicalResult admitOutsourced(mlir::ModuleOp module, llvm::StringRef backend, llvm::StringRef advice = "");
 
 } // namespace quatrain

@@ -5,10 +5,9 @@ namespace quatrain {
 
 llvm::ArrayRef<const Backend *> allBackends() {
   static const std::vector<const Backend *> backends = {
-      &plainBackend(),   &yaoBackend(),
+      &plainBackend, &yaoBackend,
 #ifndef QUATRAIN_DEMO
-      &kssBackend(),     &groth16Backend(), &gingerBackend(), &bfvBackend(),
-      &gazelleBackend(), &ggh15Backend(),   &cmuxBackend(),
+      &kssBackend,   &groth16Backend, &gingerBackend, &bfvBackend, &gazelleBackend, &ggh15Backend, &cmuxBackend,
 #endif
   };
   return backends;

@@ -10,7 +10,7 @@ target_link_libraries(quatrain_mlir INTERFACE quatrain_options MLIR LLVM)
 
 # Runs mlir-tblgen on `source` once for each ACTION=SUFFIX, writing <folder>/<stem><SUFFIX>.inc for `target`.
 function(quatrain_tablegen target source)
-  cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" "FLAGS;ACTIONS")
+  cmake_parse_arguments(PARSE_ARGV 2 ARG "" "" "FLAGS;DEPENDS;ACTIONS")
   cmake_path(REMOVE_EXTENSION source OUTPUT_VARIABLE stem)
   file(RELATIVE_PATH stem ${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/${stem})
   cmake_path(GET stem PARENT_PATH folder)
@@ -22,7 +22,7 @@ function(quatrain_tablegen target source)
     list(GET action 1 suffix)
     set(output ${QUATRAIN_GENERATED}/${stem}${suffix}.inc)
     add_custom_command(
-      OUTPUT ${output} DEPENDS ${source} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+      OUTPUT ${output} DEPENDS ${source} ${ARG_DEPENDS} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
       COMMAND ${LLVM_TOOLS_BINARY_DIR}/mlir-tblgen -${generator} ${ARG_FLAGS} ${includes} ${source} --write-if-changed
               -o ${output}
       VERBATIM)

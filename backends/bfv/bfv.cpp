@@ -31,7 +31,7 @@ void countRotations(rlwe::ScheduleOp schedule, vm::Program &program) {
 class Bfv : public Backend {
   StringRef name() const override { return "bfv"; }
 
-  Refusals admit(ModuleOp module) const override {
+  LogicalResult admit(ModuleOp module) const override {
     return admitOutsourced(module, name(), "; `gazelle` gives outputs to both");
   }
 
@@ -70,7 +70,7 @@ class Bfv : public Backend {
     rlwe::addPasses(passes.nest<rlwe::ScheduleOp>());
   }
 
-  Refusals generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
+  void generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
     for (quat::OutputOp output : collect<quat::OutputOp>(module))
       program.outputs.push_back(
           {output.getParty(), {}, uint64_t(quat::bufferType(output.getBuffer()).getNumElements())});
@@ -87,15 +87,11 @@ class Bfv : public Backend {
     program.payload = bfv::encode(payload);
     program.estimatedGates = payload.schedule.layers[0].steps.size() * payload.schedule.parameters.plain.size();
     countRotations(*schedule, program);
-    return {};
   }
 };
 
 } // namespace
 
-const Backend &bfvBackend() {
-  static const Bfv backend;
-  return backend;
-}
+const Backend &bfvBackend = Bfv();
 
 } // namespace quatrain

@@ -46,16 +46,14 @@ void LayeredBackend::addPasses(OpPassManager &passes, bool optimize) const {
   passes.addPass(createGroupSymbols({.obfuscates = obfuscates}));
 }
 
-Refusals LayeredBackend::generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const {
+void LayeredBackend::generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const {
   compilation.lower(module, *this);
-  std::optional<Graph> graph = graphOf(module);
-  if (!graph)
-    return {refusalAt(module.getLoc(), Refusal::Kind::Malformed, "the passes left no rules")};
+
   auto stored = partOf<CutsOp>(module);
   Cuts cuts{narrowed(stored.getSteps()), {}};
   for (auto state : stored.getStates().getAsRange<DenseI64ArrayAttr>())
     cuts.states.push_back(narrowed(state));
-  LayeredProgram layered = layOut(*graph, cuts);
+  LayeredProgram layered = layOut(graphOf(module), cuts);
   layered.fedParty = fedPartyOf(module);
   layered.symbolBits = narrowed(partOf<LayersOp>(module).getSymbolBits());
   layered.width = partOf<LayersOp>(module).getWidth();
@@ -69,7 +67,6 @@ Refusals LayeredBackend::generate(ModuleOp module, const Compilation &compilatio
   program.functions.emplace_back();
   program.payload = encode(layered);
   program.estimatedGates = obfuscates ? ggh15::wholeStage : layered.steps.size();
-  return {};
 }
 
 } // namespace quatrain

@@ -10,7 +10,7 @@ public:
   explicit LayeredBackend(bool obfuscates) : obfuscates(obfuscates) {}
 
   void addPasses(mlir::OpPassManager &passes, bool optimize) const final;
-  Refusals generate(mlir::ModuleOp module, const Compilation &compilation, vm::Program &program) const final;
+  void generate(mlir::ModuleOp module, const Compilation &compilation, vm::Program &program) const final;
 
 private:
   const bool obfuscates;

@@ -14,18 +14,15 @@ public:
 
   StringRef name() const override { return "cmux"; }
 
-  Refusals admit(ModuleOp module) const override {
-    Refusals refusals = admitOutsourced(module, name());
+  LogicalResult admit(ModuleOp module) const override {
+    LogicalResult result = admitOutsourced(module, name());
     module->setAttr(branching::fedPartyAttribute, Builder(module).getI32IntegerAttr(poly::clientOf(module)));
-    return refusals;
+    return result;
   }
 };
 
 } // namespace
 
-const Backend &cmuxBackend() {
-  static const Cmux backend;
-  return backend;
-}
+const Backend &cmuxBackend = Cmux();
 
 } // namespace quatrain

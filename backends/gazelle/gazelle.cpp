@@ -19,7 +19,7 @@ namespace {
 class Gazelle : public GarbledCircuits {
   StringRef name() const override { return "gazelle"; }
 
-  Refusals admit(ModuleOp module) const override { return admitClientAndServer(module, name()); }
+  LogicalResult admit(ModuleOp module) const override { return admitClientAndServer(module, name()); }
 
   SmallVector<std::string> claimedPrimitives() const override { return productPrimitives(); }
 
@@ -32,7 +32,7 @@ class Gazelle : public GarbledCircuits {
     GarbledCircuits::addPasses(passes.nest<ModuleOp>(), optimize);
   }
 
-  Refusals generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
+  void generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
     // Lowering gives public inputs to the server, and the ports must still say that they are public.
     std::vector<int32_t> owners;
     module.walk([&](quat::InputOp input) { owners.push_back(input.getParty()); });
@@ -43,8 +43,7 @@ class Gazelle : public GarbledCircuits {
     compilation.lower(module, *this);
 
     OwningOpRef<ModuleOp> circuit = takeChild<ModuleOp>(module);
-    if (Refusals refusals = emit(*circuit, compilation.limits(), program); !refusals.empty())
-      return refusals;
+    emit(*circuit, compilation.limits(), program);
     restoreOwners(program);
 
     gazelle::Payload payload{uint32_t(poly::clientOf(module))};
@@ -61,15 +60,11 @@ class Gazelle : public GarbledCircuits {
         payload.homomorphic->sites[index] = table.indexOf(layer->getLoc(), "layer " + std::to_string(index));
     }
     gazelle::store(payload, program);
-    return {};
   }
 };
 
 } // namespace
 
-const Backend &gazelleBackend() {
-  static const Gazelle backend;
-  return backend;
-}
+const Backend &gazelleBackend = Gazelle();
 
 } // namespace quatrain

@@ -16,11 +16,11 @@ public:
 
   StringRef name() const override { return "ggh15"; }
 
-  Refusals admit(ModuleOp module) const override {
-    Refusals refusals;
-    auto refuse = [&](Operation *op, const std::string &reason) {
-      if (refusals.empty())
-        refusals.push_back(refusalAt(op->getLoc(), Refusal::Kind::Unsupported, "`ggh15` " + reason));
+  LogicalResult admit(ModuleOp module) const override {
+    LogicalResult result = success();
+    auto refuse = [&](Operation *op, const Twine &reason) {
+      if (succeeded(result))
+        result = emitRefusal(op->getLoc()) << "`ggh15` " << reason;
     };
     if (integerOption(module, "security", ggh15::leastSecurity) < ggh15::leastSecurity &&
         !integerOption(module, "insecure"))
@@ -39,16 +39,13 @@ public:
       }
     });
     if (fedBits == 0 || fedBits > mostFedBits)
-      refuse(module, "is fed 1 to 64 bits `from all`, and this program has " + std::to_string(fedBits));
-    return refusals;
+      refuse(module, "is fed 1 to 64 bits `from all`, and this program has " + Twine(fedBits));
+    return result;
   }
 };
 
 } // namespace
 
-const Backend &ggh15Backend() {
-  static const Ggh15 backend;
-  return backend;
-}
+const Backend &ggh15Backend = Ggh15();
 
 } // namespace quatrain

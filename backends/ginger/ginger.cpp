@@ -1,5 +1,5 @@
 // The back end for verified outsourcing.
-#include "backends/plain/plain.h"
+#include "backends/backend.h"
 #include "dialects/quat/options.h"
 #include "passes/constraint/passes.h"
 #include "passes/constraint/payload.h"
@@ -16,21 +16,18 @@ uint64_t soundnessOf(ModuleOp module) { return integerOption(module, "statistica
 class Ginger : public Backend {
   StringRef name() const override { return "ginger"; }
 
-  Refusals admit(ModuleOp module) const override {
-    auto refuse = [&](Location location, const char *message) {
-      return refusalAt(location, Refusal::Kind::Unsupported, message);
-    };
+  LogicalResult admit(ModuleOp module) const override {
     if (quat::modulusOf(&module.front()) != quat::Integer(ginger::primeDigits, 16))
-      return {refuse(module.getLoc(), "`ginger` works on the curve bn254 only")};
+      return emitRefusal(module.getLoc()) << "`ginger` works on the curve bn254 only";
     if (soundnessOf(module) == 0 || soundnessOf(module) > ginger::mostSoundnessBits)
-      return {refuse(module.getLoc(), "`ginger` takes a statistical security of 1 to 128 bits")};
-    Refusals refusals;
+      return emitRefusal(module.getLoc()) << "`ginger` takes a statistical security of 1 to 128 bits";
+    LogicalResult result = success();
     auto admitPort = [&](auto port) {
       if (port.getParty() != quat::everyone)
-        refusals.push_back(refuse(port.getLoc(), "under `ginger` inputs are `from all`, and outputs `to all`"));
+        result = emitRefusal(port.getLoc()) << "under `ginger` inputs are `from all`, and outputs `to all`";
     };
     module.walk([&](Operation *op) { TypeSwitch<Operation *>(op).Case<quat::InputOp, quat::OutputOp>(admitPort); });
-    return refusals;
+    return result;
   }
 
   void addPasses(OpPassManager &passes, bool optimize) const override {
@@ -39,7 +36,7 @@ class Ginger : public Backend {
     passes.addPass(createFoldLinear());
   }
 
-  Refusals generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
+  void generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
     emitInTheClear(module, compilation, program);
     Builder builder(module);
     module->setAttr(outputTypesAttribute,
@@ -63,15 +60,11 @@ class Ginger : public Backend {
       layout.hasLimbs[program.outputs.size() + port] = true;
     program.payload = layout.withSystem(bytes);
     program.parties = {"verifier", "prover"};
-    return {};
   }
 };
 
 } // namespace
 
-const Backend &gingerBackend() {
-  static const Ginger backend;
-  return backend;
-}
+const Backend &gingerBackend = Ginger();
 
 } // namespace quatrain

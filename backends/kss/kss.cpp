@@ -19,10 +19,10 @@ class Kss : public GarbledCircuits {
     GarbledCircuits::addPasses(passes, optimize);
   }
 
-  Refusals generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
+  void generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
     uint64_t bits = integerOption(module, "statistical_security", 40);
     if (bits < 1 || bits > 128)
-      return {refusalAt(module.getLoc(), Refusal::Kind::Unsupported, "the statistical security is 1 to 128 bits")};
+      throw ThrownRefusal{module.getLoc(), "the statistical security is 1 to 128 bits"};
     auto priority = stringOption(module, "priority") == "traffic" ? kss::Priority::Traffic : kss::Priority::Time;
     program.payload = kss::Parameters::forSecurity(bits, priority).encode();
 
@@ -32,15 +32,12 @@ class Kss : public GarbledCircuits {
     // Sealing has widened the ranges, and the ports still refuse what an honest party gives outside them.
     for (auto [input, properties] : llvm::zip_equal(inputs(), declared))
       quat::InputOp(input).getProperties() = properties;
-    return emit(module, compilation.limits(), program);
+    emit(module, compilation.limits(), program);
   }
 };
 
 } // namespace
 
-const Backend &kssBackend() {
-  static const Kss backend;
-  return backend;
-}
+const Backend &kssBackend = Kss();
 
 } // namespace quatrain

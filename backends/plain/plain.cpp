@@ -1,4 +1,4 @@
-#include "backends/plain/plain.h"
+#include "backends/backend.h"
 
 #include "passes/bytecode/bytecode.h"
 #include "passes/primitives/passes.h"
@@ -12,7 +12,7 @@ namespace {
 class Plain : public Backend {
   StringRef name() const override { return "plain"; }
 
-  Refusals admit(ModuleOp) const override { return {}; }
+  LogicalResult admit(ModuleOp) const override { return success(); }
 
   SmallVector<std::string> claimedPrimitives() const override { return sortPrimitives(); }
 
@@ -31,23 +31,19 @@ class Plain : public Backend {
     passes.addPass(createNarrowWidths());
   }
 
-  Refusals generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
+  void generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const override {
     compilation.lower(module, *this);
     emitBytecode(module, program);
-    return {};
   }
 };
 
 } // namespace
 
-const Backend &plainBackend() {
-  static const Plain backend;
-  return backend;
-}
+const Backend &plainBackend = Plain();
 
 void emitInTheClear(ModuleOp module, const Compilation &compilation, vm::Program &program) {
   OwningOpRef<ModuleOp> copy = module.clone();
-  plainBackend().generate(*copy, compilation, program);
+  plainBackend.generate(*copy, compilation, program);
 }
 
 } // namespace quatrain

@@ -41,7 +41,7 @@ class Yao : public GarbledCircuits {
 
 } // namespace
 
-Refusals GarbledCircuits::admit(ModuleOp module) const { return admitTwoParties(module, name()); }
+LogicalResult GarbledCircuits::admit(ModuleOp module) const { return admitTwoParties(module, name()); }
 
 SmallVector<std::string> GarbledCircuits::claimedPrimitives() const { return sortPrimitives(); }
 
@@ -76,15 +76,15 @@ void GarbledCircuits::addPasses(OpPassManager &passes, bool optimize) const {
   passes.addPass(createFormKernels({.optimize = optimize}));
 }
 
-Refusals GarbledCircuits::generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const {
+void GarbledCircuits::generate(ModuleOp module, const Compilation &compilation, vm::Program &program) const {
   // A circuit for other tools has no local work and no public inputs.
   if (integerOption(module, "bare_circuit"))
     compilation.run(module, [](OpPassManager &passes) { passes.addPass(createSealInputs({.bareCircuit = true})); });
   compilation.lower(module, *this);
-  return emit(module, compilation.limits(), program);
+  emit(module, compilation.limits(), program);
 }
 
-Refusals GarbledCircuits::emit(ModuleOp lowered, const Limits &limits, vm::Program &program) {
+void GarbledCircuits::emit(ModuleOp lowered, const Limits &limits, vm::Program &program) {
   emitBytecode(lowered, program);
   Frequencies runs(lowered);
   double total = 0, most = 0;
@@ -101,16 +101,13 @@ Refusals GarbledCircuits::emit(ModuleOp lowered, const Limits &limits, vm::Progr
     }
   });
   if (total > double(limits.gates))
-    return {refusalAt(
-        costliest, Refusal::Kind::Limit,
-        llvm::formatv("the circuit takes up to {0:F0} AND gates, past the limit of {1}", total, limits.gates))};
+    throw ThrownRefusal{
+        costliest,
+        llvm::formatv("the circuit takes up to {0:F0} AND gates, past the limit of {1}", total, limits.gates),
+        RefusalCause::Limit};
   program.estimatedGates = uint64_t(std::min(total, 0x1p63));
-  return {};
 }
 
-const Backend &yaoBackend() {
-  static const Yao backend;
-  return backend;
-}
+const Backend &yaoBackend = Yao();
 
 } // namespace quatrain

@@ -1,10 +1,7 @@
 // The boolean dialect. docs/internals/boolean-dialect.md gives its rationale.
 
-include "mlir/IR/AttrTypeBase.td"
-include "mlir/IR/BuiltinTypeInterfaces.td"
-include "mlir/IR/OpBase.td"
+include "common.td"
 include "mlir/IR/SymbolInterfaces.td"
-include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Boolean_Dialect : Dialect {
   let name = "boolean";
@@ -14,13 +11,8 @@ def Boolean_Dialect : Dialect {
   let useDefaultTypePrinterParser = 1;
 }
 
-def Boolean_Sized : Type<CPred<"$_self.isSignedInteger() || $_self.isUnsignedInteger()">, "signed or unsigned integer",
-                         "::mlir::IntegerType">;
-
-def Boolean_Word : TypeDef<Boolean_Dialect, "Word", [MemRefElementTypeInterface]> {
-  let mnemonic = "word";
-  let summary = "integer on wires";
-  let parameters = (ins Boolean_Sized:$number);
+def Boolean_Word : NamedType<Boolean_Dialect, "Word", "word", "integer on wires", [MemRefElementTypeInterface]> {
+  let parameters = (ins SizedInteger:$number);
   let assemblyFormat = "`<` $number `>`";
 }
 
@@ -42,7 +34,7 @@ def Boolean_KernelOp : Boolean_Op<"kernel", [Symbol, HasParent<"::mlir::ModuleOp
 
 def Boolean_ApplyOp : Boolean_Op<"apply", [Pure, DeclareOpInterfaceMethods<SymbolUserOpInterface>]> {
   let summary = "Runs a kernel on the bits of its operands: wires from a word, and known bits from a clear number";
-  let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<AnyTypeOf<[Boolean_Word, Boolean_Sized]>>:$inputs);
+  let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<AnyTypeOf<[Boolean_Word, SizedInteger]>>:$inputs);
   let results = (outs Variadic<Boolean_Word>:$outputs);
   let assemblyFormat = "$kernel `(` $inputs `)` attr-dict `:` functional-type($inputs, $outputs)";
 }
@@ -53,7 +45,7 @@ def Boolean_MapOp : Boolean_Op<"map", [AttrSizedOperandSegments, DeclareOpInterf
     The buffers are distinct allocations of one length. Element i of each output is what `boolean.apply` gives for
     element i of each input.
   }];
-  let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<MemRefRankOf<[Boolean_Word, Boolean_Sized], [1]>>:$inputs,
+  let arguments = (ins FlatSymbolRefAttr:$kernel, Variadic<MemRefRankOf<[Boolean_Word, SizedInteger], [1]>>:$inputs,
                        Variadic<MemRefRankOf<[Boolean_Word], [1]>>:$outputs);
   let assemblyFormat = "$kernel `(` $inputs `)` `into` $outputs attr-dict `:` functional-type($inputs, $outputs)";
   let hasVerifier = 1;
@@ -61,14 +53,14 @@ def Boolean_MapOp : Boolean_Op<"map", [AttrSizedOperandSegments, DeclareOpInterf
 
 def Boolean_FeedOp : Boolean_Op<"feed"> {
   let summary = "In a party's local function: hands a number to the circuit";
-  let arguments = (ins Boolean_Sized:$value);
+  let arguments = (ins SizedInteger:$value);
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
 def Boolean_ReceiveOp : Boolean_Op<"receive"> {
   let summary = "The next number that a party has fed, or its next additive share";
   let arguments = (ins I32Attr:$party, UnitAttr:$is_share);
-  let results = (outs AnyTypeOf<[Boolean_Word, Boolean_Sized]>:$result);
+  let results = (outs AnyTypeOf<[Boolean_Word, SizedInteger]>:$result);
   let assemblyFormat = "(`share` $is_share^)? `from` $party attr-dict `:` type($result)";
   let hasVerifier = 1;
 }

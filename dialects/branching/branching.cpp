@@ -1,6 +1,6 @@
 #include "dialects/branching/branching.h"
 
-#include "dialects/branching/syntax.h"
+#include "model/branching/rules.h"
 
 #include <mlir/IR/Builders.h>
 #include <mlir/IR/OpImplementation.h>
@@ -8,8 +8,6 @@
 #include <numeric>
 
 #include <dialects/branching/branching_dialect.cpp.inc>
-#define GET_OP_CLASSES
-#include <dialects/branching/branching_ops.cpp.inc>
 
 using namespace mlir;
 

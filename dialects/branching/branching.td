@@ -1,6 +1,6 @@
 // The branching dialect. docs/internals/branching.md gives its rationale.
 
-include "mlir/IR/OpBase.td"
+include "common.td"
 
 def Branching_Dialect : Dialect {
   let name = "branching";
@@ -8,18 +8,12 @@ def Branching_Dialect : Dialect {
   let cppNamespace = "::quatrain::branching";
 }
 
-def Branching_Integer : Attr<CPred<"::llvm::isa<::mlir::IntegerAttr>($_self)">, "integer of any size"> {
-  let storageType = "::mlir::IntegerAttr";
-  let returnType = "::mlir::IntegerAttr";
-  let convertFromStorage = "$_self";
-}
-
 class Branching_Op<string mnemonic> : Op<Branching_Dialect, mnemonic, [HasParent<"::mlir::ModuleOp">]>;
 
 def Branching_PortOp : Branching_Op<"port"> {
   let summary = "The next input port, or the next output port";
-  let arguments = (ins UnitAttr:$output, SI32Attr:$party, I64Attr:$count, Branching_Integer:$least,
-                       Branching_Integer:$greatest);
+  let arguments = (ins UnitAttr:$output, SI32Attr:$party, I64Attr:$count, BigIntegerAttr:$least,
+                       BigIntegerAttr:$greatest);
   let assemblyFormat = [{
     (`output` `to` $output^) : (`input` `from`)? $party `count` $count `in` custom<Range>($least, $greatest) attr-dict
   }];
@@ -46,7 +40,7 @@ def Branching_RulesOp : Branching_Op<"rules"> {
 
     It is held as `rows` of seven numbers: the operation, three earlier rows, two immediates and the site.
   }];
-  let arguments = (ins DenseI64ArrayAttr:$rows, TypedArrayAttrBase<Branching_Integer, "integers">:$constants,
+  let arguments = (ins DenseI64ArrayAttr:$rows, TypedArrayAttrBase<BigIntegerAttr, "integers">:$constants,
                        TypedArrayAttrBase<DenseI64ArrayAttr, "lists">:$tables, OptionalAttr<LocationArrayAttr>:$sites,
                        DenseI64ArrayAttr:$result_rows, DenseI64ArrayAttr:$result_bits);
   let assemblyFormat = "custom<Rules>($rows, $constants, $tables, $result_rows, $result_bits) attr-dict";

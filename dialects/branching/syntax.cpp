@@ -1,11 +1,17 @@
-#include "dialects/branching/syntax.h"
+// The branching dialect's syntax. branching.td has an example of each custom part.
 
 #include "dialects/branching/branching.h"
+#include "dialects/quat/numbers.h"
+#include "model/branching/rules.h"
 
 using namespace mlir;
 
 namespace quatrain::branching {
 namespace {
+
+using quat::parseRange;
+using quat::printRange;
+using Numbers = DenseI64ArrayAttr;
 
 /// In the order of `Op`.
 constexpr std::array<StringRef, 20> opNames = {"constant", "hidden", "bit",  "lookup", "popcount", "add",   "mul",
@@ -82,8 +88,6 @@ raw_ostream &newLine(OpAsmPrinter &printer) {
   printer.printNewline();
   return printer.getStream() << "  ";
 }
-
-} // namespace
 
 ParseResult parseNames(OpAsmParser &parser, Numbers &rows) {
   SmallVector<int64_t> list;
@@ -199,4 +203,8 @@ void printCuts(OpAsmPrinter &printer, Operation *op, Numbers widths, ArrayAttr s
   printer << "}";
 }
 
+} // namespace
 } // namespace quatrain::branching
+
+#define GET_OP_CLASSES
+#include <dialects/branching/branching_ops.cpp.inc>

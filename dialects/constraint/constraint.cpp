@@ -68,12 +68,6 @@ void TableAttr::print(AsmPrinter &printer) const {
   printer << ">";
 }
 
-LogicalResult LiftOp::verify() {
-  Type type = getValue().getType();
-  bool isNumber = isa<quat::IntType>(type) || type.isSignedInteger() || type.isUnsignedInteger();
-  return isNumber ? success() : emitOpError("takes a clear number");
-}
-
 LogicalResult WrapOp::verify() {
   auto target = cast<IntegerType>(getTarget());
   return target.getWidth() > 0 && !target.isSignless() ? success() : emitOpError("needs a sign and at least one bit");

@@ -1,9 +1,6 @@
 // The constraint dialect. docs/internals/constraints.md gives its rationale.
 
-include "mlir/IR/AttrTypeBase.td"
-include "mlir/IR/BuiltinTypeInterfaces.td"
-include "mlir/IR/OpBase.td"
-include "mlir/Interfaces/SideEffectInterfaces.td"
+include "common.td"
 
 def Constraint_Dialect : Dialect {
   let name = "constraint";
@@ -14,26 +11,17 @@ def Constraint_Dialect : Dialect {
   let useDefaultTypePrinterParser = 1;
 }
 
-def Constraint_Term : TypeDef<Constraint_Dialect, "Term", [MemRefElementTypeInterface]> {
-  let mnemonic = "term";
-  let summary = "integer under proof";
+def Constraint_Term : NamedType<Constraint_Dialect, "Term", "term", "integer under proof", [MemRefElementTypeInterface]> {
   let description = [{ It has no width: the trace works out each term's own range, and holds it as it is needed. }];
-}
-
-def Constraint_Integer : Attr<CPred<"::llvm::isa<::mlir::IntegerAttr>($_self)">, "integer of any size"> {
-  let storageType = "::mlir::IntegerAttr";
-  let returnType = "::mlir::IntegerAttr";
-  let convertFromStorage = "$_self";
 }
 
 class Constraint_Op<string mnemonic, list<Trait> traits = []> : Op<Constraint_Dialect, mnemonic, traits>;
 
 def Constraint_LiftOp : Constraint_Op<"lift", [Pure]> {
   let summary = "A static number as a term";
-  let arguments = (ins AnyType:$value);
+  let arguments = (ins ClearNumber:$value);
   let results = (outs Constraint_Term:$result);
   let assemblyFormat = "$value attr-dict `:` type($value)";
-  let hasVerifier = 1;
 }
 
 // A gadget is total, and its constraints allow one result wherever the run really gets to it.
@@ -81,7 +69,7 @@ def Constraint_WrapOp : Constraint_Gadget<"wrap", "`quat.wrap` on a term",
 }
 
 def Constraint_NarrowOp : Constraint_Gadget<"narrow", "`quat.narrow` on a term. With no guard it is taken on trust",
-    (ins Constraint_Term:$value, Constraint_Integer:$least, Constraint_Integer:$greatest,
+    (ins Constraint_Term:$value, BigIntegerAttr:$least, BigIntegerAttr:$greatest,
          Optional<Constraint_Term>:$guard),
     "$value `in` custom<Range>($least, $greatest) (`if` $guard^)?"> {
   let hasVerifier = 1;
@@ -99,7 +87,7 @@ def Constraint_RequireOp : Constraint_Op<"require"> {
 
 def Constraint_InputOp : Constraint_Op<"input"> {
   let summary = "The next element of an input port, constrained to lie between two constants";
-  let arguments = (ins I32Attr:$port, Constraint_Integer:$least, Constraint_Integer:$greatest, UnitAttr:$is_public);
+  let arguments = (ins I32Attr:$port, BigIntegerAttr:$least, BigIntegerAttr:$greatest, UnitAttr:$is_public);
   let results = (outs Constraint_Term:$result);
   let assemblyFormat = "(`public` $is_public^)? $port `in` custom<Range>($least, $greatest) attr-dict";
   let hasVerifier = 1;

@@ -13,10 +13,6 @@ inline int32_t clientOf(mlir::ModuleOp module) {
   return client ? int32_t(client.getInt()) : 0;
 }
 
-inline bool isNumber(mlir::Type type) {
-  return llvm::isa<quat::IntType>(type) || type.isSignedInteger() || type.isUnsignedInteger();
-}
-
 } // namespace quatrain::poly
 
 #include <dialects/poly/poly_dialect.h.inc>

@@ -1,9 +1,6 @@
 // The poly dialect. docs/internals/poly-dialect.md gives its rationale.
 
-include "mlir/IR/AttrTypeBase.td"
-include "mlir/IR/BuiltinTypeInterfaces.td"
-include "mlir/IR/OpBase.td"
-include "mlir/Interfaces/SideEffectInterfaces.td"
+include "common.td"
 
 def Poly_Dialect : Dialect {
   let name = "poly";
@@ -13,29 +10,20 @@ def Poly_Dialect : Dialect {
   let useDefaultTypePrinterParser = 1;
 }
 
-def Poly_Term : TypeDef<Poly_Dialect, "Term", [MemRefElementTypeInterface]> {
-  let mnemonic = "term";
-  let summary = "integer modulo the plaintext modulus";
+def Poly_Term : NamedType<Poly_Dialect, "Term", "term", "integer modulo the plaintext modulus", [MemRefElementTypeInterface]>;
+
+def Poly_Table : NamedType<Poly_Dialect, "Table", "table", "function on 0, 1, ... that the server knows">;
+
+def Poly_Vector : NamedType<Poly_Dialect, "Vector", "vector", "list of terms that is one factor of a sum of products", [MemRefElementTypeInterface]>;
+
+// Unless it says otherwise, an operation gives one term.
+class Poly_Op<string mnemonic, list<Trait> traits = []> : Op<Poly_Dialect, mnemonic, traits> {
+  let results = (outs Poly_Term:$result);
 }
-
-def Poly_Table : TypeDef<Poly_Dialect, "Table"> {
-  let mnemonic = "table";
-  let summary = "function on 0, 1, ... that the server knows";
-}
-
-def Poly_Vector : TypeDef<Poly_Dialect, "Vector", [MemRefElementTypeInterface]> {
-  let mnemonic = "vector";
-  let summary = "list of terms that is one factor of a sum of products";
-}
-
-def Poly_Number : Type<CPred<"::quatrain::poly::isNumber($_self)">, "number">;
-
-class Poly_Op<string mnemonic, list<Trait> traits = []> : Op<Poly_Dialect, mnemonic, traits>;
 
 class Poly_BinaryOp<string mnemonic, string text> : Poly_Op<mnemonic, [Pure]> {
   let summary = text;
   let arguments = (ins Poly_Term:$lhs, Poly_Term:$rhs);
-  let results = (outs Poly_Term:$result);
   let assemblyFormat = "$lhs `,` $rhs attr-dict";
 }
 
@@ -46,34 +34,31 @@ def Poly_MulOp : Poly_BinaryOp<"mul", "The product">;
 def Poly_HalveOp : Poly_Op<"halve", [Pure]> {
   let summary = "Half of an even number";
   let arguments = (ins Poly_Term:$value);
-  let results = (outs Poly_Term:$result);
   let assemblyFormat = "$value attr-dict";
 }
 
 def Poly_LiftOp : Poly_Op<"lift", [Pure]> {
   let summary = "A static number as a term";
-  let arguments = (ins Poly_Number:$value);
-  let results = (outs Poly_Term:$result);
+  let arguments = (ins ClearNumber:$value);
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
 def Poly_HoldOp : Poly_Op<"hold", [Pure]> {
   let summary = "A number that the server, or else the client, computes alone, as a term";
-  let arguments = (ins UnitAttr:$by_client, Poly_Number:$value);
-  let results = (outs Poly_Term:$result);
+  let arguments = (ins UnitAttr:$by_client, ClearNumber:$value);
   let assemblyFormat = "(`client` $by_client^)? $value attr-dict `:` type($value)";
 }
 
 def Poly_HeldOp : Poly_Op<"held"> {
   let summary = "In the module that is traced: the next number that the party's own function feeds";
   let arguments = (ins UnitAttr:$by_client, TypeAttrOf<AnyInteger>:$number);
-  let results = (outs Poly_Term:$result);
   let assemblyFormat = "(`client` $by_client^)? $number attr-dict";
 }
 
 def Poly_EntryOp : Poly_Op<"entry"> {
   let summary = "Adds a value, which is static or the server's, to the next table";
   let arguments = (ins Poly_Term:$value);
+  let results = (outs);
   let assemblyFormat = "$value attr-dict";
 }
 
@@ -86,14 +71,12 @@ def Poly_TableOp : Poly_Op<"table"> {
 def Poly_LookupOp : Poly_Op<"lookup", [Pure]> {
   let summary = "A table's entry, by the polynomial through all of them; some value if the index is out of bounds";
   let arguments = (ins Poly_Table:$table, Poly_Term:$index);
-  let results = (outs Poly_Term:$result);
   let assemblyFormat = "$table `[` $index `]` attr-dict";
 }
 
 def Poly_ElementOp : Poly_Op<"element"> {
   let summary = "Adds a term to the next vector. Gives the term if it is encrypted, and otherwise 0.";
   let arguments = (ins Poly_Term:$value);
-  let results = (outs Poly_Term:$result);
   let assemblyFormat = "$value attr-dict";
 }
 
@@ -107,32 +90,30 @@ def Poly_VectorOp : Poly_Op<"vector"> {
 def Poly_DotOp : Poly_Op<"dot", [Pure]> {
   let summary = "`start` plus the dot product of the server's weights and encrypted inputs";
   let arguments = (ins Poly_Term:$start, Poly_Vector:$weights, Poly_Vector:$inputs);
-  let results = (outs Poly_Term:$result);
   let assemblyFormat = "$weights `,` $inputs `plus` $start attr-dict";
 }
 
 def Poly_DemandOp : Poly_Op<"demand"> {
   let summary = "The next number that leaves the arithmetic: for an output, or for a circuit as so many bits";
   let arguments = (ins Poly_Term:$value, DefaultValuedAttr<I32Attr, "0">:$bits);
+  let results = (outs);
   let assemblyFormat = "$value (`bits` $bits^)? attr-dict";
 }
 
 def Poly_FromWiresOp : Poly_Op<"from_wires", [Pure]> {
   let summary = "A number that a circuit computes, as a term";
-  let arguments = (ins Poly_Number:$value);
-  let results = (outs Poly_Term:$result);
+  let arguments = (ins ClearNumber:$value);
   let assemblyFormat = "$value attr-dict `:` type($value)";
 }
 
 def Poly_ToWiresOp : Poly_Op<"to_wires", [Pure]> {
   let summary = "A term from 0 to `greatest`, for a circuit";
   let arguments = (ins Poly_Term:$value, I64Attr:$greatest);
-  let results = (outs Poly_Number:$result);
+  let results = (outs ClearNumber:$result);
   let assemblyFormat = "$value `to` $greatest attr-dict `:` type($result)";
 }
 
 def Poly_SharedOp : Poly_Op<"shared"> {
   let summary = "In the module that is traced: the next number that the circuit releases";
-  let results = (outs Poly_Term:$result);
   let assemblyFormat = "attr-dict";
 }

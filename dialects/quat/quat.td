@@ -1,10 +1,7 @@
 // The quat dialect. docs/internals/quat-dialect.md gives its rationale and what a front end promises.
 
-include "mlir/IR/AttrTypeBase.td"
-include "mlir/IR/BuiltinTypeInterfaces.td"
-include "mlir/IR/OpBase.td"
+include "common.td"
 include "mlir/Interfaces/InferTypeOpInterface.td"
-include "mlir/Interfaces/SideEffectInterfaces.td"
 
 def Quat_Dialect : Dialect {
   let name = "quat";
@@ -17,22 +14,10 @@ def Quat_Dialect : Dialect {
   let useDefaultTypePrinterParser = 1;
 }
 
-def Quat_Int : TypeDef<Quat_Dialect, "Int", [MemRefElementTypeInterface]> {
-  let mnemonic = "int";
-  let summary = "integer of any size";
-}
-
-def Quat_Sized : Type<CPred<"$_self.isSignedInteger() || $_self.isUnsignedInteger()">, "signed or unsigned integer",
-                      "::mlir::IntegerType">;
+def Quat_Int : NamedType<Quat_Dialect, "Int", "int", "integer of any size", [MemRefElementTypeInterface]>;
 
 // `quat-narrow-widths` gives every value a sized type. An operation then wraps its exact result to its own type.
-def Quat_Number : AnyTypeOf<[Quat_Int, Quat_Sized]>;
-
-def Quat_Integer : Attr<CPred<"::llvm::isa<::mlir::IntegerAttr>($_self)">, "integer of any size"> {
-  let storageType = "::mlir::IntegerAttr";
-  let returnType = "::mlir::IntegerAttr";
-  let convertFromStorage = "$_self";
-}
+def Quat_Number : AnyTypeOf<[Quat_Int, SizedInteger]>;
 
 def Quat_Elements : IntElementsAttrBase<CPred<"true">, "dense integers">;
 
@@ -57,7 +42,7 @@ class Quat_UnaryOp<string mnemonic, string text> : Quat_Op<mnemonic, [Pure]> {
 
 def Quat_ConstantOp : Quat_Op<"constant", [ConstantLike, Pure]> {
   let summary = "An integer";
-  let arguments = (ins Quat_Integer:$value);
+  let arguments = (ins BigIntegerAttr:$value);
   let results = (outs Quat_Number:$result);
   let assemblyFormat = "custom<Integer>($value) attr-dict `` custom<Types>(type($result))";
   let hasFolder = 1;
@@ -99,7 +84,7 @@ def Quat_SelectOp : Quat_Op<"select", [Pure]> {
 
 def Quat_WrapOp : Quat_Op<"wrap", [Pure]> {
   let summary = "The low bits, read as unsigned or as signed";
-  let arguments = (ins Quat_Int:$value, TypeAttrOf<Quat_Sized>:$target);
+  let arguments = (ins Quat_Int:$value, TypeAttrOf<SizedInteger>:$target);
   let results = (outs Quat_Int:$result);
   let assemblyFormat = "$value `to` $target attr-dict";
   let hasFolder = 1;
@@ -113,7 +98,7 @@ def Quat_NarrowOp : Quat_Op<"narrow", [Pure]> {
     so a check on the operand is not folded away by what follows from it. Where the fact does not hold, the result is
     some value. Flattening a conditional records its path condition as the guard.
   }];
-  let arguments = (ins Quat_Int:$value, Quat_Integer:$least, Quat_Integer:$greatest, Optional<Quat_Int>:$guard);
+  let arguments = (ins Quat_Int:$value, BigIntegerAttr:$least, BigIntegerAttr:$greatest, Optional<Quat_Int>:$guard);
   let results = (outs Quat_Int:$result);
   let assemblyFormat = [{
     $value `in` ` ` `[` custom<Integer>($least) `,` custom<Integer>($greatest) `]` (`if` $guard^)? attr-dict
@@ -189,7 +174,7 @@ def Quat_StoreOp : Quat_Op<"store", [AttrSizedOperandSegments, Quat_IsElement<"v
 
 def Quat_InputOp : Quat_Op<"input"> {
   let summary = "A fresh buffer that holds an input port, owned by a party or, for -1, by all";
-  let arguments = (ins I32Attr:$port, SI32Attr:$party, Quat_Integer:$least, Quat_Integer:$greatest);
+  let arguments = (ins I32Attr:$port, SI32Attr:$party, BigIntegerAttr:$least, BigIntegerAttr:$greatest);
   let results = (outs Quat_Buffer:$buffer);
   let assemblyFormat = [{
     $port `from` $party `in` ` ` `[` custom<Integer>($least) `,` custom<Integer>($greatest) `]` attr-dict

@@ -1,8 +1,6 @@
 // The rlwe dialect. docs/internals/rlwe-dialect.md gives its rationale.
 
-include "mlir/IR/AttrTypeBase.td"
-include "mlir/IR/OpBase.td"
-include "mlir/Interfaces/SideEffectInterfaces.td"
+include "common.td"
 
 def Rlwe_Dialect : Dialect {
   let name = "rlwe";
@@ -11,9 +9,7 @@ def Rlwe_Dialect : Dialect {
   let useDefaultTypePrinterParser = 1;
 }
 
-def Rlwe_Ciphertext : TypeDef<Rlwe_Dialect, "Ciphertext"> {
-  let mnemonic = "ciphertext";
-  let summary = "ciphertext";
+def Rlwe_Ciphertext : NamedType<Rlwe_Dialect, "Ciphertext", "ciphertext", "ciphertext"> {
   let description = [{
     Its modulus is the product of the schedule's first `limbs` primes, and of the special prime if it is `extended`.
     `limbs` is 0 until levels are assigned. A product has three `parts` until it is relinearised.
@@ -25,17 +21,12 @@ def Rlwe_Ciphertext : TypeDef<Rlwe_Dialect, "Ciphertext"> {
   let genVerifyDecl = 1;
 }
 
-def Rlwe_Digits : TypeDef<Rlwe_Dialect, "Digits"> {
-  let mnemonic = "digits";
-  let summary = "decomposed ciphertext";
+def Rlwe_Digits : NamedType<Rlwe_Dialect, "Digits", "digits", "decomposed ciphertext"> {
   let parameters = (ins DefaultValuedParameter<"unsigned", "0">:$limbs);
   let assemblyFormat = "(`<` struct(params)^ `>`)?";
 }
 
-def Rlwe_Plaintext : TypeDef<Rlwe_Dialect, "Plaintext"> {
-  let mnemonic = "plaintext";
-  let summary = "plaintext";
-}
+def Rlwe_Plaintext : NamedType<Rlwe_Dialect, "Plaintext", "plaintext", "plaintext">;
 
 def Rlwe_Bytes : ElementsAttrBase<CPred<"::llvm::isa<::mlir::DenseResourceElementsAttr>($_self)">, "dense resource"> {
   let storageType = "::mlir::DenseResourceElementsAttr";

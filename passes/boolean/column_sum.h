@@ -1,4 +1,4 @@
-// The one adder behind sums, differences, products and population counts.
+// The one adder behind sums, differences and population counts, and the products and quotients that are built on it.
 #pragma once
 
 #include "passes/boolean/gadgets.h"
@@ -27,5 +27,19 @@ private:
   std::vector<llvm::SmallVector<Bit, 4>> columns;
   quat::Integer offset;
 };
+
+/// Adds or subtracts `a * b * 2^shift`.
+void addProduct(ColumnSum &total, const Word &a, const Word &b, bool subtract = false, unsigned shift = 0);
+
+/// The digits of a number, lowest first, each 0 or odd and below 2^(window - 1) in size. Few of them are not 0.
+std::vector<int> signedDigits(quat::Integer number, unsigned window = 2);
+
+struct Division {
+  Word quotient, remainder;
+};
+
+/// Of unsigned words, at one AND for each bit of each partial remainder.
+/// What a divisor of 0 gives, or a quotient of more than `quotientBits`, is not defined.
+Division divide(Netlist &netlist, const Word &a, const Word &b, unsigned quotientBits);
 
 } // namespace quatrain::boolean

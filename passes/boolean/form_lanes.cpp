@@ -71,14 +71,13 @@ public:
           kept[operand] = held[operand] = laneBuffer(operand);
     for (auto [input, buffer] : llvm::zip_equal(apply.getInputs(), inputs))
       if (!varies(input))
-        forEachLane([&, input = input, buffer = buffer](Value lane) { builder.store(input, buffer, lane); });
+        builder.repeat(lanes, [&](Value lane) { builder.store(input, buffer, lane); });
 
-    builder.loop(trips / lanes, {}, [&](Value strip, ValueRange) {
+    builder.repeat(trips / lanes, [&](Value strip) {
       Value first = make<MulOp>(strip, constant(lanes));
-      forEachLane([&](Value lane) { gather(lane, tripAt(first, lane)); });
+      builder.repeat(lanes, [&](Value lane) { gather(lane, tripAt(first, lane)); });
       boolean::MapOp::create(builder, apply.getLoc(), apply.getKernelAttr(), inputs, outputs);
-      forEachLane([&](Value lane) { scatter(lane); });
-      return Values();
+      builder.repeat(lanes, [&](Value lane) { scatter(lane); });
     });
     if (int64_t rest = trips % lanes)
       builder.loop(rest, {}, [&](Value counter, ValueRange) {
@@ -102,9 +101,6 @@ private:
     return CastOp::create(builder, loop.getLoc(), builder.getIndexType(), make<AddOp>(first, counter));
   }
   Value laneBuffer(Value element) { return builder.alloc(MemRefType::get({lanes}, element.getType())); }
-  void forEachLane(function_ref<void(Value)> visit) {
-    builder.forEachElement({lanes}, [&](ValueRange at) { visit(at[0]); });
-  }
 
   void gather(Value lane, Value trip) {
     IRMapping copies;

@@ -1,6 +1,6 @@
-#include "passes/boolean/gadgets.h"
 
-#include "passes/boolean/quotients.h"
+
+#include "passes/boolean/column_sum.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 
@@ -104,10 +104,8 @@ private:
 
 } // namespace
 
-Word Word::constant(const Integer &value, IntegerType type) {
-  Word word = eachBit(type.getWidth(), [&](unsigned i) { return Bit::constant(mpz_tstbit(value.get_mpz_t(), i)); });
-  word.isSigned = type.isSigned();
-  return word;
+Word Word::constant(const Integer &value, unsigned width, bool isSigned) {
+  return {eachBit(width, [&](unsigned i) { return Bit::constant(mpz_tstbit(value.get_mpz_t(), i)); }).bits, isSigned};
 }
 
 Word Word::slice(unsigned first, unsigned count) const {
@@ -159,9 +157,7 @@ std::optional<Word> lowerOperation(Netlist &netlist, Operation *op, ArrayRef<Wor
     op->emitOpError("has no circuit for these operands");
     return std::nullopt;
   }
-  Word wrapped = eachBit(type.getWidth(), [&](unsigned i) { return (*result)[i]; });
-  wrapped.isSigned = type.isSigned();
-  return wrapped;
+  return Word{result->slice(0, type.getWidth()).bits, type.isSigned()};
 }
 
 } // namespace quatrain::boolean

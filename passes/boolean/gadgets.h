@@ -10,7 +10,7 @@ struct Word {
   llvm::SmallVector<Bit, 8> bits;
   bool isSigned = false;
 
-  static Word constant(const quat::Integer &value, mlir::IntegerType type);
+  static Word constant(const quat::Integer &value, unsigned width, bool isSigned = false);
   unsigned width() const { return bits.size(); }
   /// Past its width, a word goes on with its sign.
   Bit operator[](size_t position) const { return position < bits.size() ? bits[position] : sign(); }

@@ -1,6 +1,6 @@
 #include "passes/boolean/kernel_table.h"
 
-#include "passes/boolean/rewrite_cuts.h"
+#include "passes/boolean/netlist.h"
 #include "passes/boolean/schedule.h"
 #include "passes/boolean/sum_trees.h"
 
@@ -68,7 +68,8 @@ std::optional<KernelTable::Entry> KernelTable::build(const Stretch &stretch) {
   }
   auto wordOf = [&](Value value) {
     auto constant = quat::constantOf(value);
-    return constant ? Word::constant(*constant, numberType(value.getType())) : words.at(value);
+    IntegerType type = numberType(value.getType());
+    return constant ? Word::constant(*constant, type.getWidth(), type.isSigned()) : words.at(value);
   };
   SumTrees sums(stretch, optimizations.fusesSums);
   std::vector<bool> isOpaque(stretch.ops.size());

@@ -98,8 +98,7 @@ struct LowerField : impl::LowerFieldBase<LowerField> {
                          .Case([&](FieldMulOp) { return field.multiply(a, b); })
                          .Case([&](FieldDivOp) { return field.divide(a, b, stages.of(b).isJoint()); })
                          .Default([&](Operation *) { return field.reduce(a); });
-      op->getResult(0).replaceAllUsesWith(result);
-      op->erase();
+      IRRewriter(op).replaceOp(op, result);
     }
   }
 };

@@ -89,4 +89,8 @@ private:
   llvm::DenseMap<std::pair<Signature, Signature>, Product> spans;
 };
 
+/// Replaces the netlist, and the nodes in `outputs`, while that saves AND gates. It does not look inside the gates of
+/// an origin that is marked in `isOpaque`.
+void rewriteCuts(Netlist &netlist, std::vector<uint32_t> &outputs, const std::vector<bool> &isOpaque);
+
 } // namespace quatrain::boolean

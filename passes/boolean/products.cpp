@@ -1,6 +1,6 @@
 // A product costs an AND for each partial product, and one for each bit that enters the sum. So the schoolbook takes
 // 2n², and Karatsuba's step on halves of h bits takes three half products and 7h.
-#include "passes/boolean/products.h"
+#include "passes/boolean/column_sum.h"
 
 #include <map>
 

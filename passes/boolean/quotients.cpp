@@ -1,6 +1,5 @@
-#include "passes/boolean/quotients.h"
 
-#include "passes/boolean/products.h"
+#include "passes/boolean/column_sum.h"
 
 namespace quatrain::boolean {
 using quat::bitLength;
@@ -43,12 +42,7 @@ Division divideByRows(Netlist &netlist, const Word &a, const Word &b, unsigned r
   return {quotient, sumOf(netlist, rest, b, std::min(a.width(), b.width()), ~fits)};
 }
 
-Word numberOf(const Integer &value) {
-  Word word;
-  for (unsigned i = 0; i < std::max(1U, bitLength(value)); ++i)
-    word.bits.push_back(Bit::constant(mpz_tstbit(value.get_mpz_t(), i)));
-  return word;
-}
+Word numberOf(const Integer &value) { return Word::constant(value, std::max(1U, bitLength(value))); }
 
 /// For an odd divisor 2^k - c with a short c: h 2^k + l is h times the divisor, and hc + l.
 Division divideByOddConstant(Netlist &netlist, Word a, const Integer &divisor, unsigned quotientBits) {

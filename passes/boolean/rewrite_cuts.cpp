@@ -1,4 +1,5 @@
-#include "passes/boolean/rewrite_cuts.h"
+// Cut rewriting: where a node is a function of up to four others, it may take the circuit with the fewest ANDs.
+#include "passes/boolean/netlist.h"
 
 #include "passes/boolean/least_ands.h"
 

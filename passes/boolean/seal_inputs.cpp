@@ -17,10 +17,8 @@ void seal(InputOp input, bool checksRange) {
   input.setLeastAttr(toAttribute(input.getContext(), fed.least));
   input.setGreatestAttr(toAttribute(input.getContext(), fed.greatest));
 
-  SmallVector<OpOperand *> uses(llvm::make_pointer_range(input->getUses()));
   QuatBuilder builder(input);
-  builder.setInsertionPointAfter(input);
-  Value copy = builder.mapBuffer(input, [&](Value element) {
+  builder.replaceWhole(input, [&](Value element) {
     Value shared = builder.share(element), fits;
     if (declared.least > fed.least)
       fits = builder.make<LessOp>(builder.constant(declared.least - 1), shared);
@@ -30,8 +28,6 @@ void seal(InputOp input, bool checksRange) {
       CheckOp::create(builder, input.getLoc(), fits, builder.getStringAttr("an input is outside its type"));
     return builder.narrow(shared, declared);
   });
-  for (OpOperand *use : uses)
-    use->set(copy);
 }
 
 struct SealInputs : impl::SealInputsBase<SealInputs> {

@@ -1,6 +1,6 @@
 #include "passes/boolean/sum_trees.h"
 
-#include "passes/boolean/products.h"
+#include "passes/boolean/column_sum.h"
 
 #include <llvm/Support/SaveAndRestore.h>
 
@@ -16,17 +16,10 @@ bool passesTermsOn(Operation *op) { return isa<AddOp, SubOp, CastOp>(op); }
 
 /// What an operation gives before it is wrapped to its type.
 Range exactRange(Operation *op, const Range &a, const Range &b) {
-  if (isa<AddOp>(op))
-    return {a.least + b.least, a.greatest + b.greatest};
-  if (isa<SubOp>(op))
-    return {a.least - b.greatest, a.greatest - b.least};
+
   if (isa<PopcountOp>(op))
     return {0, typeOf(op->getOperand(0)).getWidth()};
-  if (isa<CastOp>(op))
-    return a;
-  auto [least, greatest] =
-      std::minmax<Integer>({a.least * b.least, a.least * b.greatest, a.greatest * b.least, a.greatest * b.greatest});
-  return {least, greatest};
+  return isa<CastOp>(op) ? a : Range(exact::rangeOf(*opcodeOf(op), a, b));
 }
 
 } // namespace

@@ -1,14 +1,10 @@
 #include "passes/branching/graph.h"
 
-#include <algorithm>
+#include <llvm/ADT/Hashing.h>
 
 namespace quatrain::branching {
 size_t Graph::Hash::operator()(const Rule &rule) const {
-  auto hash = size_t(rule.op);
-  for (uint64_t part : {uint64_t{rule.operands[0]}, uint64_t{rule.operands[1]} << 32 | rule.operands[2],
-                        uint64_t(rule.x), uint64_t(rule.y)})
-    hash = (hash ^ hash >> 29 ^ part) * 0x9e3779b97f4a7c15;
-  return hash;
+  return llvm::hash_combine(rule.op, llvm::hash_combine_range(rule.operands), rule.x, rule.y);
 }
 
 NodeId Graph::append(const Rule &rule, Bounds bounds, Integer stride, bool isFed) {

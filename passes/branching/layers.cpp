@@ -34,7 +34,7 @@ Integer stateCount(const Graph &graph, const std::vector<NodeId> &state) {
 }
 
 /// Names the values of a state by the input that they are bits of, or else by their line.
-void refuseWidth(ModuleOp module, const Graph &graph, size_t step, const std::vector<NodeId> &state) {
+ThrownRefusal tooWide(ModuleOp module, const Graph &graph, size_t step, const std::vector<NodeId> &state) {
   auto names = module->getAttrOfType<ArrayAttr>(namesAttribute);
   std::map<std::string, std::vector<NodeId>> groups;
   for (NodeId id : state) {
@@ -61,26 +61,24 @@ void refuseWidth(ModuleOp module, const Graph &graph, size_t step, const std::ve
   NodeId worst =
       *llvm::max_element(state, [&](NodeId a, NodeId b) { return graph[a].valueCount() < graph[b].valueCount(); });
   auto reader = llvm::find_if(graph.nodes, [&](const Node &node) { return llvm::is_contained(node.inputs(), worst); });
-  emitRefusal(siteOf(module, reader != graph.nodes.end() ? reader->site : graph[worst].site))
-      << "the branching program is too wide: its width is " << spoken(stateCount(graph, state)) << ", and the most is "
-      << spoken(widest) << "; after reading " << step + 1 << " bits it must remember " << llvm::join(causes, ", ");
+  return {siteOf(module, reader != graph.nodes.end() ? reader->site : graph[worst].site),
+          llvm::formatv("the branching program is too wide: its width is {0}, and the most is {1}; after reading {2} "
+                        "bits it must remember {3}",
+                        spoken(stateCount(graph, state)), spoken(widest), step + 1, llvm::join(causes, ", "))};
 }
 
 struct OrderBits : ThrowingPass<impl::OrderBitsBase<OrderBits>> {
   void runOrThrow() override {
     ModuleOp module = getOperation();
-    std::optional<Graph> graph = graphOf(module);
-    if (!graph)
-      return signalPassFailure();
+    Graph graph = graphOf(module);
     try {
-      Ordered ordered = chooseOrder(*graph);
+      Ordered ordered = chooseOrder(graph);
       auto old = partOf<RulesOp>(module);
       appendRules(module, ordered.graph, old.getSitesAttr());
       append<OrderOp>(module, widened(ordered.order));
       old.erase();
     } catch (const Unsupported &refusal) {
-      emitRefusal(siteOf(module, refusal.site)) << refusal.message;
-      signalPassFailure();
+      throw ThrownRefusal{siteOf(module, refusal.site), refusal.message};
     }
   }
 };
@@ -91,22 +89,18 @@ struct CutStates : ThrowingPass<impl::CutStatesBase<CutStates>> {
   void runOrThrow() override {
     ModuleOp module = getOperation();
     auto order = partOf<OrderOp>(module);
-    std::optional<Graph> graph = graphOf(module);
-    if (!graph || !order)
+    Graph graph = graphOf(module);
+    if (!order)
       return signalPassFailure();
-    Cuts cuts = cut(*graph, narrowed(order.getRows()));
+    Cuts cuts = cut(graph, narrowed(order.getRows()));
     uint32_t most = everyBit && integerOption(module, "width") == 0 ? widest : widestUnmerged;
-    auto share = [&, readers = graph->readers()](size_t step) {
-      return widestShare(*graph, readers, cuts.states[step]);
-    };
-    if (!cuts.states.empty() && stateCount(*graph, share(cuts.widestStep)) > most) {
-      refuseWidth(module, *graph, cuts.widestStep, share(cuts.widestStep));
-      return signalPassFailure();
-    }
+    auto share = [&, readers = graph.readers()](size_t step) { return widestShare(graph, readers, cuts.states[step]); };
+    if (!cuts.states.empty() && stateCount(graph, share(cuts.widestStep)) > most)
+      throw tooWide(module, graph, cuts.widestStep, share(cuts.widestStep));
     std::vector<int64_t> widths;
     widths.reserve(cuts.states.size());
     for (size_t step = 0; step < cuts.states.size(); ++step)
-      widths.push_back(stateCount(*graph, share(step)).get_si());
+      widths.push_back(stateCount(graph, share(step)).get_si());
     append<CutsOp>(module, widths, listsOf(&getContext(), cuts.states), widened(cuts.steps));
   }
 };
@@ -129,15 +123,12 @@ struct GroupSymbols : ThrowingPass<impl::GroupSymbolsBase<GroupSymbols>> {
     layers.width = integerOption(module, "width", layers.width);
     if (layers.width > widest) {
       ArrayRef<int64_t> state = cast<DenseI64ArrayAttr>(cuts.getStates()[layers.widestStep]);
-      if (std::optional<Graph> graph = graphOf(module))
-        refuseWidth(module, *graph, layers.widestStep, widestShare(*graph, graph->readers(), narrowed(state)));
-      return signalPassFailure();
+      Graph graph = graphOf(module);
+      throw tooWide(module, graph, layers.widestStep, widestShare(graph, graph.readers(), narrowed(state)));
     }
-    if (obfuscates && !ggh15::Parameters::choose(layers.symbolBits.size(), layers.width, security)) {
-      emitRefusal(module.getLoc()) << "`ggh15` has no modulus for " << layers.symbolBits.size()
-                                   << " layers; a greater `--symbol-bits` makes fewer";
-      return signalPassFailure();
-    }
+    if (obfuscates && !ggh15::Parameters::choose(layers.symbolBits.size(), layers.width, security))
+      throw ThrownRefusal{module.getLoc(), "`ggh15` has no modulus for " + std::to_string(layers.symbolBits.size()) +
+                                               " layers; a greater `--symbol-bits` makes fewer"};
     append<LayersOp>(module, widened(layers.symbolBits), layers.width);
   }
 };

@@ -1,6 +1,7 @@
 #include "passes/branching/stored.h"
 
 #include "dialects/quat/numbers.h"
+#include "model/error.h"
 
 using namespace mlir;
 
@@ -34,14 +35,11 @@ void appendRules(ModuleOp module, const Graph &graph, ArrayAttr sites) {
                   ArrayRef(resultRows), ArrayRef(resultBits));
 }
 
-std::optional<Graph> graphOf(ModuleOp module) {
+Graph graphOf(ModuleOp module) {
   auto rules = partOf<RulesOp>(module);
-  auto fail = [&] {
-    module.emitError("has no rules such as `branching-trace` writes");
-    return std::nullopt;
-  };
+  constexpr const char *fault = "has no rules such as `branching-trace` writes";
   if (!rules)
-    return fail();
+    throw Refused(fault);
   std::vector<PortOp> inputs;
   llvm::copy_if(module.getOps<PortOp>(), std::back_inserter(inputs), [](PortOp port) { return !port.getOutput(); });
 
@@ -53,7 +51,7 @@ std::optional<Graph> graphOf(ModuleOp module) {
     while (rule.op == Op::Lookup && graph.tables.size() <= x) {
       auto entries = narrowed(cast<DenseI64ArrayAttr>(rules.getTables()[graph.tables.size()]));
       if (entries.empty() || *llvm::max_element(entries) >= id)
-        return fail();
+        throw Refused(fault);
       graph.addTable(std::move(entries));
     }
     if (rule.op == Op::Constant)
@@ -63,7 +61,7 @@ std::optional<Graph> graphOf(ModuleOp module) {
     else if (rule.op >= Op::Bit)
       graph.make(rule);
     if (graph.nodes.size() != id + 1)
-      return fail();
+      throw Refused(fault);
   }
   for (auto [row, bits] : llvm::zip_equal(rules.getResultRows(), rules.getResultBits()))
     graph.results.push_back({NodeId(row), uint32_t(bits)});

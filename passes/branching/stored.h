@@ -19,8 +19,8 @@ inline std::vector<uint32_t> narrowed(llvm::ArrayRef<int64_t> numbers) { return 
 mlir::ArrayAttr listsOf(mlir::MLIRContext *context, const std::vector<std::vector<uint32_t>> &lists);
 
 void appendRules(mlir::ModuleOp module, const Graph &graph, mlir::ArrayAttr sites);
-/// Nothing, with an error reported, if the module has no rules or they are not such as `appendRules` writes.
-std::optional<Graph> graphOf(mlir::ModuleOp module);
+/// Throws `Refused` if the module has no rules or they are not such as `appendRules` writes.
+Graph graphOf(mlir::ModuleOp module);
 mlir::Location siteOf(mlir::ModuleOp module, uint32_t site);
 
 } // namespace quatrain::branching

@@ -2,7 +2,6 @@
 
 #include "dialects/boolean/boolean.h"
 #include "passes/analysis/call_graph.h"
-#include "passes/bytecode/early_exit.h"
 
 #include <llvm/ADT/TypeSwitch.h>
 #include <mlir/IR/Matchers.h>
@@ -71,6 +70,35 @@ vm::Kernel kernelOf(boolean::KernelOp op) {
       kernel.gates.push_back({uint32_t(gate.left), uint32_t(gate.right), uint32_t(gate.out)});
   }
   return kernel;
+}
+
+/// The casts on these paths come from narrowings, which hold on every trip that matters.
+Value withoutCasts(Value value) {
+  while (auto cast = value.getDefiningOp<CastOp>())
+    value = cast.getValue();
+  return value;
+}
+
+/// A carried flag such that, once it is 0, every further trip does nothing, as after a `break`, a `return` or a
+/// `while` condition. Null if there is none.
+Value runningFlagOf(scf::ForOp loop) {
+  auto hasEffects = [](Operation &op) { return op.getNumRegions() > 0 || !(isPure(&op) || isa<LoadOp>(op)); };
+  auto work = llvm::make_filter_range(loop.getBody()->without_terminator(), hasEffects);
+  auto conditional = llvm::hasSingleElement(work) ? dyn_cast<scf::IfOp>(*work.begin()) : nullptr;
+  if (!conditional || !conditional.elseBlock() || llvm::any_of(*conditional.elseBlock(), hasEffects))
+    return {};
+  Value flag = withoutCasts(conditional.getCondition());
+  auto type = dyn_cast<IntegerType>(flag.getType());
+  if (!llvm::is_contained(loop.getRegionIterArgs(), flag) || !type || type.getWidth() > 64)
+    return {};
+  for (auto [carried, yielded] : llvm::zip_equal(loop.getRegionIterArgs(), loop.getYieldedValues())) {
+    Value idle = withoutCasts(yielded);
+    if (idle.getDefiningOp() == conditional)
+      idle = withoutCasts(conditional.elseYield().getOperand(cast<OpResult>(idle).getResultNumber()));
+    if (idle != carried && !(carried == flag && constantOf(idle) == 0))
+      return {};
+  }
+  return flag;
 }
 
 /// The tables that a program's functions share.

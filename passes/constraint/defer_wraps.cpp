@@ -12,24 +12,32 @@ using namespace quat;
 
 namespace {
 
-class Deferrer {
-public:
-  explicit Deferrer(const RangeAnalysis &ranges) : ranges(ranges) {}
-
-  /// Users are visited first.
-  void visit(Operation *op) {
+/// The wraps of which no user reads more bits than they keep.
+llvm::SetVector<Operation *> needlessWraps(ModuleOp module, const RangeAnalysis &ranges) {
+  llvm::SetVector<Operation *> wraps;
+  // For an operation whose effect depends only on its operands' low bits, how many. Users are visited first.
+  DenseMap<Operation *, unsigned> passedBits;
+  auto ops = collect<Operation *>(module);
+  for (Operation *op : llvm::reverse(ops)) {
+    unsigned bitsRead = 0;
+    for (Operation *user : op->getUsers())
+      bitsRead = std::max(bitsRead, passedBits.lookup_or(user, std::numeric_limits<unsigned>::max()));
+    auto narrow = dyn_cast<NarrowOp>(op);
     if (auto wrap = dyn_cast<WrapOp>(op)) {
-      if (bitsRead(wrap) <= wrap.getTarget().getWidth())
-        deferred.push_back(wrap);
-      passedBits[op] = std::min(bitsRead(wrap), wrap.getTarget().getWidth());
-    } else if (isa<AddOp, SubOp>(op) || isIdleNarrow(op)) {
-      passedBits[op] = bitsRead(op->getResult(0));
+      if (bitsRead <= wrap.getTarget().getWidth())
+        wraps.insert(wrap);
+      passedBits[op] = std::min(bitsRead, wrap.getTarget().getWidth());
+    } else if (isa<AddOp, SubOp>(op) || (narrow && statedRange(narrow).contains(ranges.of(narrow.getValue())))) {
+      passedBits[op] = bitsRead;
     }
   }
+  return wraps;
+}
 
-  /// The narrowings between a dropped wrap and the next would no longer hold.
-  void apply() {
-    llvm::SetVector<Operation *> affected(deferred.begin(), deferred.end());
+struct DeferWraps : AnalysedPass<impl::DeferWrapsBase<DeferWraps>> {
+  void runWith(Analyses analyses) override {
+    // The narrowings between a dropped wrap and the next would no longer hold.
+    llvm::SetVector<Operation *> affected = needlessWraps(getOperation(), analyses.ranges);
     for (size_t next = 0; next < affected.size(); ++next)
       for (Operation *user : affected[next]->getUsers())
         if (!isa<WrapOp>(user))
@@ -37,36 +45,6 @@ public:
     for (Operation *op : affected)
       if (isa<WrapOp, NarrowOp>(op))
         IRRewriter(op).replaceOp(op, op->getOperand(0));
-  }
-
-private:
-  static constexpr unsigned allBits = std::numeric_limits<unsigned>::max();
-
-  bool isIdleNarrow(Operation *op) const {
-    auto narrow = dyn_cast<NarrowOp>(op);
-    return narrow && statedRange(narrow).contains(ranges.of(narrow.getValue()));
-  }
-
-  unsigned bitsRead(Value value) const {
-    unsigned bits = 0;
-    for (Operation *user : value.getUsers())
-      bits = std::max(bits, passedBits.lookup_or(user, allBits));
-    return bits;
-  }
-
-  const RangeAnalysis &ranges;
-  /// For an operation whose effect depends only on its operands' low bits, how many.
-  DenseMap<Operation *, unsigned> passedBits;
-  SmallVector<Operation *> deferred;
-};
-
-struct DeferWraps : AnalysedPass<impl::DeferWrapsBase<DeferWraps>> {
-  void runWith(Analyses analyses) override {
-    Deferrer deferrer(analyses.ranges);
-    auto ops = collect<Operation *>(getOperation());
-    for (Operation *op : llvm::reverse(ops))
-      deferrer.visit(op);
-    deferrer.apply();
   }
 };
 

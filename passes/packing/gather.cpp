@@ -1,4 +1,4 @@
-#include "passes/packing/gather.h"
+#include "passes/packing/writer.h"
 
 #include <numeric>
 

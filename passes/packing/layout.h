@@ -6,7 +6,7 @@
 
 #include "model/he/parameters.h"
 #include "model/he/slots.h"
-#include "passes/poly/linear_forms.h"
+#include "passes/packing/linear_forms.h"
 
 namespace quatrain::he {
 

@@ -2,10 +2,10 @@
 #include "model/he/costs.h"
 #include "model/payloads/bfv.h"
 #include "passes/packing/batches.h"
-#include "passes/packing/gather.h"
 #include "passes/packing/passes.h"
+#include "passes/packing/tracer.h"
+#include "passes/packing/writer.h"
 #include "passes/poly/passes.h"
-#include "passes/poly/tracer.h"
 #include "passes/refusal.h"
 #include "passes/rlwe/passes.h"
 

@@ -2,12 +2,11 @@
 #include "model/he/costs.h"
 #include "passes/packing/passes.h"
 #include "passes/packing/sharing.h"
+#include "passes/packing/tracer.h"
 #include "passes/packing/writer.h"
 #include "passes/poly/halves.h"
 #include "passes/poly/partition.h"
-#include "passes/poly/tracer.h"
 #include "passes/quat/passes.h"
-#include "passes/rlwe/levels.h"
 #include "passes/rlwe/passes.h"
 #include "passes/run.h"
 

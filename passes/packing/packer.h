@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/he/schedule.h"
-#include "passes/poly/scalars.h"
+#include "passes/packing/scalars.h"
 
 #include <llvm/ADT/BitVector.h>
 #include <llvm/ADT/UniqueVector.h>

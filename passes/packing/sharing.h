@@ -2,7 +2,7 @@
 #pragma once
 
 #include "model/payloads/gazelle.h"
-#include "passes/poly/linear_forms.h"
+#include "passes/packing/linear_forms.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <unordered_map>

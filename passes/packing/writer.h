@@ -71,6 +71,10 @@ struct SlotPolynomial {
 /// Evaluates each slot's polynomial by Paterson and Stockmeyer's method, at the least depth.
 Value writePolynomials(ScheduleWriter &writer, Value argument, std::span<const SlotPolynomial> polynomials);
 
+/// Masks each ciphertext down to its results, and adds it, rotated, to the first one that has room. It changes
+/// `ciphertexts` and the results' `spots`, and returns true, only if that leaves fewer ciphertexts.
+bool gather(ScheduleWriter &writer, std::vector<Value> &ciphertexts, std::vector<Spot> &spots);
+
 /// Calls `visit` with each number whose bits are among those of `mask`.
 template <typename Visit> void forEachSubset(uint32_t mask, Visit visit) {
   uint32_t subset = 0;

@@ -30,7 +30,7 @@ struct LowerToEncrypted : AnalysedPass<impl::LowerToEncryptedBase<LowerToEncrypt
                                                      attribute(range.least), attribute(range.greatest)}));
     }
     module->setAttr(outputsAttribute, ArrayAttr::get(&getContext(), ports));
-    lowerToTerms(module, flow, ranges, stages, std::move(isTerm));
+    lowerToTerms(module, analyses, std::move(isTerm));
 
     for (CheckOp check : collect<CheckOp>(module))
       IRRewriter(check).replaceOpWithNewOp<poly::DemandOp>(check, check->getOperand(0));

@@ -24,11 +24,10 @@ using Node = DataFlow::Node;
 constexpr unsigned widestShare = he::maxPlainBits - 2;
 
 /// In seconds, for a whole run.
-class Costs {
+class Costs : Analyses {
 public:
-  Costs(ModuleOp module, const DataFlow &flow, const RangeAnalysis &ranges, const StageAnalysis &stages,
-        const Prices &prices)
-      : flow(flow), ranges(ranges), stages(stages), prices(prices), runs(module, ranges) {}
+  Costs(ModuleOp module, Analyses analyses, const Prices &prices)
+      : Analyses(analyses), prices(prices), runs(module, ranges) {}
 
   double asWires(Node node) const {
     Operation *op = operationOf(node);
@@ -77,9 +76,6 @@ private:
     return isBuffer(value) ? MinCut::never : each * runs.of(&value.getParentBlock()->front());
   }
 
-  const DataFlow &flow;
-  const RangeAnalysis &ranges;
-  const StageAnalysis &stages;
   const Prices &prices;
   Frequencies runs;
 };
@@ -98,7 +94,7 @@ std::vector<double> partition(ModuleOp module, const PartitionRules &options) {
   if (!ranges)
     return {};
   StageAnalysis stages(flow);
-  Costs costs(module, flow, *ranges, stages, options.prices);
+  Costs costs(module, {flow, *ranges, stages}, options.prices);
   auto forEachJoint = [&](auto visitNode, auto visitEdge) {
     for (Node node = 0; node < flow.size(); ++node)
       if (stages.of(node).isJoint()) {
@@ -140,7 +136,7 @@ std::vector<double> partition(ModuleOp module, const PartitionRules &options) {
     if (Operation *op = flow.values(node).front().getDefiningOp(); op && isShared[node])
       op->setLoc(FusedLoc::get({op->getLoc()}, builder.getI32IntegerAttr(int32_t(regions[node])), module.getContext()));
   }
-  lowerToTerms(module, flow, *ranges, stages, std::move(isShared));
+  lowerToTerms(module, {flow, *ranges, stages}, std::move(isShared));
   return savings;
 }
 

@@ -37,8 +37,8 @@ bool isMove(Node node, const DataFlow &flow, const StageAnalysis &stages) {
 
 /// A weight must be held once, and not once for each use: that is what shows the trace that two uses are of one weight.
 /// So terms reach back through moves, to the buffers that are read at least as often as they are written.
-void reachBack(ModuleOp module, const DataFlow &flow, const RangeAnalysis &ranges, const StageAnalysis &stages,
-               BitVector &isTerm) {
+void reachBack(ModuleOp module, Analyses analyses, BitVector &isTerm) {
+  auto [flow, ranges, stages] = analyses;
   Frequencies runs(module, ranges);
   auto isReadOften = [&](Node buffer) {
     double balance = 0;
@@ -72,10 +72,10 @@ void reachBack(ModuleOp module, const DataFlow &flow, const RangeAnalysis &range
     }
 }
 
-class Lowering {
+class Lowering : Analyses {
 public:
-  Lowering(ModuleOp module, const DataFlow &flow, const RangeAnalysis &ranges, const StageAnalysis &stages)
-      : module(module), flow(flow), ranges(ranges), stages(stages), term(poly::TermType::get(module.getContext())) {}
+  Lowering(ModuleOp module, Analyses analyses)
+      : Analyses(analyses), module(module), term(poly::TermType::get(module.getContext())) {}
 
   void run(const BitVector &isTerm) {
     SmallVector<Operation *> ops;
@@ -234,9 +234,7 @@ private:
   }
 
   ModuleOp module;
-  const DataFlow &flow;
-  const RangeAnalysis &ranges;
-  const StageAnalysis &stages;
+
   Type term;
   DenseMap<Value, Origin> origins;
   DenseMap<Value, Value> crossings;
@@ -257,10 +255,9 @@ std::optional<unsigned> polynomialDepth(Operation *op, const RangeAnalysis &rang
   return std::nullopt;
 }
 
-void lowerToTerms(ModuleOp module, const DataFlow &flow, const RangeAnalysis &ranges, const StageAnalysis &stages,
-                  BitVector isTerm) {
-  reachBack(module, flow, ranges, stages, isTerm);
-  Lowering(module, flow, ranges, stages).run(isTerm);
+void lowerToTerms(ModuleOp module, Analyses analyses, BitVector isTerm) {
+  reachBack(module, analyses, isTerm);
+  Lowering(module, analyses).run(isTerm);
 }
 
 } // namespace quatrain

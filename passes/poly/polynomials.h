@@ -1,8 +1,7 @@
 // Which operations on protected numbers are sums and products.
 #pragma once
 
-#include "passes/analysis/range_analysis.h"
-#include "passes/analysis/stage_analysis.h"
+#include "passes/analysis/analysed_pass.h"
 
 namespace quatrain {
 
@@ -13,7 +12,6 @@ std::optional<unsigned> polynomialDepth(mlir::Operation *op, const RangeAnalysis
 /// Makes a term of each node in `isTerm`, all of whose operations are polynomials, loads at an index that is a term
 /// from a buffer that is not, or moves. A value that enters is lifted, held or taken from wires, and one that leaves
 /// for a joint operation is put on wires. Outputs and checks are left as they are.
-void lowerToTerms(mlir::ModuleOp module, const DataFlow &flow, const RangeAnalysis &ranges, const StageAnalysis &stages,
-                  llvm::BitVector isTerm);
+void lowerToTerms(mlir::ModuleOp module, Analyses analyses, llvm::BitVector isTerm);
 
 } // namespace quatrain

@@ -21,21 +21,15 @@ struct Access {
   Range elements;
 };
 
-Value skipNarrowing(Value value) {
-  while (auto narrow = value.getDefiningOp<NarrowOp>())
-    value = narrow.getValue();
-  return value;
-}
-
 /// The `e` of a store that does `place += e`, or null. Such a store need not read the place, which would put two
 /// products on top of each other for every update.
 Value incrementOf(StoreOp store) {
-  auto sum = skipNarrowing(store.getValue()).getDefiningOp<AddOp>();
+  auto sum = withoutNarrowing(store.getValue()).getDefiningOp<AddOp>();
   for (unsigned side = 0; sum && side < 2; ++side) {
-    auto load = skipNarrowing(sum->getOperand(side)).getDefiningOp<LoadOp>();
+    auto load = withoutNarrowing(sum->getOperand(side)).getDefiningOp<LoadOp>();
     if (!load || load.getBuffer() != store.getBuffer() || load->getBlock() != store->getBlock() ||
-        !llvm::equal(llvm::map_range(load.getIndices(), skipNarrowing),
-                     llvm::map_range(store.getIndices(), skipNarrowing)))
+        !llvm::equal(llvm::map_range(load.getIndices(), withoutNarrowing),
+                     llvm::map_range(store.getIndices(), withoutNarrowing)))
       continue;
     if (std::none_of(load->getIterator(), store->getIterator(),
                      [&](Operation &op) { return buffersWrittenBy(&op).contains(store.getBuffer()); }))
@@ -94,11 +88,9 @@ std::optional<Access> plan(Operation *op, Value buffer, ValueRange indices, cons
   auto isJoint = [&](Value value) { return stages.of(value).isJoint(); };
   size_t encryptedLeft = llvm::count_if(indices, isJoint);
   for (auto [index, size] : llvm::zip_equal(indices, bufferType(buffer).getShape())) {
-    auto clamp = [&](const Integer &at) { return std::clamp(at, Integer(0), Integer(std::max(size - 1, 0L))); };
+
     bool isSpread = isJoint(buffer) ? !stages.of(index).isStatic() : isJoint(index) && --encryptedLeft > 0;
-    access.spread.push_back(isSpread
-                                ? std::optional(Range{clamp(ranges.of(index).least), clamp(ranges.of(index).greatest)})
-                                : std::nullopt);
+    access.spread.push_back(isSpread ? std::optional(indicesWithin(ranges.of(index), size)) : std::nullopt);
   }
   auto store = dyn_cast<StoreOp>(op);
   bool hasWork =

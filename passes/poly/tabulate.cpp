@@ -55,10 +55,9 @@ BitVector conditionalNodes(const DataFlow &flow, const StageAnalysis &stages) {
       });
 }
 
-class Planner {
+class Planner : Analyses {
 public:
-  Planner(const DataFlow &flow, const RangeAnalysis &ranges, const StageAnalysis &stages)
-      : flow(flow), ranges(ranges), stages(stages), isConditional(conditionalNodes(flow, stages)) {}
+  explicit Planner(Analyses analyses) : Analyses(analyses), isConditional(conditionalNodes(flow, stages)) {}
 
   LogicalResult visit(Operation *op) {
     if (op->getNumResults() != 1 || !isa<QuatDialect>(op->getDialect()) || !stages.of(op->getResult(0)).isJoint())
@@ -122,11 +121,9 @@ private:
     for (auto [position, operand] : llvm::enumerate(op->getOperands())) {
       if (!isJoint(operand))
         continue;
-      Range range = ranges.of(operand);
-      if (isa<LoadOp>(op)) {
-        Integer last = std::max(bufferType(op->getOperand(0)).getDimSize(position - 1) - 1, 0L);
-        range = {std::clamp(range.least, Integer(0), last), std::clamp(range.greatest, Integer(0), last)};
-      }
+      Range range = isa<LoadOp>(op)
+                        ? indicesWithin(ranges.of(operand), bufferType(op->getOperand(0)).getDimSize(position - 1))
+                        : ranges.of(operand);
       Support itself{{{operand, range}}, 0, depths.lookup(operand)};
       for (size_t index = 0, count = supports.size(); index < count; ++index) {
         for (const Support &deciding : wider.lookup(operand)) {
@@ -149,9 +146,6 @@ private:
            << " at most " << uint64_t(limit) << " values, not " << count << "; `gazelle` takes it at any size";
   }
 
-  const DataFlow &flow;
-  const RangeAnalysis &ranges;
-  const StageAnalysis &stages;
   const BitVector isConditional;
   DenseMap<Value, double> depths;
   DenseMap<Value, std::vector<Support>> wider;
@@ -239,9 +233,8 @@ Value lookUpRoots(const Table &table, const DenseSet<Value> &joint) {
 struct Tabulate : AnalysedPass<impl::TabulateBase<Tabulate>> {
   void runWith(Analyses analyses) override {
     auto [flow, ranges, stages] = analyses;
-    Planner planner(flow, ranges, stages);
+    Planner planner(analyses);
     DenseSet<Value> joint;
-    SmallVector<Range> resultRanges;
     auto visited = getOperation().walk([&](Operation *op) -> WalkResult {
       joint.insert_range(
           llvm::make_filter_range(op->getResults(), [&](Value value) { return stages.of(value).isJoint(); }));
@@ -249,12 +242,10 @@ struct Tabulate : AnalysedPass<impl::TabulateBase<Tabulate>> {
     });
     if (visited.wasInterrupted())
       return signalPassFailure();
-    for (const Table &table : planner.tables)
-      resultRanges.push_back(ranges.of(table.op->getResult(0)));
     // From the last, so that each table copies operations that are still as they were.
-    for (auto [table, range] : llvm::reverse(llvm::zip_equal(planner.tables, resultRanges))) {
+    for (const Table &table : llvm::reverse(planner.tables)) {
       Value entry = table.difference ? lookUpDifference(table) : lookUpRoots(table, joint);
-      table.op->getResult(0).replaceAllUsesWith(QuatBuilder(table.op).narrow(entry, range));
+      table.op->getResult(0).replaceAllUsesWith(QuatBuilder(table.op).narrow(entry, ranges.of(table.op->getResult(0))));
     }
   }
 };

@@ -30,10 +30,10 @@ Value QuatBuilder::mapBuffer(Value source, function_ref<Value(Value)> change) {
   return target;
 }
 
-void QuatBuilder::shareWhole(Value buffer) {
+void QuatBuilder::replaceWhole(Value buffer, function_ref<Value(Value)> change) {
   SmallVector<OpOperand *> uses(llvm::make_pointer_range(buffer.getUses()));
   setInsertionPointAfterValue(buffer);
-  Value copy = mapBuffer(buffer, [&](Value element) { return share(element); });
+  Value copy = mapBuffer(buffer, change);
   for (OpOperand *use : uses)
     use->set(copy);
 }
@@ -41,12 +41,15 @@ void QuatBuilder::shareWhole(Value buffer) {
 void QuatBuilder::forEachElement(ArrayRef<int64_t> shape, function_ref<void(ValueRange)> visit, const Values &outer) {
   if (shape.empty())
     return visit(outer);
-  loop(shape.front(), {}, [&](Value counter, ValueRange) {
+  repeat(shape.front(), [&](Value counter) {
     Values indices = outer;
     indices.push_back(counter);
     forEachElement(shape.drop_front(), visit, indices);
-    return Values();
   });
+}
+
+void QuatBuilder::repeat(int64_t trips, function_ref<void(Value)> body) {
+  loop(trips, {}, [&](Value counter, ValueRange) { return body(counter), Values(); });
 }
 
 QuatBuilder::Values QuatBuilder::loop(int64_t trips, ValueRange initial, function_ref<Values(Value, ValueRange)> body) {
@@ -81,6 +84,16 @@ DenseSet<Value> buffersWrittenBy(Operation *op) {
       written.insert_range(llvm::make_filter_range(nested->getOperands(), isBuffer));
   });
   return written;
+}
+
+Value withoutNarrowing(Value value) {
+  auto narrow = value.getDefiningOp<NarrowOp>();
+  return narrow ? withoutNarrowing(narrow.getValue()) : value;
+}
+
+Range indicesWithin(const Range &range, int64_t size) {
+  Integer last = std::max(size - 1, 0L);
+  return {std::clamp(range.least, Integer(0), last), std::clamp(range.greatest, Integer(0), last)};
 }
 
 } // namespace quatrain

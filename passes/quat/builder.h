@@ -33,12 +33,17 @@ public:
   void store(mlir::Value value, mlir::Value buffer, mlir::ValueRange indices = {});
   /// A fresh buffer that holds `change` of each element of another.
   mlir::Value mapBuffer(mlir::Value source, llvm::function_ref<mlir::Value(mlir::Value)> change);
-  /// Moves to just after an input or a table, and puts a shared copy in its place.
-  void shareWhole(mlir::Value buffer);
+  /// Moves to just after an input or a table, and puts such a buffer in its place.
+  void replaceWhole(mlir::Value buffer, llvm::function_ref<mlir::Value(mlir::Value)> change);
+  void shareWhole(mlir::Value buffer) {
+    replaceWhole(buffer, [&](mlir::Value element) { return share(element); });
+  }
 
   /// Calls `visit` with the indices of each element of a shape, in row-major order.
   void forEachElement(llvm::ArrayRef<int64_t> shape, llvm::function_ref<void(mlir::ValueRange)> visit,
                       const Values &outer = {});
+  /// A loop that carries nothing. `body` takes the counter.
+  void repeat(int64_t trips, llvm::function_ref<void(mlir::Value)> body);
   /// `body` takes the counter and the carried values, and gives their next ones.
   Values loop(int64_t trips, mlir::ValueRange initial, llvm::function_ref<Values(mlir::Value, mlir::ValueRange)> body);
 
@@ -66,5 +71,27 @@ llvm::SmallVector<mlir::Value> cloneBody(mlir::OpBuilder &builder, mlir::Block &
 
 /// The buffers that `op`, or an operation nested in it, may store to. A call may store to any that it is given.
 llvm::DenseSet<mlir::Value> buffersWrittenBy(mlir::Operation *op);
+
+/// What a value is narrowed from.
+mlir::Value withoutNarrowing(mlir::Value value);
+
+/// The elements of a dimension that an index in this range may name.
+quat::Range indicesWithin(const quat::Range &range, int64_t size);
+
+struct SameComputation : llvm::DenseMapInfo<mlir::Operation *> {
+  static unsigned getHashValue(mlir::Operation *op) {
+    return mlir::OperationEquivalence::computeHash(op, mlir::OperationEquivalence::directHashValue,
+                                                   mlir::OperationEquivalence::ignoreHashValue,
+                                                   mlir::OperationEquivalence::IgnoreLocations);
+  }
+  static bool isEqual(mlir::Operation *a, mlir::Operation *b) {
+    auto isReal = [](mlir::Operation *op) { return op != getEmptyKey() && op != getTombstoneKey(); };
+    return a == b || (isReal(a) && isReal(b) &&
+                      mlir::OperationEquivalence::isEquivalentTo(a, b, mlir::OperationEquivalence::IgnoreLocations));
+  }
+};
+
+/// Holds one of each set of equal operations.
+using Computations = llvm::DenseSet<mlir::Operation *, SameComputation>;
 
 } // namespace quatrain

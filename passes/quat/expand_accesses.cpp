@@ -44,12 +44,9 @@ Access plan(Operation *op, Value buffer, ValueRange indices, Stage stage, const 
             const StageAnalysis &stages) {
   Access access{op, {}, ranges.of(buffer), stages.of(buffer).isCommon()};
   for (auto [index, size] : llvm::zip_equal(indices, bufferType(buffer).getShape())) {
-    auto clamp = [&](const Integer &at) {
-      return std::clamp(at, Integer(0), Integer(std::max(size - 1, 0L))).get_si();
-    };
-    const Range &range = ranges.of(index);
+    Range range = indicesWithin(ranges.of(index), size);
     access.dimensions.push_back(
-        {stage.isJoint() && !stages.of(index).isCommon(), clamp(range.least), clamp(range.greatest)});
+        {stage.isJoint() && !stages.of(index).isCommon(), range.least.get_si(), range.greatest.get_si()});
   }
   return access;
 }
@@ -80,8 +77,7 @@ public:
       return {builder.make<SelectOp>(isChosen, element, before)};
     };
     Values found = scan(builder, access, load.getIndices(), 0, Value(), start, visit);
-    load.replaceAllUsesWith(builder.narrow(found[0], access.elements));
-    load.erase();
+    IRRewriter(load).replaceOp(load, builder.narrow(found[0], access.elements));
   }
 
   /// `columns` is how many bits are read from tables each time that the index changes.
@@ -102,8 +98,7 @@ public:
       Value shifted = shiftElements(builder, element, length, index, length - 1, 1);
       found = builder.load(shifted, builder.constant(0));
     }
-    load.replaceAllUsesWith(builder.narrow(found, access.elements));
-    load.erase();
+    IRRewriter(load).replaceOp(load, builder.narrow(found, access.elements));
   }
 
   void expandStore(StoreOp store, const Access &access) {
@@ -149,12 +144,11 @@ private:
     for (unsigned position = 0; (int64_t(1) << position) <= last; ++position) {
       int64_t half = int64_t(1) << position;
       Value bit = builder.bits(index, position, 1);
-      builder.loop(std::min(half, last + 1 - half), {}, [&](Value low, ValueRange) {
+      builder.repeat(std::min(half, last + 1 - half), [&](Value low) {
         Value either = builder.narrow(builder.load(decoded, low), {0, 1});
         Value high = builder.make<AndOp>(either, bit);
         builder.store(high, decoded, builder.make<AddOp>(low, builder.constant(half)));
         builder.store(builder.make<XorOp>(either, high), decoded, low);
-        return Values();
       });
     }
     return decoded;
@@ -175,17 +169,13 @@ struct Slice {
   double runs = 0;
 };
 
-class SliceFinder {
+class SliceFinder : Analyses {
 public:
-  SliceFinder(const RangeAnalysis &ranges, const StageAnalysis &stages, const Frequencies &runs)
-      : ranges(ranges), stages(stages), runs(runs) {}
+  SliceFinder(Analyses analyses, const Frequencies &runs) : Analyses(analyses), runs(runs) {}
 
   void consider(const Access &access, size_t depth) {
     auto load = cast<LoadOp>(access.op);
-    Value index = load.getIndices()[depth];
-    while (auto narrow = index.getDefiningOp<NarrowOp>())
-      index = narrow->getOperand(0);
-    auto sum = index.getDefiningOp<AddOp>();
+    auto sum = withoutNarrowing(load.getIndices()[depth]).getDefiningOp<AddOp>();
     if (!sum || stages.of(sum.getLhs()).isCommon() == stages.of(sum.getRhs()).isCommon())
       return;
     unsigned secret = stages.of(sum.getLhs()).isCommon();
@@ -231,8 +221,6 @@ private:
     return false;
   }
 
-  const RangeAnalysis &ranges;
-  const StageAnalysis &stages;
   const Frequencies &runs;
   DenseMap<Operation *, DenseSet<Value>> written;
   /// For a block, a buffer and its indices: the last slice, and the anchor of its last load.
@@ -277,7 +265,7 @@ struct ExpandAccesses : AnalysedPass<impl::ExpandAccessesBase<ExpandAccesses>> {
     });
 
     Frequencies runs(getOperation(), ranges);
-    SliceFinder finder(ranges, stages, runs);
+    SliceFinder finder(analyses, runs);
     // For each index, the bits that it reads from tables each time that it is computed; and then the same by load.
     DenseMap<Value, double> columnsOfIndex;
     DenseMap<const Access *, double> columns;

@@ -18,8 +18,6 @@ using Values = QuatBuilder::Values;
 
 Range ofBits(unsigned count) { return {0, powerOfTwo(count) - 1}; }
 
-Integer greatestMagnitude(const Range &range) { return std::max(Integer(-range.least), range.greatest); }
-
 class Expander {
 public:
   Expander(Operation *op, double flatGates) : op(op), builder(op), flatGates(flatGates) {}
@@ -33,8 +31,8 @@ public:
     if (!aRange.isSigned() && !bRange.isSigned())
       return multiplyHalves(a, b, (longer + 1) / 2);
     Value aSign = isNegative(a, aRange), bSign = isNegative(b, bRange);
-    Value aSize = builder.narrow(negateIf(aSign, a), {0, greatestMagnitude(aRange)});
-    Value bSize = a == b ? aSize : builder.narrow(negateIf(bSign, b), {0, greatestMagnitude(bRange)});
+    Value aSize = builder.narrow(negateIf(aSign, a), {0, aRange.magnitude()});
+    Value bSize = a == b ? aSize : builder.narrow(negateIf(bSign, b), {0, bRange.magnitude()});
     Value product = multiplyHalves(aSize, bSize, (longer + 1) / 2);
     return a == b ? product : negateIf(builder.make<XorOp>(aSign, bSign), product);
   }
@@ -51,10 +49,9 @@ public:
     };
     Value aFlips = split(a, aParts), bFlips = a == b ? aFlips : split(b, bParts);
     Value products = builder.alloc(ArrayRef<int64_t>{3});
-    builder.loop(3, {}, [&](Value index, ValueRange) {
+    builder.repeat(3, [&](Value index) {
       Value x = builder.load(aParts, index), y = a == b ? x : builder.load(bParts, index);
       builder.store(builder.narrow(multiply(x, ofBits(half), y, ofBits(half)), ofBits(2 * half)), products, index);
-      return Values();
     });
     auto product = [&](int index) { return builder.load(products, builder.constant(index)); };
     auto raised = [&](Value value) { return builder.make<ShlOp>(value, builder.constant(half)); };
@@ -93,7 +90,7 @@ public:
     Value complement = builder.make<SubOp>(zero, isNegative(dividend, aRange));
     Range dividends{0, std::max({Integer(~aRange.least), aRange.greatest, Integer(0)})};
     Range divisors{std::max({bRange.least, Integer(-bRange.greatest), Integer(1)}),
-                   std::max(greatestMagnitude(bRange), Integer(1))};
+                   std::max(bRange.magnitude(), Integer(1))};
     Value divisor = builder.narrow(negateIf(negate, b), divisors);
     Value magnitude = builder.narrow(builder.make<XorOp>(dividend, complement), dividends);
     Value flipped = builder.make<XorOp>(divideUnsigned(magnitude, dividends, divisor, divisors), complement);
@@ -101,8 +98,6 @@ public:
       return flipped;
     return negateIf(negate, builder.make<AddOp>(flipped, builder.make<AndOp>(divisor, complement)));
   }
-
-  QuatBuilder &operations() { return builder; }
 
 private:
   Value signBit(Value value, const Range &range) { return builder.bits(value, range.width() - 1, 1); }
@@ -186,8 +181,7 @@ struct ExpandArithmetic : AnalysedPass<impl::ExpandArithmeticBase<ExpandArithmet
       Expander expander(op, flatGates);
       Value result = isa<MulOp>(op) ? expander.multiply(a, ranges.of(a), b, ranges.of(b))
                                     : expander.divide(a, ranges.of(a), b, ranges.of(b));
-      op->getResult(0).replaceAllUsesWith(expander.operations().narrow(result, ranges.of(op->getResult(0))));
-      op->erase();
+      IRRewriter(op).replaceOp(op, QuatBuilder(op).narrow(result, ranges.of(op->getResult(0))));
     }
   }
 };

@@ -26,8 +26,7 @@ struct ExpandField : impl::ExpandFieldBase<ExpandField> {
                         .Case([&](FieldMulOp) { return builder.make<MulOp>(a, b); })
                         .Case([&](FieldDivOp) { return builder.make<MulOp>(a, builder.make<InvertOp>(b, modulus)); })
                         .Default(a);
-      op->getResult(0).replaceAllUsesWith(builder.narrow(builder.make<ModOp>(exact, modulus), {0, *modulusOf(op) - 1}));
-      op->erase();
+      IRRewriter(op).replaceOp(op, builder.narrow(builder.make<ModOp>(exact, modulus), {0, *modulusOf(op) - 1}));
     });
   }
 };

@@ -58,7 +58,12 @@ public:
   }
 
   void run(ModuleOp module) {
-    findDynamicConditionals(module);
+    DataFlow flow(module);
+    StageAnalysis stages(flow);
+    module.walk([&](scf::IfOp conditional) {
+      if (!stages.of(conditional.getCondition()).isStatic())
+        dynamic.insert(conditional);
+    });
     for (func::FuncOp function : llvm::reverse(calls.calleesFirst())) {
       functionGuard = takeGuard(function);
       guardBlock(function.front());
@@ -75,15 +80,6 @@ private:
     /// For a depth, the condition of the arms from that depth to this one.
     DenseMap<size_t, Value> paths;
   };
-
-  void findDynamicConditionals(ModuleOp module) {
-    DataFlow flow(module);
-    StageAnalysis stages(flow);
-    module.walk([&](scf::IfOp conditional) {
-      if (!stages.of(conditional.getCondition()).isStatic())
-        dynamic.insert(conditional);
-    });
-  }
 
   /// Gives the function a parameter for the guard of its checks and narrowings, if some call has one.
   Value takeGuard(func::FuncOp function) {

@@ -21,16 +21,14 @@ Value shiftElements(QuatBuilder &builder, Elements source, int64_t sourceLength,
     int64_t selected = std::clamp<int64_t>(currentLength - stride, 0, nextLength);
     Value bit = builder.bits(shift, position, 1), next = builder.alloc(ArrayRef<int64_t>{nextLength});
     if (selected > 0)
-      builder.loop(selected, {}, [&](Value index, ValueRange) {
+      builder.repeat(selected, [&](Value index) {
         Value moved = fetch(index, stride), kept = fetch(index, 0);
         builder.store(builder.make<SelectOp>(bit, moved, kept), next, index);
-        return Values();
       });
     if (selected < nextLength)
-      builder.loop(nextLength - selected, {}, [&](Value index, ValueRange) {
+      builder.repeat(nextLength - selected, [&](Value index) {
         Value kept = fetch(index, selected);
         builder.store(kept, next, builder.make<AddOp>(index, builder.constant(selected)));
-        return Values();
       });
     current = next;
     currentLength = nextLength;
@@ -56,10 +54,7 @@ Value lookUp(QuatBuilder &builder, Elements table, int64_t length, const Range &
     return pickFrom(zero);
 
   Value candidates = builder.alloc(ArrayRef<int64_t>{blocks});
-  builder.loop(blocks, {}, [&](Value block, ValueRange) {
-    builder.store(pickFrom(block), candidates, block);
-    return Values();
-  });
+  builder.repeat(blocks, [&](Value block) { builder.store(pickFrom(block), candidates, block); });
   auto candidate = [&](Value block) { return builder.load(candidates, block); };
   Value high = builder.make<ShrOp>(index, builder.constant(lowBits));
   return builder.load(shiftElements(builder, candidate, blocks, high, blocks - 1, 1), zero);

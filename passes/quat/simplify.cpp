@@ -92,20 +92,6 @@ private:
   BitVector cyclic;
 };
 
-struct SameComputation : DenseMapInfo<Operation *> {
-  static unsigned getHashValue(Operation *op) {
-    return OperationEquivalence::computeHash(op, OperationEquivalence::directHashValue,
-                                             OperationEquivalence::ignoreHashValue,
-                                             OperationEquivalence::IgnoreLocations);
-  }
-  static bool isEqual(Operation *a, Operation *b) {
-    auto isReal = [](Operation *op) { return op != getEmptyKey() && op != getTombstoneKey(); };
-    return a == b || (isReal(a) && isReal(b) &&
-                      OperationEquivalence::isEquivalentTo(a, b, OperationEquivalence::IgnoreLocations));
-  }
-};
-using Computations = DenseSet<Operation *, SameComputation>;
-
 /// Upstream's pass also merges loads, in time quadratic in a block's length. `quat-forward-stores` does that here.
 void mergeEqualOps(Block &block, Computations &earlier) {
   SmallVector<Operation *> added;

@@ -2,7 +2,6 @@
 #include "model/prices.h"
 #include "passes/refusal.h"
 #include "passes/rlwe/export.h"
-#include "passes/rlwe/levels.h"
 #include "passes/rlwe/passes.h"
 
 using namespace mlir;
@@ -187,19 +186,16 @@ private:
   std::vector<he::Noise> noises;
 };
 
-struct AssignLevels : impl::AssignLevelsBase<AssignLevels> {
-  LogicalResult assign(ScheduleOp schedule) {
+struct AssignLevels : ThrowingPass<impl::AssignLevelsBase<AssignLevels>> {
+  void runOrThrow() override {
+    ScheduleOp schedule = getOperation();
+    if (failed(verifyReadyForLevels(schedule)))
+      return signalPassFailure();
     he::Parameters parameters = parametersOf(schedule);
     if (parameters.limbs.empty() || (needsKeys(schedule) && !parameters.special))
-      return schedule.emitOpError("needs its limbs, and a special prime if it switches keys");
+      throw Refused("the schedule needs its limbs, and a special prime if it switches keys");
     if (!LevelWalk(schedule, parameters, false).run())
-      return emitRefusal(schedule.getLoc()) << "the modulus does not hold the noise";
-    return success();
-  }
-
-  void runOnOperation() override {
-    if (failed(verifyReadyForLevels(getOperation())) || failed(assign(getOperation())))
-      signalPassFailure();
+      throw ThrownRefusal{schedule.getLoc(), "the modulus does not hold the noise"};
   }
 };
 

@@ -1,7 +1,6 @@
 #include "model/watch.h"
 #include "passes/refusal.h"
 #include "passes/rlwe/export.h"
-#include "passes/rlwe/levels.h"
 #include "passes/rlwe/passes.h"
 
 using namespace mlir;
@@ -69,10 +68,9 @@ struct ChooseParameters : ThrowingPass<impl::ChooseParametersBase<ChooseParamete
     if (failed(verifyReadyForLevels(schedule)))
       return signalPassFailure();
     std::optional<he::Parameters> chosen = ModulusSearch(schedule).run();
-    if (!chosen) {
-      emitRefusal(schedule.getLoc()) << "no secure modulus holds the noise at ring degree " << schedule.getDegree();
-      return signalPassFailure();
-    }
+    if (!chosen)
+      throw ThrownRefusal{schedule.getLoc(),
+                          "no secure modulus holds the noise at ring degree " + std::to_string(schedule.getDegree())};
     schedule.setLimbs(llvm::to_vector_of<int64_t>(chosen->limbs));
     schedule.setSpecial(chosen->special ? std::optional(chosen->special) : std::nullopt);
   }

@@ -1,3 +1,4 @@
+#include "passes/quat/builder.h"
 #include "passes/rlwe/passes.h"
 
 using namespace mlir;
@@ -11,20 +12,6 @@ using namespace rlwe;
 namespace {
 
 constexpr uint32_t mostHoistedDegree = 8192;
-
-/// Equal operations have one key.
-struct Equivalence : DenseMapInfo<Operation *> {
-  static uint32_t amountOf(Operation *op) { return isa<RotateOp>(op) ? cast<RotateOp>(op).getAmount() : 0; }
-  static unsigned getHashValue(Operation *op) {
-    return llvm::hash_combine(amountOf(op), llvm::hash_combine_range(op->getOperands()));
-  }
-  static bool isEqual(Operation *a, Operation *b) {
-    auto isReal = [](Operation *op) { return op != getEmptyKey() && op != getTombstoneKey(); };
-    return a == b ||
-           (isReal(a) && isReal(b) && a->getName() == b->getName() && amountOf(a) == amountOf(b) &&
-            llvm::equal(a->getOperands(), b->getOperands()) && a->getResult(0).getType() == b->getResult(0).getType());
-  }
-};
 
 class Sharer {
 public:
@@ -83,7 +70,7 @@ private:
 
   const he::Slots slots;
   const bool chains;
-  DenseSet<Operation *, Equivalence> known;
+  Computations known;
   DenseMap<Value, uint32_t> positions;
   /// For each ciphertext, its rotations so far.
   DenseMap<Value, std::map<uint32_t, Value>> rotations;

@@ -98,7 +98,7 @@ FAULTS = [
     Fault(
         "A shared row takes its neighbour's weight",
         "bfv",
-        "passes/poly/linear_forms.cpp",
+        "passes/packing/linear_forms.cpp",
         "graph.weightPatterns[dot.weights.pattern][position]});",
         "graph.weightPatterns[dot.weights.pattern][position - (position == 2)]});",
         ("fuzzer",),

@@ -15,7 +15,7 @@ func.func @signless(%x: !constraint.term) {
 
 // -----
 func.func @twice(%x: !constraint.term) {
-  // expected-error @+1 {{takes a clear number}}
+  // expected-error @+1 {{must be number}}
   %0 = constraint.lift %x : !constraint.term
   return
 }

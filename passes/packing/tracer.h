@@ -1,7 +1,7 @@
 // Runs a module of terms on the VM.
 #pragma once
 
-#include "passes/poly/expression.h"
+#include "passes/packing/expression.h"
 
 #include <mlir/IR/BuiltinOps.h>
 

@@ -1,7 +1,7 @@
 // What a trace leaves: every protected number of a run, as a graph of sums, products and lookups.
 #pragma once
 
-#include "passes/poly/scalars.h"
+#include "passes/packing/scalars.h"
 
 namespace quatrain::he {
 

@@ -1,4 +1,4 @@
-#include "passes/poly/tracer.h"
+#include "passes/packing/tracer.h"
 
 #include "passes/poly/passes.h"
 #include "passes/primitives/passes.h"

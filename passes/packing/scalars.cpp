@@ -1,4 +1,4 @@
-#include "passes/poly/scalars.h"
+#include "passes/packing/scalars.h"
 
 #include "model/modulus.h"
 

@@ -1,4 +1,4 @@
-#include "passes/poly/expression.h"
+#include "passes/packing/expression.h"
 
 #include "model/memory.h"
 

@@ -1,7 +1,7 @@
 // Flattens a trace's sums into linear forms, in which the order and the grouping of the source's loops leave no mark.
 #pragma once
 
-#include "passes/poly/expression.h"
+#include "passes/packing/expression.h"
 
 #include <deque>
 #include <llvm/ADT/STLExtras.h>

@@ -1,4 +1,4 @@
-#include "passes/poly/linear_forms.h"
+#include "passes/packing/linear_forms.h"
 
 #include "model/memory.h"
 #include "model/watch.h"
