@@ -19,7 +19,8 @@ Packing Packer::pack(const SlotValues &values) {
     bySlot[entry.slot] = &entry;
     base = std::min(base, entry.value);
   }
-  Pattern pattern;
+  Pattern &pattern = draft;
+  pattern.clear();
   for (uint32_t slot : starts.set_bits()) {
     const SlotValue &next = *bySlot[slot];
     for (uint32_t offset = next.value - base, last = slot + next.count; slot < last;) {
@@ -33,7 +34,7 @@ Packing Packer::pack(const SlotValues &values) {
       slot = pattern.back().slot + pattern.back().count;
     }
   }
-  auto [entry, isNew] = patterns.try_emplace(std::move(pattern), patterns.size());
+  auto [entry, isNew] = patterns.try_emplace(pattern, patterns.size());
   if (isNew)
     patternList.push_back(&entry->first);
   return {entry->second, base};

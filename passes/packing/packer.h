@@ -35,9 +35,10 @@ public:
   void finish(Schedule &schedule) &&;
 
 private:
-  /// While packing: the slots at which a value starts, and those values.
+  /// While packing: the slots at which a value starts, those values, and their pattern.
   llvm::BitVector starts;
   std::vector<const SlotValue *> bySlot;
+  Pattern draft;
   std::map<Pattern, uint32_t> patterns;
 
   std::vector<const Pattern *> patternList;
