@@ -3,7 +3,6 @@ project(Quatrain LANGUAGES C CXX)
 
 option(QUATRAIN_COMPILER "Build the MLIR compiler as well as the runtime" ON)
 option(QUATRAIN_PYTHON "Build the Python extension modules" ON)
-option(QUATRAIN_KERNELS_ONLY "Build only the kernels and their checks, which need no library" OFF)
 option(QUATRAIN_DEMO "Build only the back ends `yao` and `plain`" OFF)
 include(CTest)
 
@@ -18,17 +17,6 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_library(quatrain_options INTERFACE)
 target_include_directories(quatrain_options INTERFACE ${PROJECT_SOURCE_DIR})
 target_compile_options(quatrain_options INTERFACE -Wall -Wextra -Werror)
-
-if(QUATRAIN_KERNELS_ONLY)
-  set(QUATRAIN_PYTHON OFF)
-  # Time on a machine with a GPU is too scarce to lose to a warning of whichever compiler it has.
-  target_compile_options(quatrain_options INTERFACE -Wno-error)
-  find_program(QUATRAIN_NVCC nvcc HINTS /usr/local/cuda/bin REQUIRED)
-  foreach(folder model runtime/core runtime/crypto/math runtime/crypto/lattice runtime/device runtime/device/cuda test/cuda)
-    add_subdirectory(${folder})
-  endforeach()
-  return()
-endif()
 
 if(QUATRAIN_PYTHON)
   include(cmake/PythonModules.cmake)

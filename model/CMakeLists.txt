@@ -1,9 +1,6 @@
-# The kernels use this alone, and so build with no library.
+# The CUDA module uses this alone, and so needs no library.
 add_library(quatrain_modulus STATIC modulus.cpp)
 target_link_libraries(quatrain_modulus PUBLIC quatrain_options)
-if(QUATRAIN_KERNELS_ONLY)
-  return()
-endif()
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(GMP REQUIRED IMPORTED_TARGET GLOBAL gmpxx gmp)

@@ -1,8 +1,5 @@
 add_library(quatrain_wipe STATIC wipe.cpp)
 target_link_libraries(quatrain_wipe PUBLIC quatrain_options)
-if(QUATRAIN_KERNELS_ONLY)
-  return()
-endif()
 
 add_library(
   quatrain_core STATIC

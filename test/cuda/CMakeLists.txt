@@ -15,10 +15,6 @@ set_source_files_properties(${garbling}/aesni_engine.cpp PROPERTIES COMPILE_OPTI
 target_link_libraries(cuda_check PRIVATE cuda_benchmarks cuda_comparisons quatrain_cuda_host)
 add_dependencies(cuda_check quatrain_cuda)
 
-if(QUATRAIN_KERNELS_ONLY)
-  return()
-endif()
-
 add_executable(cuda_protocols protocols.cpp)
 target_link_libraries(cuda_protocols PRIVATE quatrain_options quatrain_c)
 

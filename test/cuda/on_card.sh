@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
-# Checks and times every kernel on this machine's GPU, and runs whole protocols there. It needs only CUDA's toolkit, a
-# C++20 compiler and CMake, and for the protocols what pack_protocols.py has prepared.
+# Checks and times every kernel on this machine's GPU, and runs whole protocols there. It needs only NVIDIA's driver,
+# compute-sanitizer, and the folder build/packed that pack.py has made.
 #
 #   test/cuda/on_card.sh [--only PATTERN] [--seconds N] [FOLDER [HALVINGS]]
 #
 # Each step is a process with its own time limit, and the small ones come first. --only takes the steps whose names
 # match, such as 'bn254_g1|^protocol'. None goes on past N seconds from the start, which are 540 by default.
 #
-# FOLDER, by default build/card, gets each result as it comes: steps.txt, compare.txt, sanitizer.txt, kernels.txt and
-# benchmarks.json. The largest benchmarks take about 32 GB of the host's memory and of the card's, and each halving
+# FOLDER, by default build/card, gets each result as it comes: steps.txt, compare.txt, sanitizer.txt and
+# benchmarks.json. The largest benchmarks take about 32 GB of the host's memory and of the GPU's, and each halving
 # halves that.
 set -uo pipefail
 only=. seconds=540
@@ -21,12 +21,14 @@ while [[ ${1:-} == --* ]]; do
   shift 2
 done
 root=$(cd "$(dirname "$0")/../.." && pwd)
-readonly root build=$root/build/kernels protocols=$root/build/protocols results=${1:-$root/build/card} halvings=${2:-0}
-readonly check=$build/bin/cuda_check
+readonly root packed=$root/build/packed results=${1:-$root/build/card} halvings=${2:-0}
+readonly check=$packed/cuda_check lines=$results/.lines
 export PATH="$PATH:/usr/local/cuda/bin"
-mkdir -p "$results" "$build" || exit
+[[ -x $check ]] || { echo "test/cuda/pack.py has not made $packed" >&2; exit 2; }
+mkdir -p "$results" || exit
 rm -f "$results"/{steps,compare,sanitizer}.txt
-: >"$build/benchmarks.jsonl"
+: >"$lines"
+trap 'rm "$lines"' EXIT
 
 note() { printf '%s (at %d s)\n' "$*" $SECONDS | tee -a "$results/steps.txt" >&2; }
 
@@ -46,13 +48,13 @@ step() {
 record() {
   local line
   while IFS= read -r line; do
-    echo "$line" >>"$build/benchmarks.jsonl"
+    echo "$line" >>"$lines"
     write_benchmarks
   done
 }
 
 write_benchmarks() {
-  printf '{%s, "benchmarks": [\n%s\n]}\n' "$card" "$(sed '$!s/$/,/' "$build/benchmarks.jsonl")" >"$results/.benchmarks"
+  printf '{%s, "benchmarks": [\n%s\n]}\n' "$card" "$(sed '$!s/$/,/' "$lines")" >"$results/.benchmarks"
   mv "$results/.benchmarks" "$results/benchmarks.json"
 }
 
@@ -60,11 +62,6 @@ sanitize() {
   step "$1 $2" 90 compute-sanitizer --error-exitcode 1 --tool "$1" "$check" small "$2" | sed -u "s/^/$1 $2: /"
 }
 
-command -v ninja >/dev/null && export CMAKE_GENERATOR=Ninja
-cmake -S "$root" -B "$build" --log-level=WARNING -DCMAKE_BUILD_TYPE=Release -DQUATRAIN_KERNELS_ONLY=ON >&2 || exit
-cmake --build "$build" --parallel "$(nproc)" >"$build/log" 2>&1 || { cat "$build/log" >&2; exit 1; }
-cat "$build"/runtime/device/cuda/*.fatbin.txt >"$results/kernels.txt"
-note "built"
 card=$("$check" card) || exit
 write_benchmarks
 mapfile -t images < <("$check" images)
@@ -85,14 +82,12 @@ for image in "${images[@]}"; do
 done >>"$results/sanitizer.txt"
 wait
 
-if [[ -x $protocols/cuda_protocols ]]; then
-  for program in "$protocols"/*.qc; do
-    LD_LIBRARY_PATH=$protocols:${LD_LIBRARY_PATH:-} step "protocol $(basename "$program" .qc)" 40 \
-      "$protocols/cuda_protocols" "${program%.qc}" cuda | record
+for program in "$packed"/*.qc; do
+  for device in cuda cpu auto; do
+    step "protocol $(basename "$program" .qc) $device" 40 \
+      env LD_LIBRARY_PATH="$packed:${LD_LIBRARY_PATH:-}" "$packed/cuda_protocols" "${program%.qc}" $device | record
   done
-elif [[ protocol =~ $only ]]; then
-  note "FAILED: protocols: test/cuda/pack_protocols.py has not made $protocols"
-fi
+done
 
 for image in "${images[@]}"; do
   step "large $image" 40 "$check" large "$image" >>"$results/compare.txt"
@@ -102,5 +97,5 @@ for subject in "${subjects[@]}"; do
 done
 
 grep -sv ': equal$' "$results/compare.txt" >&2
-grep -q '^passed\|^FAILED' "$results/steps.txt" || note "FAILED: no step matches $only"
+grep -sq '^passed\|^FAILED' "$results/steps.txt" || note "FAILED: no step matches $only"
 ! grep '^FAILED' "$results/steps.txt" >&2

@@ -1,4 +1,4 @@
-"""on_card.sh, over stand-ins for the build and the card; and its protocols, on the CPU."""
+"""on_card.sh, over stand-ins for what needs a GPU; and its protocols, on the CPU."""
 
 import json
 import os
@@ -7,14 +7,13 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from cuda.pack_protocols import pack
+from cuda.pack import pack
 
 HERE = Path(__file__).parent
 STAND_INS = {
-    "tools/cmake": 'echo "$CMAKE_GENERATOR" >generator',
     "tools/compute-sanitizer": '"${@:5}"',
-    "build/protocols/cuda_protocols": """echo '{"name": "protocol"}'""",
-    "build/kernels/bin/cuda_check": """
+    "build/packed/cuda_protocols": """echo '{"name": "protocol"}'""",
+    "build/packed/cuda_check": """
         case "$*" in
         card) echo '"card": "none"' ;;
         images) printf '%s\\n' lanes ring ;;
@@ -28,11 +27,7 @@ STAND_INS = {
 
 @pytest.fixture
 def on_card(tmp_path):
-    for name, text in {
-        **STAND_INS,
-        "build/protocols/p.qc": "",
-        "build/kernels/runtime/device/cuda/ring.fatbin.txt": "",
-    }.items():
+    for name, text in {**STAND_INS, "build/packed/p.qc": ""}.items():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).write_text(f"#!/usr/bin/env bash\n{text}\n")
         (tmp_path / name).chmod(0o755)
@@ -55,18 +50,15 @@ def test_a_crash_and_a_time_out_lose_no_other_result(on_card, tmp_path):
     status, steps, benchmarks = on_card("--seconds", "5")
     assert status == 1
     assert {"FAILED: compare lanes: status 139", "FAILED: bench very large: status 124"} <= set(steps)
-    assert {"passed: compare ring", "passed: racecheck ring", "passed: protocol p", "passed: large ring"} <= set(steps)
-    assert benchmarks == ["protocol", "small", "very large"]
+    assert {"passed: compare ring", "passed: racecheck ring", "passed: protocol p auto", "passed: large ring"} <= set(
+        steps
+    )
+    assert benchmarks == ["protocol"] * 3 + ["small", "very large"]
     assert "memcheck ring: small ring: equal" in (tmp_path / "out/sanitizer.txt").read_text()
-    assert (tmp_path / "generator").read_text() == "Ninja\n"
 
 
 def test_a_filter_picks_the_steps(on_card):
-    assert on_card("--only", "compare ring|small") == (
-        0,
-        ["built", "passed: compare ring", "passed: bench small"],
-        ["small"],
-    )
+    assert on_card("--only", "compare ring|small") == (0, ["passed: compare ring", "passed: bench small"], ["small"])
     assert on_card("--only", "nothing")[0] == 1
 
 

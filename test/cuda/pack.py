@@ -1,8 +1,9 @@
-"""Prepares whole protocols for a machine that has a GPU, and neither LLVM nor this Python. on_card.sh runs them.
+"""Packs what on_card.sh runs, for a machine that has a GPU and nothing to build with.
 
-    .venv/bin/python test/cuda/pack_protocols.py
+    .venv/bin/python test/cuda/pack.py
 
-build/protocols gets the C runtime with its libraries and the CUDA module, and programs with inputs and right outputs.
+build/packed gets the checks, the C runtime with its libraries, the CUDA module, and programs with their inputs and
+right outputs.
 """
 
 import random
@@ -18,11 +19,15 @@ from quatrain.types import Array, Field
 ROOT = Path(__file__).parents[2]
 # By name, which is the order in which they run: a back end, a program, and its constants.
 CASES = {
-    "1-groth16-small": ("groth16", "proofs/square_chain", {"N": 1000}),
-    "2-bfv-matvec": ("bfv", "packed/matvec", {}),
-    "3-kss-aes128": ("kss", "circuits/aes128", {}),
-    "4-kss-modexp": ("kss", "circuits/modexp", {}),
-    "5-groth16-large": ("groth16", "proofs/square_chain", {"N": 130_000}),
+    "bfv-1-matvec": ("bfv", "packed/matvec", {}),
+    "bfv-2-convolution": ("bfv", "packed/convolution", {"IN": 128, "OUT": 64}),
+    "bfv-3-powers": ("bfv", "packed/powers", {"N": 1 << 16}),
+    "groth16-1-small": ("groth16", "proofs/square_chain", {"N": 1000}),
+    "groth16-2-medium": ("groth16", "proofs/square_chain", {"N": 16_000}),
+    "groth16-3-large": ("groth16", "proofs/square_chain", {"N": 130_000}),
+    "kss-1-aes128": ("kss", "circuits/aes128", {}),
+    "kss-2-modexp": ("kss", "circuits/modexp", {}),
+    "kss-3-dot": ("kss", "circuits/dot", {"N": 64}),
 }
 # The other machine has its own, which its driver needs.
 SYSTEM_LIBRARY = re.compile(r"lib(c|m|gcc_s|stdc\+\+)\.so")
@@ -37,16 +42,16 @@ def drawn(type_, chance):
 def pack(folder, cases):
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
-    driver = ROOT / "build/dev/bin/cuda_protocols"
-    libraries = re.findall(r"=> (/.*) \(0x", subprocess.check_output(["ldd", driver], text=True))
-    for path in map(Path, (driver, Path(quatrain.__file__).with_name("libquatrain_cuda.so"), *libraries)):
+    tools = [ROOT / "build/dev/bin" / name for name in ("cuda_check", "cuda_protocols")]
+    libraries = re.findall(r"=> (/.*) \(0x", subprocess.check_output(["ldd", *tools], text=True))
+    for path in map(Path, (*tools, Path(quatrain.__file__).with_name("libquatrain_cuda.so"), *libraries)):
         if not SYSTEM_LIBRARY.match(path.name):
             shutil.copy(path, folder)
     for name, (backend, source, defines) in cases.items():
         checked = quatrain.check_file(ROOT / f"test/programs/{source}.quat", defines=defines)
         signature, chance = checked.signature(), random.Random(name)
         inputs = {slot.name: drawn(slot.type, chance) for slot in signature.parameters}
-        outputs = checked.compile("interp").run(inputs)
+        outputs = checked.compile("interp" if backend == "groth16" else "plain").run(inputs)
         checked.compile(backend).save(folder / f"{name}.qc")
         values = [(inputs, signature.parameters), (outputs, signature.results)]
         ports = (port for named, slots in values for slot in slots for port in flatten([named[slot.name]], slot.type))
@@ -54,4 +59,4 @@ def pack(folder, cases):
 
 
 if __name__ == "__main__":
-    pack(ROOT / "build/protocols", CASES)
+    pack(ROOT / "build/packed", CASES)
