@@ -20,7 +20,8 @@ def LowerField : Boolean_Pass<"boolean-lower-field"> {
   let summary = "Turn field operations into integer ones that take no branch";
   let description = [{
     A sum or a difference is brought back by adding the prime or not. A joint product takes Barrett's reduction,
-    and a party's own its remainder. A quotient is a loop of the binary extended Euclidean algorithm, with a trip for
+    and a party's own its remainder. So does a `quat.mod {barrett}`, which is a `modular` product's: its divisor is a constant of k
+    bits, and its dividend lies from 0 to below 4^k. A quotient is a loop of the binary extended Euclidean algorithm, with a trip for
     each bit of the two numbers.
 
         %r = quat.field_sub %a, %b     =>     %d = quat.sub %a, %b

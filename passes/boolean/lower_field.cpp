@@ -14,16 +14,25 @@ using namespace quat;
 
 namespace {
 
+/// The modulus of a field operation, or of a `modular` product's remainder. Nothing for any other operation.
+std::optional<Integer> modulusToLower(Operation *op) {
+  if (isFieldOp(op))
+    return modulusOf(op);
+  return isa<ModOp>(op) && op->hasAttr("barrett") ? constantOf(op->getOperand(1)) : std::nullopt;
+}
+
 /// Writes the arithmetic of one field operation before it. Operands and results are below the prime.
 class FieldBuilder : QuatBuilder {
 public:
   FieldBuilder(Operation *op, bool isJoint)
-      : QuatBuilder(op), prime(*modulusOf(op)), modulus(constant(prime)), isJoint(isJoint) {}
+      : QuatBuilder(op), prime(*modulusToLower(op)), modulus(constant(prime)), isJoint(isJoint) {}
 
   Value reduce(Value number) { return element(make<ModOp>(number, modulus)); }
   Value add(Value a, Value b) { return raise(make<SubOp>(make<AddOp>(a, b), modulus)); }
   Value subtract(Value a, Value b) { return raise(make<SubOp>(a, b)); }
-  Value multiply(Value a, Value b) { return isJoint ? barrett(make<MulOp>(a, b)) : reduce(make<MulOp>(a, b)); }
+  Value multiply(Value a, Value b) { return reduceProduct(make<MulOp>(a, b)); }
+  /// The modulus need not be prime.
+  Value reduceProduct(Value product) { return isJoint ? barrett(product) : reduce(product); }
 
   /// A divisor that someone can invert in the clear leaves only a product for the circuit.
   Value divide(Value dividend, Value divisor, bool isDivisorJoint) {
@@ -82,7 +91,7 @@ private:
 struct LowerField : impl::LowerFieldBase<LowerField> {
   void runOnOperation() override {
     auto ops = collect<Operation *>(getOperation());
-    llvm::erase_if(ops, std::not_fn(isFieldOp));
+    llvm::erase_if(ops, std::not_fn(modulusToLower));
     if (ops.empty())
       return markAllAnalysesPreserved();
     DataFlow flow(getOperation());
@@ -96,6 +105,7 @@ struct LowerField : impl::LowerFieldBase<LowerField> {
                          .Case([&](FieldAddOp) { return field.add(a, b); })
                          .Case([&](FieldSubOp) { return field.subtract(a, b); })
                          .Case([&](FieldMulOp) { return field.multiply(a, b); })
+                         .Case([&](ModOp) { return field.reduceProduct(a); })
                          .Case([&](FieldDivOp) { return field.divide(a, b, stages.of(b).isJoint()); })
                          .Default([&](Operation *) { return field.reduce(a); });
       IRRewriter(op).replaceOp(op, result);

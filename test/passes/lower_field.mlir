@@ -32,6 +32,13 @@ module attributes {quat.parties = ["alice", "bob"], quat.modulus = "97"} {
     // CHECK: quat.mod %[[SQUARE]]
     %own = quat.field_mul %a, %a
 
+    // CHECK: quat.constant 163
+    // CHECK: quat.narrow %{{.*}} in [0, 299]
+    // CHECK-NOT: quat.mod
+    %hundred = quat.constant 100
+    %wide = quat.mul %a, %b
+    %residue = quat.mod %wide, %hundred {barrett}
+
     // A joint divisor takes the loop, and no product.
     // CHECK: arith.constant 13 : index
     // CHECK: scf.for {{.*}} iter_args(%{{.*}} = %[[SUM]],

@@ -62,11 +62,9 @@ def binary(scope: Scope, span: Span, operator: str, left: tree.Expression, right
 
 def power(scope: Scope, span: Span, base: tree.Expression, exponent: tree.Expression) -> tree.Expression:
     assert isinstance(base.shape, types.Modular)
-    code = Code(span)
     if not base.shape.modulus:
         return tree.Block(span, base.shape, (base,), tree.Invalid(span, base.shape))
-    value = scope.library(span, "power", code.number(base.shape.modulus), _representative(code, base), exponent)
-    return _labelled(code, base.shape, value)
+    return scope.library(span, "power", base, exponent)
 
 
 def total(span: Span, array: tree.Expression) -> tree.Expression:

@@ -13,12 +13,14 @@ from quatrain.emit.buffers import Buffers, Leaf, Leaves, View
 from quatrain.emit.builder import ONE, ZERO, Operand, constant
 from quatrain.emit.regions import Cell
 from quatrain.typed import shapes, tree
-from quatrain.types import Number
+from quatrain.types import Modular, Number
 
 # Up to this many digits are split off or joined without a loop, so that each shift is a constant.
 _MOST_DIGITS_LISTED = 64
 # Each bit of a listed root has its own width. Steps wider than a word take `plain` long to compile.
 _MOST_ROOT_BITS_LISTED = 32
+# Long division takes a subtraction for each bit of the quotient, and Barrett's reduction ends in three.
+_LEAST_BARRETT_QUOTIENT_BITS = 16
 _FIELD_OPERATIONS = {"field+": "field_add", "field-": "field_sub", "field*": "field_mul", "field/": "field_div"}
 _REDUCTIONS = {"sum": "+", "field_sum": "field+", "any": "|", "all": "&", "least": "min", "greatest": "max"}
 
@@ -128,9 +130,21 @@ def _binary(code: Buffers, node: tree.Apply, a: Operand, b: Operand, scale: Oper
             a, b = code.times(a, scale.range.lo * b.scale // common), code.times(b, a.scale // common)
             return code.binary("/", a, b).at_scale(scale.range.lo)
     a, b = code.rescale(a, 1), code.rescale(b, 1)
+    if isinstance(node.shape, Modular) and symbol == "%" and _barrett_pays(a.range, b.range.lo):
+        return code.binary(symbol, a, b, " {barrett}")
     if symbol in ("rotl", "rotr"):
         return _rotated(code, a, b if symbol == "rotl" else code.binary("-", ZERO, b), _type(node).bits)
     return code.binary(symbol, a, code.narrow(b, 0, intervals.LONGEST_SHIFT) if symbol in ("<<", ">>") else b)
+
+
+def _barrett_pays(number: Scalar, modulus: int) -> bool:
+    """Whether a circuit may reduce the number as it does a product of `field` elements, and gains by that.
+
+    It has cheaper ways for a modulus that is even, or just under a power of two: see passes/boolean/quotients.cpp.
+    """
+    bits = modulus.bit_length()
+    is_general = modulus % 2 == 1 and ((1 << bits) - modulus).bit_length() >= bits - bits // 16 - 2
+    return is_general and number.lo >= 0 and bits + _LEAST_BARRETT_QUOTIENT_BITS <= number.hi.bit_length() <= 2 * bits
 
 
 def _precedes(code: Buffers, a: Operand, b: Operand, on_tie: Operand) -> Operand:
