@@ -77,6 +77,28 @@ def test_a_package_has_its_own_dependencies_and_passes_modules_on(tmp_path, comm
     assert foreign.startswith("cannot read")
 
 
+def test_a_path_through_modules_that_are_passed_on_names_anything(tmp_path, command):
+    shapes = "pub const N = 2; pub struct Point { x: u4 } pub struct Pair<T> { a: T, b: T } pub enum Side { l, r }"
+    modules = {"shapes.quat": shapes, "lib.quat": "pub use shapes;", "top.quat": "pub use lib; use shapes;"}
+    main = tmp_path / "main.quat"
+    source = """use top;
+        fn main(p: [top::lib::shapes::Point; top::lib::shapes::N] from all, s: top::lib::shapes::Side from all)
+            -> uint<(top::lib::shapes::N * 2) + top::lib::shapes::N> to all {
+            let pair: top::lib::shapes::Pair<u4> = top::lib::shapes::Pair(a: p[0].x, b: p[1].x);
+            match s { top::lib::shapes::Side::l => pair.a, top::lib::shapes::Side::r => 4 * pair.b }
+        }"""
+    write(tmp_path, modules | {"main.quat": source})
+    assert command("run", main, "--set", 'p=[{"x": 3}, {"x": 15}]', "--set", 's="r"').json == {"result": 60}
+    for wrong, message in {
+        "top::shapes::Point": "the module `top` has no module `shapes`",
+        "top::lib::other::Point": "the module `lib` has no module `other`",
+        "top::lib::shapes::Line": "the module `shapes` has no `Line`",
+        "lib::shapes::Point": "no module `lib` is used here",
+    }.items():
+        main.write_text(f"use top; use shapes; type T = {wrong};")
+        assert errors(main) == [message]
+
+
 def test_fetch_takes_the_pinned_commit_and_what_that_needs(tmp_path, command):
     base = commit(tmp_path / "base", {"two.quat": "pub const TWO = 2;"})
     area = "use base::two; pub fn square(x: int) -> int { x ** two::TWO }"

@@ -66,10 +66,7 @@ def spread(text, folder, dice, defines=()):
         words = set(_NAME.findall(body))
         lines, prefixes = [spelled[use] for name, use in uses.items() if name in words], {}
         for used in sorted({module_of[name] for name in words & named.keys()} - {index}):
-            wanted = [named[name] for name in words & named.keys() if module_of[name] == used]
-            ways = _uses(package, packages[used], used)
-            # A type, a length or a variant cannot be named through two modules.
-            line, prefix = dice.choice(ways if all(isinstance(each, tree.Function) for each in wanted) else ways[:2])
+            line, prefix = dice.choice(_uses(package, packages[used], used))
             lines.append(line)
             prefixes |= {name: prefix for name in named if module_of[name] == used}
         body = _NAME.sub(lambda found, prefixes=prefixes: prefixes.get(found[0], "") + found[0], body)

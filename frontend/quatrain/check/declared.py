@@ -117,7 +117,7 @@ def _like(scope: Scope, arguments: tuple[syntax.Type | syntax.Expression, ...]) 
 
 def enum_named(scope: Scope, node: syntax.Name) -> types.Enum | None:
     """The enum that a name stands for, itself or through aliases."""
-    found = None if node.outer or (node.module and node.module.text not in scope.module.uses) else scope.find(node)
+    found = None if node.module and (*node.outer, node.module)[0].text not in scope.module.uses else scope.find(node)
     if not isinstance(found, Global) or not isinstance(found.item, syntax.Enum | syntax.Alias):
         return None
     type_ = scope.checker.named_type(found.module, found.item, node.span)
@@ -127,7 +127,7 @@ def enum_named(scope: Scope, node: syntax.Name) -> types.Enum | None:
 def as_constant(node: syntax.Type | syntax.Expression) -> syntax.Expression:
     """One of a type's arguments, where a number is needed."""
     if isinstance(node, syntax.NamedType) and not node.generic:
-        return syntax.Name(node.span, node.module, node.name)
+        return node.as_name()
     if isinstance(node, syntax.Type):
         raise refusal("E0106", f"`{excerpt(node.span)}` is a type, not a value", node.span)
     return node

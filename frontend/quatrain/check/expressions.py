@@ -118,7 +118,7 @@ def _variant(scope: Scope, node: syntax.Name) -> tree.Expression | None:
         return None
     if scope.module.module_of(node):
         return None
-    enum = declared.enum_named(scope, syntax.Name(node.module.span, node.outer, node.module.text))
+    enum = declared.enum_named(scope, syntax.Name.of_path(node.module.span, node.outer, node.module.text))
     if not enum:
         fix = "write `use std::module;` at the top, and `module::name` here" if node.outer else None
         raise refusal("E0106", f"`{node.module.text}` is not an enum or a module", node.module.span, "", fix)

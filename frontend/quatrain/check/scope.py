@@ -229,14 +229,19 @@ class Scope(ABC):
         return Global(*found) if found else None
 
     def _unreachable(self, name: syntax.Name | syntax.NamedType, qualifier: syntax.Identifier) -> Refused:
-        alias, speller = qualifier.text, self.checker.speller
-        module = self.module.module_of(name)
-        if not module and alias not in self.module.uses:
-            fix = speller.did_you_mean(alias, self.module.uses, qualifier.span)
-            advice = f"name it first, as in `use std::{alias};` or `use {alias};`"
-            return refusal("E0101", f"no module `{alias}` is used here", qualifier.span, "", fix or advice)
-        if module is None:
-            return Refused()
+        speller, module, alias = self.checker.speller, self.module, ""
+        for step in (*name.outer, qualifier):
+            if alias and not module.passes_on(step.text):
+                advice = f"`{alias}` would pass one on with `pub use`"
+                return refusal("E0101", f"the module `{alias}` has no module `{step.text}`", step.span, "", advice)
+            alias = step.text
+            if alias not in module.uses:
+                fix = speller.did_you_mean(alias, module.uses, step.span)
+                advice = f"name it first, as in `use std::{alias};` or `use {alias};`"
+                return refusal("E0101", f"no module `{alias}` is used here", step.span, "", fix or advice)
+            if not (used := module.uses[alias]):
+                return Refused()
+            module = used
         item = module.items.get(name.name)
         if item is None:
             fix = speller.did_you_mean(

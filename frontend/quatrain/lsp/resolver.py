@@ -144,11 +144,12 @@ class _Resolver:
 
     def _name(self, name: tree.Name | tree.NamedType) -> Outline:
         symbol, outline = None, None
-        outer = name.outer if isinstance(name, tree.Name) else None
-        if name.module and (outer or name.module.text not in self._module.imports):
-            symbol = self._variant(tree.Name(name.module.span, outer, name.module.text), name.name)
-        elif name.module:
-            self._mention_of(name.module, self._module.imports)
+        if name.module:
+            first = (*name.outer, name.module)[0]
+            if name.outer or first.text in self._module.imports:
+                self._mention_of(first, self._module.imports)
+            if name.outer or first.text not in self._module.imports:
+                symbol = self._variant(tree.Name.of_path(name.module.span, name.outer, name.module.text), name.name)
         if local := self._locals.find(name):
             symbol, outline = local
         elif found := self._module.find(name):
@@ -173,8 +174,6 @@ class _Resolver:
     def _variant(self, enum: tree.Name, name: str) -> Symbol | None:
         """Notes the mention of the enum, which may be an alias."""
         found = self._module.find(enum)
-        if enum.module:
-            self._mention_of(enum.module, self._module.imports)
         self._mention(tree.Identifier(enum.span, enum.name), found[0].symbols[found[1]] if found else None)
         for _ in range(_DEEPEST_ALIAS):
             if found and isinstance(found[1], tree.Alias) and isinstance(found[1].type, tree.NamedType):

@@ -207,7 +207,7 @@ class Builder:
         words = children[: children.index("<")] if "<" in children else children
         name, rest = self.name(span, words), children[len(words) :]
         generic = tree.Generic(self.span_of(rest[0]).through(self.span_of(rest[-1])), _nodes(rest)) if rest else None
-        return tree.NamedType(span, name.module, name.name, generic)
+        return tree.NamedType(span, name.module, name.name, generic, name.outer)
 
     def as_value(self, node: Any) -> Any:
         """A name that starts one of a type's arguments is parsed as a type, until more shows it to be a number."""
@@ -215,7 +215,7 @@ class Builder:
             return node
         if node.generic:
             self.errors.append(Diagnostic("E0002", "expected a number, found a type", node.span))
-        return tree.Name(node.span, node.module, node.name)
+        return node.as_name()
 
     def optional_type(self, span: Span, children: Children) -> tree.OptionalType:
         return tree.OptionalType(span, children[0])
@@ -379,8 +379,8 @@ class Builder:
         return tree.Boolean(span, children[0] == "true")
 
     def name(self, span: Span, children: Children) -> tree.Name:
-        *_, outer, module = None, None, *(self.identifier(self.span_of(word), [word]) for word in children[:-1:2])
-        return tree.Name(span, module, str(children[-1]), outer)
+        qualifiers = [self.identifier(self.span_of(word), [word]) for word in children[:-1:2]]
+        return tree.Name.of_path(span, qualifiers, str(children[-1]))
 
     def call(self, span: Span, children: Children) -> tree.Call:
         callee = self.as_value(children[0])

@@ -57,10 +57,12 @@ def _starts_composite_type(ahead: Iterator[str]) -> bool:
 
 def _starts_size(ahead: Iterator[str]) -> bool:
     """Whether what follows a `(` among a type's arguments is a number, and not a tuple type."""
-    first, *rest = itertools.chain(itertools.islice(itertools.dropwhile("(".__eq__, ahead), 4), [""] * 4)
-    if first.isidentifier():
-        return _IN_NO_TYPE.fullmatch(rest[2] if rest[0] == "::" else rest[0]) is not None
-    return first not in ("[", ")")
+    first = next(itertools.dropwhile("(".__eq__, ahead), "")
+    if not first.isidentifier():
+        return first not in ("[", ")")
+    while (after := next(ahead, "")) == "::":
+        next(ahead, "")
+    return _IN_NO_TYPE.fullmatch(after) is not None
 
 
 def _starts_match(ahead: Iterator[str]) -> bool:

@@ -57,10 +57,11 @@ class Namespace:
         """In `a::b::name`, it is the `b` that `a` passes on."""
         if not name.module:
             return self
-        if not (isinstance(name, tree.Name) and name.outer):
-            return self.uses.get(name.module.text)
-        outer = self.uses.get(name.outer.text)
-        return outer.uses.get(name.module.text) if outer and outer.passes_on(name.module.text) else None
+        first, *rest = *name.outer, name.module
+        module = self.uses.get(first.text)
+        for inner in rest:
+            module = module.uses.get(inner.text) if module and module.passes_on(inner.text) else None
+        return module
 
     def find(self, name: tree.Name | tree.NamedType) -> tuple[Self, Item] | None:
         """The item of this module, or of the one that qualifies the name, whether or not it is `pub`."""

@@ -8,6 +8,7 @@ A tree is at most `Limits.nesting` levels of brackets deep, but a chain is not n
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, TypeAlias
@@ -94,6 +95,10 @@ class NamedType(Node):
     module: Identifier | None
     name: str
     generic: Generic | None = None
+    outer: tuple[Identifier, ...] = ()
+
+    def as_name(self) -> Name:
+        return Name(self.span, self.module, self.name, self.outer)
 
 
 @dataclass(slots=True, eq=False)
@@ -139,12 +144,17 @@ class String(Node):
 class Name(Node):
     """`name` or `module::name`. As a call's argument it may name a type: `wrap(Word, x)`.
 
-    A variant has its enum in place of the module: `Grade::junior`, or with `outer`, `staff::Grade::junior`.
+    A variant has its enum in place of the module: `Grade::junior`. In a longer path, `outer` has the modules that come
+    before `module`, as `staff` does in `staff::Grade::junior`.
     """
 
     module: Identifier | None
     name: str
-    outer: Identifier | None = None
+    outer: tuple[Identifier, ...] = ()
+
+    @staticmethod
+    def of_path(span: Span, qualifiers: Sequence[Identifier], name: str) -> Name:
+        return Name(span, qualifiers[-1] if qualifiers else None, name, tuple(qualifiers[:-1]))
 
 
 @dataclass(slots=True, eq=False)
