@@ -5,9 +5,7 @@
 
 namespace quatrain::math {
 
-template <typename F> constexpr unsigned twoAdicity = std::countr_zero(F::modulus[0] - 1);
-
-/// A root of unity of order 2^logSize, at most `twoAdicity`. It derives from the least non-residue, as snarkjs's do.
+/// A root of unity of order 2^logSize, which divides p - 1. It derives from the least non-residue, as snarkjs's do.
 template <typename F> F rootOfUnity(unsigned logSize) {
   F candidate = F::one();
   while (power(candidate, shiftedRight(F::modulus, 1)) == F::one())
