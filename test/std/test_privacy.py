@@ -126,6 +126,26 @@ def test_a_long_median_keeps_near_the_middle():
     assert quatrain.compile(source).run({"a": values})["result"] in range(sorted(values)[80], sorted(values)[120])
 
 
+@pytest.mark.parametrize("capacity", [1, 40, 41])
+def test_a_median_reads_the_middle_of_a_list_that_is_nearly_full(capacity):
+    source = f"""use std::dp; party p;
+    fn main(a: [u8; ..={capacity}] from p, coins: dp::Coins from random) -> u8 to all {{
+        dp::median(a, 0, 255, 64, coins)
+    }}"""
+    program = quatrain.compile(source, "yao")
+    for length in range(max(capacity - 3, 1), capacity + 1):
+        values = random.Random(length).sample(range(100, 100 + length), length)
+        assert program.run({"a": values})["result"] in (100 + (length - 1) // 2, 100 + length // 2)
+
+
+def test_a_median_masks_only_the_ranks_that_it_reads():
+    source = """use std::dp; party p, q;
+    fn main(a: [u8; ..=1024] from p, b: u8 from q, coins: dp::Coins from random) -> u8 to all {
+        dp::median([v ^ b for v in a], 0, 255, 1, coins)
+    }"""
+    assert quatrain.compile(source, "yao").cost()["and_gates"] == 530_845
+
+
 def test_a_protocol_draws_fresh_coins():
     source = """use std::dp; party p, q;
     fn main(a: [u8; ..=2] from p, coins: dp::Coins from random) -> int to q { dp::sum(a, 1 << 20, 1, coins) }"""
