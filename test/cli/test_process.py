@@ -25,6 +25,8 @@ def test_ps_shows_no_value_and_no_length(spawn):
 
 def test_no_core_is_dumped(spawn):
     def allow_dumps():
+        # A shell's background job starts with this signal ignored.
+        signal.signal(signal.SIGQUIT, signal.SIG_DFL)
         resource.setrlimit(resource.RLIMIT_CORE, (resource.getrlimit(resource.RLIMIT_CORE)[1],) * 2)
 
     process = listener(spawn, "--input", "bob.json", preexec_fn=allow_dumps)
